@@ -1,0 +1,79 @@
+"""The `spanmend` program: its commands, and how their errors reach the user."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Annotated, Any
+
+import typer
+
+from connector.commands.options import with_bundles
+from connector.settings import read_settings
+from connector.terminal import say
+from spanmend.errors import SpanmendError
+
+# Each is a module of `connector.commands` with a function of the same name; `patch make` is `patch.make`.
+COMMANDS = (
+    *("demo", "review", "push", "pull", "apply", "status", "invite", "withdraw", "log", "backend"),
+    *("scan", "hardeval", "mentions", "check", "stats", "report", "score", "impact", "simulate"),
+)
+PATCH_COMMANDS = ("make", "apply")
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+    app.callback()(_start)
+    for name in COMMANDS:
+        if os.path.exists(f"{os.path.dirname(__file__)}/commands/{name}.py"):
+            app.command(name)(with_bundles(getattr(import_module(f"connector.commands.{name}"), name)))
+    if os.path.exists(f"{os.path.dirname(__file__)}/commands/patch.py"):
+        patch = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+        for name in PATCH_COMMANDS:
+            patch.command(name)(with_bundles(getattr(import_module("connector.commands.patch"), name)))
+        app.add_typer(patch, name="patch", help="Share corrections as a file that holds none of the text.")
+    return app
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(version("spanmend"))
+        raise typer.Exit
+
+
+def _start(
+    context: typer.Context,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """Find the annotation errors in a named-entity corpus, review them in Label Studio, and write the fixes back."""
+    context.default_map = _defaults(context.command, read_settings(_flag_names(context.command)))
+
+
+def _flag_names(command: Any) -> set[str]:
+    below = (_flag_names(subcommand) for subcommand in getattr(command, "commands", {}).values())
+    return {flag[2:] for option in command.params for flag in option.opts if flag.startswith("--")}.union(*below)
+
+
+def _defaults(command: Any, settings: dict[str, Any]) -> dict[str, Any]:
+    defaults = {name: _defaults(below, settings) for name, below in getattr(command, "commands", {}).items()}
+    for option in command.params:
+        if option.opts[0].startswith("--") and (value := settings.get(option.opts[0][2:])) is not None:
+            defaults[option.name] = [value] if option.multiple and not isinstance(value, list) else value
+    return defaults
+
+
+def main() -> None:
+    # Corpora hold bytes that no encoding explains; they must not stop a listing.
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        build_app()(prog_name="spanmend")
+    except SpanmendError as error:
+        say(f"spanmend: {error}")
+        sys.exit(2)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        say(f"spanmend: {place}{error.strerror or error}. Check the path, its permissions and the free space.")
+        sys.exit(2)

@@ -1,0 +1,88 @@
+"""Options that several commands share, each declared once.
+
+A command takes a whole bundle as one keyword parameter, such as `reading: ReadOptions`; `with_bundles` gives it a flag
+for each of the bundle's fields.
+"""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import fields
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from connector.settings import SETTINGS_FILE
+from spanmend.corpus.options import ReadOptions
+from spanmend.detect.options import DetectOptions
+from spanmend.rank.options import RankOptions
+
+DEFAULT_WORKSPACE = Path(".spanmend")
+
+Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Corpus files, or folders of them.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+WorkspaceFolder = Annotated[
+    Path, typer.Option("--workspace", metavar="DIR", envvar="SPANMEND_WORKSPACE", help="The review's own folder.")
+]
+
+# For each field of a bundle: its type on the command line, the name of its value, and its help.
+_FLAGS: dict[type, dict[str, tuple[Any, str | None, str]]] = {
+    ReadOptions: {
+        "encoding": (str | None, "NAME", "The files' encoding, if not the one detected."),
+        "scheme": (str | None, "NAME", "The tag scheme: IOB1, BIO, BIOES, BILOU, BMES or IO."),
+        "column": (str | None, "NAME", "The tag column or field: its name, or its number from 1."),
+        "labels": (str | None, "LIST", "Names for integer tags, as O,B-PER,I-PER or a file that lists them."),
+        "train": (list[Path], "PATH", "A file or folder of training data."),
+        "dev": (list[Path], "PATH", "A file or folder of development data."),
+        "test": (list[Path], "PATH", "A file or folder of test data."),
+    },
+    DetectOptions: {
+        "detector": (list[str], "NAME", "Use only this detector; `rules` and `paper` name several. Repeatable."),
+        "rare_type": (list[str], "TYPE", "Read every mention of this type. Repeatable."),
+        "profile": (str | None, "NAME", "The guidelines that rules follow: ontonotes, conll, uner or none."),
+        "strict": (bool, None, "HardEval: flag only labels never seen for a word."),
+        "rules_file": (Path | None, "FILE", f"Your own rules, if not in {SETTINGS_FILE}."),
+    },
+    RankOptions: {
+        "reference": (list[Path], "PATH", "Labelled data that gives evidence and is not reviewed."),
+        "predictions": (list[Path], "FILE", "Tags or probabilities from your own model."),
+        "encoder": (str | None, "NAME", "A Hugging Face model or folder whose frozen features add evidence."),
+    },
+}
+
+
+def with_bundles(command: Callable[..., None]) -> Callable[..., None]:
+    """The command with each bundle parameter spread into flags."""
+    parameters = inspect.signature(command).parameters
+    bundles = {name: parameter.annotation for name, parameter in parameters.items() if parameter.annotation in _FLAGS}
+
+    @wraps(command)
+    def spread(**values: Any) -> None:
+        if "rules_file" in values and values["rules_file"] is None and SETTINGS_FILE.exists():
+            values["rules_file"] = SETTINGS_FILE
+        for name, bundle in bundles.items():
+            given = {flag: values.pop(flag) for flag in _FLAGS[bundle]}
+            values[name] = bundle(**{flag: tuple(v) if isinstance(v, list) else v for flag, v in given.items() if v})
+        command(**values)
+
+    own = [parameter for name, parameter in parameters.items() if name not in bundles]
+    flags = [_flag(bundle, field.name, field.default) for bundle in bundles.values() for field in fields(bundle)]
+    spread.__signature__ = inspect.Signature(own + flags)  # type: ignore[attr-defined]
+    spread.__annotations__ = {parameter.name: parameter.annotation for parameter in own + flags}
+    return spread
+
+
+def _flag(bundle: type, name: str, default: object) -> inspect.Parameter:
+    kind, metavar, text = _FLAGS[bundle][name]
+    option = typer.Option(
+        f"--{name.replace('_', '-')}",
+        metavar=metavar,
+        help=text,
+        envvar=f"SPANMEND_{name.upper()}",
+        show_envvar=False,
+        show_default=False,
+    )
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None if default == () else default, annotation=Annotated[kind, option]
+    )

@@ -1,0 +1,57 @@
+"""A sentence as people read it, and the way from character offsets back to tokens."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+
+from spanmend.corpus.model import Sentence, Text
+
+# Scripts written without spaces: Thai and Lao, CJK punctuation, kana, Han, full-width forms.
+_UNSPACED = re.compile("[\u0e00-\u0eff\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
+# What a database or a browser would refuse, drop or merge. Each is replaced by one character, so offsets hold.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_LINE_BREAKS = re.compile("[\t\n\x0b\x0c\r\x85\u2028\u2029]")
+
+
+def printable(string: str) -> str:
+    """The string with the same length, on one line, and safe to encode."""
+    return string if string.isprintable() else _LINE_BREAKS.sub(" ", _UNPRINTABLE.sub("\ufffd", string))
+
+
+def display(sentence: Sentence) -> Text:
+    """The text to show for a sentence: its own where it has one, else its tokens joined."""
+    if sentence.source is None:
+        return join_tokens(sentence.tokens)
+    return Text(printable(sentence.source.string), sentence.source.offsets)
+
+
+def join_tokens(tokens: Sequence[str]) -> Text:
+    """Tokens with a space between them, except in scripts that use none and where spaces are tokens themselves."""
+    by_character = all(len(token) == 1 for token in tokens)
+    glued = by_character and (" " in tokens or any(_UNSPACED.match(token) for token in tokens))
+    pieces: list[str] = []
+    offsets: list[tuple[int, int]] = []
+    length = 0
+    for token in tokens:
+        if pieces and not glued and not (_UNSPACED.match(pieces[-1][-1:]) and _UNSPACED.match(token)):
+            pieces.append(" ")
+            length += 1
+        pieces.append(token)
+        offsets.append((length, length + len(token)))
+        length += len(token)
+    return Text(printable("".join(pieces)), tuple(offsets))
+
+
+def phrase(tokens: Sequence[str]) -> str:
+    """A few tokens as they are quoted in a message."""
+    return join_tokens(tokens).string
+
+
+def covering_tokens(text: Text, start: int, end: int) -> tuple[int, int] | None:
+    """The first token and the end token that a selection touches, less its outer spaces; None if it touches none."""
+    selected = text.string[start:end]
+    if selected.strip() and (start, end) not in text.offsets:
+        start, end = start + len(selected) - len(selected.lstrip()), start + len(selected.rstrip())
+    first = bisect_right(text.offsets, start, key=lambda offset: offset[1])
+    last = bisect_left(text.offsets, end, key=lambda offset: offset[0])
+    return (first, last) if first < last else None

@@ -1,0 +1,16 @@
+"""What a user can choose about the search for errors."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class DetectOptions:
+    """With nothing given, every detector runs, and the rules follow the corpus's types and language."""
+
+    detector: tuple[str, ...] = ()
+    rare_type: tuple[str, ...] = ()
+    profile: str | None = None
+    strict: bool = False
+    rules_file: Path | None = None
+    """A TOML file whose `[[rule]]` tables add the user's own rules."""

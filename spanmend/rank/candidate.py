@@ -1,0 +1,29 @@
+"""What the queue hands out, and what it is told in return."""
+
+from typing import NamedTuple
+
+from spanmend.corpus.edits import Edit
+from spanmend.corpus.model import Spans
+from spanmend.detect.finding import Finding
+
+
+class Candidate(NamedTuple):
+    """A sentence worth reading, as it stands now."""
+
+    sentence: int
+    score: float
+    """The probability that it needs a change."""
+    findings: tuple[Finding, ...]
+    """The one that best explains the suggestion comes first."""
+    suggested: Spans | None
+    """All of its spans after the fix; None where there is no fix."""
+
+
+class Outcome(NamedTuple):
+    """What reviewers have settled about one sentence."""
+
+    spans: Spans
+    whole: bool = True
+    """False where only single edits were judged, in groups, so that the rest of the sentence may still be wrong."""
+    rejected: tuple[Edit, ...] = ()
+    """Suggested edits that reviewers saw and turned down."""
