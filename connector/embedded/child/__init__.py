@@ -1,0 +1,1 @@
+"""What runs inside the embedded server's own process. Nothing else imports Django or Label Studio."""

@@ -1,0 +1,29 @@
+# ruff: noqa: E402, F403, F405
+# mypy: ignore-errors
+"""Django's settings: Label Studio's own, and what its environment variables cannot say."""
+
+from pathlib import Path
+
+from core.settings.base import *  # first and apart: the import below reads these settings while it loads
+
+for queue in RQ_QUEUES.values():  # Label Studio would use any Redis that it finds on this machine
+    del queue["HOST"], queue["PORT"]
+    queue["UNIX_SOCKET_PATH"] = str(Path(BASE_DATA_DIR) / "no-redis")
+
+from label_studio.core.settings.label_studio import *
+
+SESSION_COOKIE_NAME = get_env("SESSION_COOKIE_NAME")
+DATABASES["default"]["CONN_MAX_AGE"] = None
+DATABASES["default"]["OPTIONS"] = {
+    "timeout": 30,
+    "transaction_mode": "IMMEDIATE",
+    "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL;",
+}
+MIDDLEWARE.insert(0, f"{__name__}.without_tips")
+
+
+def without_tips(respond):
+    """The page of tips is fetched from the internet, and no setting turns that off."""
+    from django.http import JsonResponse
+
+    return lambda request: JsonResponse({}, status=404) if request.path.startswith("/heidi-tips") else respond(request)

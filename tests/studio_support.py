@@ -1,0 +1,54 @@
+"""One real Label Studio for the whole test run, and reviewers to log in to it."""
+
+import os
+import secrets
+from pathlib import Path
+
+import pytest
+import requests
+
+from connector.embedded import EmbeddedServer, running_server
+
+REVIEWER_PASSWORD = "a password for tests"
+
+
+@pytest.fixture(scope="session")
+def studio(tmp_path_factory):
+    """A server with .url, .token, .email and .password: the one in $SPANMEND_TEST_SERVER's folder, or a new one."""
+    folder = os.environ.get("SPANMEND_TEST_SERVER")
+    if folder and (running := running_server(Path(folder))):
+        yield running
+        return
+    with EmbeddedServer(tmp_path_factory.mktemp("studio")) as server:
+        server.wait()
+        yield server
+
+
+def api(server, method, path, **options):
+    """Call the API as the server's owner, and give the answer's JSON."""
+    response = requests.request(
+        method, server.url + path, headers={"Authorization": f"Token {server.token}"}, **options
+    )
+    assert response.ok, response.text
+    return response.json() if response.content else None
+
+
+def sign_up(server, email=None, *, url=None):
+    """A new reviewer's logged-in session, with their .email and .password on it."""
+    email = email or f"reviewer-{secrets.token_hex(4)}@example.com"
+    return _submit_form((url or server.url) + api(server, "GET", "/api/invite")["invite_url"], email, REVIEWER_PASSWORD)
+
+
+def log_in(url, email, password, session=None):
+    return _submit_form(f"{url}/user/login/", email, password, session)
+
+
+def _submit_form(page, email, password, session=None):
+    session = session or requests.Session()
+    session.get(page)
+    form = {"email": email, "password": password, "csrfmiddlewaretoken": session.cookies["csrftoken"]}
+    origin = "/".join(page.split("/")[:3])
+    response = session.post(page, data=form, headers={"Origin": origin}, allow_redirects=False)
+    assert response.status_code == 302, f"the form at {origin} answered {response.status_code}"
+    session.email, session.password = email, password
+    return session
