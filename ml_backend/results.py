@@ -1,0 +1,152 @@
+"""Spans as Label Studio results, and results as spans. Offsets are code points, both ways."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping, Sequence
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from spanmend.corpus.edits import first_overlap
+from spanmend.corpus.model import Span, Spans, Text
+from spanmend.corpus.text import covering_tokens
+
+MODEL_VERSION = "spanmend"
+"""One for a project's whole life: Label Studio shows only the predictions of the version that the project names."""
+
+Result = dict[str, Any]
+Mark = Sequence[Any]
+"""A mention as task data holds it: its first character, the character after its last, and its type."""
+
+
+class ReadSpans(NamedTuple):
+    """What an answer's regions say. With a problem there are no spans: nothing is guessed."""
+
+    spans: Spans
+    adjustments: list[str]
+    problem: str | None
+
+
+class _Unreadable(Exception):
+    """A region that cannot be put on tokens. The message is for the reviewer who drew it."""
+
+
+def to_marks(spans: Iterable[Span], text: Text) -> list[list[Any]]:
+    return [[text.offsets[start][0], text.offsets[end - 1][1], kind] for start, end, kind in spans]
+
+
+def to_regions(marks: Iterable[Mark], string: str, from_name: str, to_name: str, id_prefix: str) -> list[Result]:
+    return [
+        {
+            "id": f"{id_prefix}{number}",
+            "from_name": from_name,
+            "to_name": to_name,
+            "type": "labels",
+            "value": {"start": start, "end": end, "text": string[start:end], "labels": [kind]},
+        }
+        for number, (start, end, kind) in enumerate(marks)
+    ]
+
+
+def to_prediction(result: list[Result], score: float) -> dict[str, Any]:
+    return {"model_version": MODEL_VERSION, "score": score, "result": result}
+
+
+def review_prediction(data: Mapping[str, Any], score: float) -> dict[str, Any]:
+    """A sentence task's one prediction: its spans to edit, and the fix, read-only, on the second copy of the text."""
+    original = to_regions(data["spans"], data["text"], "label", "text", "o")
+    fix = to_regions(data.get("fix") or (), data["text"], "fix", "fix_text", "f")
+    return to_prediction(original + [region | {"readonly": True} for region in fix], score)
+
+
+def read_spans(results: Iterable[Mapping[str, Any]], from_name: str, text: Text) -> ReadSpans:
+    """The regions of one control, on the tokens of `text`."""
+    adjustments: list[str] = []
+    try:
+        spans = {_read_region(region, text, adjustments) for region in _regions_of(results, from_name)}
+    except _Unreadable as problem:
+        return ReadSpans((), [], str(problem))
+    if overlap := first_overlap(spans):
+        left, right = (f"{_quote(_covered(text, *span[:2]))} ({span.type})" for span in overlap)
+        return ReadSpans((), [], f"{left} and {right} overlap, and a word can be in only one mention.")
+    return ReadSpans(tuple(sorted(spans)), adjustments, None)
+
+
+def locate_region(region: Mapping[str, Any], string: str) -> Mark | None:
+    """Where one region lies in a text and its type, or None if `read_spans` would refuse it."""
+    try:
+        return _read_mark(region, string)
+    except _Unreadable:
+        return None
+
+
+def _regions_of(results: Iterable[Mapping[str, Any]], from_name: str) -> list[Mapping[str, Any]]:
+    return [result for result in results or () if isinstance(result, Mapping) and result.get("from_name") == from_name]
+
+
+def _read_region(region: Mapping[str, Any], text: Text, adjustments: list[str]) -> Span:
+    start, end, kind = _read_mark(region, text.string)
+    selected = text.string[start:end]
+    tokens = _exact_tokens(text, start, end) or covering_tokens(text, start, end)
+    if tokens is None:
+        raise _Unreadable(f"A {kind} mention covers no word, only the space after {_quote(text.string[:start][-20:])}.")
+    covered = _covered(text, *tokens)
+    if covered.strip() != selected.strip():
+        adjustments.append(f"{_quote(selected)} was widened to whole tokens: {_quote(covered)}.")
+    return Span(*tokens, kind)
+
+
+def _exact_tokens(text: Text, start: int, end: int) -> tuple[int, int] | None:
+    """A mention whose own first or last token is blank must not lose it to trimming."""
+    first, last = bisect_left(text.offsets, start, key=itemgetter(0)), bisect_left(text.offsets, end, key=itemgetter(1))
+    exact = first <= last < len(text.offsets) and (text.offsets[first][0], text.offsets[last][1]) == (start, end)
+    return (first, last + 1) if exact else None
+
+
+def _read_mark(region: Mapping[str, Any], string: str) -> Mark:
+    value = region.get("value")
+    if not isinstance(value, Mapping) or not (_is_offset(value.get("start")) and _is_offset(value.get("end"))):
+        raise _Unreadable("A mention does not say where in the text it lies.")
+    start, end = _locate(int(value["start"]), int(value["end"]), value.get("text"), string)
+    labels = value.get("labels")
+    if not labels or not isinstance(labels, list) or not all(label and isinstance(label, str) for label in labels):
+        raise _Unreadable(f"{_quote(string[start:end])} is marked but has no type.")
+    if len(set(labels)) > 1:
+        raise _Unreadable(f"{_quote(string[start:end])} has several types ({', '.join(labels)}); it can have only one.")
+    return start, end, labels[0]
+
+
+def _is_offset(value: object) -> bool:
+    return type(value) is int or (isinstance(value, float) and value.is_integer())
+
+
+def _locate(start: int, end: int, claimed: object, string: str) -> tuple[int, int]:
+    """The region in code points. Some editors count UTF-16 units, which the region's own text gives away."""
+    inside = 0 <= start < end <= len(string)
+    if not isinstance(claimed, str) or not claimed:
+        if not inside:
+            raise _Unreadable(f"A mention lies at characters {start} to {end}, but the text has {len(string)}.")
+        return start, end
+    if inside and _as_quoted(string[start:end]) == _as_quoted(claimed):
+        return start, end
+    units = string.encode("utf-16-le", "surrogatepass")
+    if 0 <= start < end <= len(units) // 2:
+        before, within = (
+            part.decode("utf-16-le", "surrogatepass") for part in (units[: 2 * start], units[2 * start : 2 * end])
+        )
+        if _as_quoted(within) == _as_quoted(claimed):
+            return len(before), len(before) + len(within)
+    if inside and string[start:end].strip() == claimed.strip():  # some tools trim the text and not its offsets
+        return start, end
+    raise _Unreadable(f"The mention {_quote(claimed)} is not at characters {start} to {end} of this text.")
+
+
+def _as_quoted(selection: str) -> str:
+    """Label Studio writes a line break in a region's text as a backslash and an n."""
+    return selection.replace("\r", "\n").replace("\n", "\\n")
+
+
+def _covered(text: Text, first: int, end: int) -> str:
+    return text.string[text.offsets[first][0] : text.offsets[end - 1][1]]
+
+
+def _quote(words: str) -> str:
+    return f'"{words}"' if len(words) <= 80 else f'"{words[:77]}..."'
