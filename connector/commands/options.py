@@ -14,9 +14,11 @@ from typing import Annotated, Any
 import typer
 
 from connector.settings import SETTINGS_FILE
+from connector.studio.options import ServerOptions
 from spanmend.corpus.options import ReadOptions
 from spanmend.detect.options import DetectOptions
 from spanmend.rank.options import RankOptions
+from spanmend.review.options import ReviewOptions
 
 DEFAULT_WORKSPACE = Path(".spanmend")
 
@@ -49,6 +51,18 @@ _FLAGS: dict[type, dict[str, tuple[Any, str | None, str]]] = {
         "predictions": (list[Path], "FILE", "Tags or probabilities from your own model."),
         "encoder": (str | None, "NAME", "A Hugging Face model or folder whose frozen features add evidence."),
     },
+    ReviewOptions: {
+        "overlap": (int | None, "N", "How many reviewers answer a task.  [default: 1]"),
+        "overlap_share": (float | None, "SHARE", "The share of tasks that --overlap covers, 0 to 1.  [default: 1]"),
+        "policy": (str | None, "NAME", "When a change applies: unanimous or majority.  [default: unanimous]"),
+        "extra_type": (list[str], "TYPE", "A type that reviewers may use though the corpus lacks it. Repeatable."),
+    },
+    ServerOptions: {
+        "url": (str | None, "URL", "Your own Label Studio (or LABEL_STUDIO_URL); its token is LABEL_STUDIO_API_KEY."),
+        "host": (str, "ADDRESS", "Share the embedded server on this address.  [default: 127.0.0.1]"),
+        "port": (int | None, "N", "The embedded server's port, if not a free one."),
+        "backend_url": (str | None, "URL", "Where your server reaches a running `spanmend backend`."),
+    },
 }
 
 
@@ -63,7 +77,8 @@ def with_bundles(command: Callable[..., None]) -> Callable[..., None]:
             values["rules_file"] = SETTINGS_FILE
         for name, bundle in bundles.items():
             given = {flag: values.pop(flag) for flag in _FLAGS[bundle]}
-            values[name] = bundle(**{flag: tuple(v) if isinstance(v, list) else v for flag, v in given.items() if v})
+            given = {flag: value for flag, value in given.items() if value is not None}
+            values[name] = bundle(**{flag: tuple(v) if isinstance(v, list) else v for flag, v in given.items()})
         command(**values)
 
     own = [parameter for name, parameter in parameters.items() if name not in bundles]
@@ -79,7 +94,7 @@ def _flag(bundle: type, name: str, default: object) -> inspect.Parameter:
         f"--{name.replace('_', '-')}",
         metavar=metavar,
         help=text,
-        envvar=f"SPANMEND_{name.upper()}",
+        envvar="LABEL_STUDIO_URL" if name == "url" else f"SPANMEND_{name.upper()}",
         show_envvar=False,
         show_default=False,
     )

@@ -1,0 +1,1 @@
+"""Everything that talks to a Label Studio server: projects, screens, pushing tasks and pulling verdicts."""
