@@ -1,0 +1,55 @@
+"""`spanmend stats`: the paper's Tables 1 and 2."""
+
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated, cast
+
+import typer
+
+from connector.commands.options import DEFAULT_WORKSPACE, AsJson, WorkspaceFolder
+from connector.commands.versions import Corrected, Original, open_versions
+from connector.tables import Style, StyleOption, print_table, print_tables
+from connector.terminal import print_json
+from spanmend.corpus.model import Corpus
+from spanmend.corpus.options import ReadOptions
+
+if TYPE_CHECKING:
+    from spanmend.measure.changes import Grouping
+
+
+class By(StrEnum):
+    FILE = "file"
+    ROLE = "role"
+    GENRE = "genre"
+
+
+def stats(
+    original: Original = None,
+    corrected: Corrected = None,
+    by: Annotated[
+        By | None, typer.Option(help="A column for each of these. By default files, or roles if there are over six.")
+    ] = None,
+    style: StyleOption = Style.TABLE,
+    as_json: AsJson = False,
+    workspace: WorkspaceFolder = DEFAULT_WORKSPACE,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Count the corrections, in the review or between two versions of a corpus."""
+    with open_versions(original, corrected, workspace, reading) as versions:
+        grouping = cast("Grouping | None", by)
+        print_statistics(versions.original, versions.corrected, Style.JSON if as_json else style, grouping)
+
+
+def print_statistics(
+    original: Corpus, corrected: Corpus, style: str = Style.TABLE, by: "Grouping | None" = None
+) -> None:
+    from spanmend.measure.change_tables import corrections_table, types_table
+    from spanmend.measure.changes import compare
+
+    comparison = compare(original, corrected)
+    if style == Style.JSON:
+        print_json(comparison.to_dict(by))
+    elif style == Style.CSV:
+        print_table(comparison.frame(by), style)
+    else:
+        print_tables([corrections_table(comparison, by), types_table(comparison, by)], style)

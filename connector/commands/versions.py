@@ -1,0 +1,46 @@
+"""The two versions of a corpus that `stats`, `impact` and `report` compare: given as paths, or the review's."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NamedTuple
+
+import typer
+
+from spanmend.corpus.model import Corpus
+from spanmend.corpus.options import ReadOptions
+from spanmend.errors import SpanmendError
+
+if TYPE_CHECKING:
+    from spanmend.review.session import Review
+
+Original = Annotated[
+    Path | None,
+    typer.Argument(metavar="[ORIGINAL]", help="A file or folder. Without it, the review in the workspace is used."),
+]
+Corrected = Annotated[Path | None, typer.Argument(metavar="[CORRECTED]", help="The same text, with corrected labels.")]
+
+
+class Versions(NamedTuple):
+    original: Corpus
+    corrected: Corpus
+    review: "Review | None" = None
+
+
+@contextmanager
+def open_versions(
+    original: Path | None, corrected: Path | None, workspace: Path, reading: ReadOptions
+) -> Iterator[Versions]:
+    if original and corrected:
+        from spanmend.measure.pairing import read_versions
+
+        yield Versions(*read_versions(original, corrected, reading))
+    elif original:
+        raise SpanmendError(
+            f"{original} is only one version. Give the corrected one after it, or neither to use the review's."
+        )
+    else:
+        from spanmend.review.session import Review
+
+        with Review.open(workspace) as review:
+            yield Versions(review.original, review.corrected(), review)

@@ -1,0 +1,63 @@
+"""The paper's Tables 1 and 2, worded and formatted for reading."""
+
+from spanmend.measure.changes import Comparison, Counts, Grouping
+from spanmend.measure.table import Table
+
+KIND_LABELS = {
+    "deleted": "Deleted mentions",
+    "added": "Added mentions",
+    "span_changed": "Span changed, but not type",
+    "type_changed": "Type changed, but not span",
+    "span_and_type_changed": "Both span and type changed",
+    "split": "Split into 2 or more",
+    "merged": "Merged from 2 or more",
+    "regrouped": "Regrouped, several to several",
+}
+_LABELS = {
+    "changed_tokens": "Changed tokens",
+    "changed_sentences": "Changed sentences",
+    "mentions_before": "Mentions before",
+    "mentions_after": "Mentions after",
+    **KIND_LABELS,
+}
+
+
+def corrections_table(comparison: Comparison, by: Grouping | None = None) -> Table:
+    names, groups = zip(*comparison.columns(by), strict=True)
+    labels = dict(_LABELS)
+    if comparison.total.statistics["repaired_tags"]:
+        labels["repaired_tags"] = "Malformed tags repaired"
+    rows = [[label, *(statistic_cell(counts, name) for counts in groups)] for name, label in labels.items()]
+    return Table("Table 1. Corrections made to the corpus", ["Statistic", *names], rows)
+
+
+def types_table(comparison: Comparison, by: Grouping | None = None) -> Table:
+    names, groups = zip(*comparison.columns(by), strict=True)
+    total = comparison.total
+    rows = [
+        [
+            kind,
+            f"{total.before[kind]:,}",
+            *(_type_cell(counts, kind) for counts in groups),
+            _signed(total.relabelled[kind]),
+        ]
+        for kind in total.types
+    ]
+    note = "Relabelled: the part of the change that comes from retyping, splitting and merging mentions."
+    return Table("Table 2. Changes in the frequency of each type", ["Type", "Before", *names, "Relabelled"], rows, note)
+
+
+def statistic_cell(counts: Counts, name: str) -> str:
+    """A count; changed tokens and sentences come with their share of all."""
+    count = counts.statistics[name]
+    whole = counts.statistics[name.removeprefix("changed_")] if name.startswith("changed_") else 0
+    return f"{count:,} ({count / whole:.2%})" if whole else f"{count:,}"
+
+
+def _type_cell(counts: Counts, kind: str) -> str:
+    before, change = counts.before[kind], counts.after[kind] - counts.before[kind]
+    return f"{change:+,} ({change / before:+.2%})" if before and change else _signed(change)
+
+
+def _signed(number: int) -> str:
+    return f"{number:+,}" if number else "0"

@@ -1,0 +1,107 @@
+"""Two labellings of the same text, side by side: an original and its correction, or gold and predictions."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import accumulate, pairwise, zip_longest
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
+
+from spanmend.corpus.model import Corpus, CorpusFile, Sentence, Span
+from spanmend.corpus.options import ReadOptions
+from spanmend.corpus.reading import read_corpus
+from spanmend.corpus.text import phrase
+from spanmend.errors import CorpusError, SpanmendError
+
+_REMEDY = "Both versions must hold the same sentences, in the same order; only their labels may differ"
+
+
+class FilePair(NamedTuple):
+    """A file of the first version, and its sentences in both versions, over the same tokens."""
+
+    file: CorpusFile
+    first: Sequence[Sentence]
+    second: Sequence[Sentence]
+
+
+def read_versions(first: Path, second: Path, reading: ReadOptions = ReadOptions()) -> tuple[Corpus, Corpus]:
+    """Read two files or folders. One folder may lie inside the other; roles are those of the first version."""
+
+    def read(path: Path, other: Path, options: ReadOptions) -> Corpus:
+        return read_corpus([path], options, exclude=[other] if path.resolve() in other.resolve().parents else [])
+
+    return read(first, second, reading), read(second, first, replace(reading, train=(), dev=(), test=()))
+
+
+def pair_files(first: Corpus, second: Corpus) -> list[FilePair]:
+    """Each file with its other version. Raises where a file has none, or where their tokens differ."""
+    return [_pair_sentences(left, right) for left, right in match_files(first, second)]
+
+
+def match_files(first: Corpus, second: Corpus) -> list[tuple[CorpusFile, CorpusFile]]:
+    """Files are matched by name, or else by name without extension; two single files always match."""
+    if len(first.files) == len(second.files) == 1:
+        return [(first.files[0], second.files[0])]
+    same_names = {file.name for file in first.files} & {file.name for file in second.files}
+
+    def key(file: CorpusFile) -> str:
+        return file.name if file.name in same_names else str(PurePosixPath(file.name).with_suffix(""))
+
+    waiting = {key(file): file for file in second.files}
+    matches = {file: waiting.pop(key(file)) for file in first.files if key(file) in waiting}
+    matched = {*matches, *matches.values()}
+    if alone := [file for file in (*first.files, *second.files) if file not in matched]:
+        more = f" (nor have {len(alone) - 1:,} more)" if len(alone) > 1 else ""
+        raise SpanmendError(
+            f"{alone[0].path} has no file of the same name in the other version{more}. "
+            "Give two files, or two folders that hold the same files."
+        )
+    return list(matches.items())
+
+
+def _pair_sentences(left: CorpusFile, right: CorpusFile) -> FilePair:
+    first, second = list(left.sentences), list(right.sentences)
+    for place, (one, other) in enumerate(zip(first, second, strict=False)):
+        if one.tokens == other.tokens:
+            continue
+        # Raw text is cut into tokens at the edges of its mentions, so new mentions can bring new tokens.
+        if (one.source or other.source) and _letters(one) == _letters(other):
+            first[place], second[place] = _on_common_tokens(one, other)
+        else:
+            raise CorpusError(right.path, _describe_difference(left, one, other), other.line)
+    if len(first) != len(second):
+        shorter, longer = sorted((left, right), key=lambda file: len(file.sentences))
+        count = len(shorter.sentences)
+        problem = f"sentence {count + 1:,} is not in {shorter.path}, which ends after {count:,}. {_REMEDY}."
+        raise CorpusError(longer.path, problem, longer.sentences[count].line)
+    return FilePair(left, first, second)
+
+
+def _describe_difference(left: CorpusFile, one: Sentence, other: Sentence) -> str:
+    tokens = enumerate(zip_longest(one.tokens, other.tokens))
+    place, (expected, found) = next((place, pair) for place, pair in tokens if pair[0] != pair[1])
+    expected, found = ("the end of the sentence" if token is None else repr(token[:40]) for token in (expected, found))
+    after = f", after {phrase(one.tokens[max(place - 4, 0) : place])[-60:]!r}," if place else ""
+    return (
+        f"the tokens differ. Token {place + 1} of this sentence{after} is {found}, "
+        f"but {left.path}, line {one.line}, has {expected}. {_REMEDY}."
+    )
+
+
+def _letters(sentence: Sentence) -> str:
+    return "".join("".join(sentence.tokens).split())
+
+
+def _on_common_tokens(one: Sentence, other: Sentence) -> tuple[Sentence, Sentence]:
+    """Both sentences, cut wherever either of them is."""
+    edges = [list(accumulate((len("".join(token.split())) for token in s.tokens), initial=0)) for s in (one, other)]
+    cuts = {cut: place for place, cut in enumerate(sorted({*edges[0], *edges[1]}))}
+    letters = _letters(one)
+    tokens = tuple(letters[start:end] for start, end in pairwise(cuts))
+
+    def recut(sentence: Sentence, edge: list[int]) -> Sentence:
+        spans = (Span(cuts[edge[start]], cuts[edge[end]], kind) for start, end, kind in sentence.spans)
+        malformed = tuple(tag._replace(token=cuts[edge[tag.token]]) for tag in sentence.malformed)
+        kept = tuple(span for span in spans if span.start < span.end)
+        return sentence._replace(tokens=tokens, spans=kept, malformed=malformed, source=None)
+
+    return recut(one, edges[0]), recut(other, edges[1])
