@@ -28,6 +28,10 @@ def load(folder: Path, cache: Path, account: Account, names: list[str], lock_sec
 
     from django.core.wsgi import get_wsgi_application
 
+    # Label Studio needs neither, but NLTK loads both for a second if it finds them.
+    sys.modules.update(scipy=None, sklearn=None)  # type: ignore[call-overload]
+    # The feature flags are JSON, which the flag library would read with a far slower YAML parser.
+    vars(import_module("ldclient.impl.integrations.files.file_data_source"))["have_yaml"] = False
     application = get_wsgi_application()
     progress(_STEP, 0.6)
     prepare_database(cache, progress)
@@ -68,6 +72,7 @@ def _configure(folder: Path, names: list[str], lock_seconds: int) -> None:
         LOG_LEVEL="WARNING",
         XDG_CONFIG_HOME=str(folder),
         OPENBLAS_NUM_THREADS="1",
+        GIT_DIR=os.devnull,  # or it takes its version from whatever repository it is installed in, and saves that
     )
     package = find_spec("label_studio")
     assert package is not None and package.origin is not None

@@ -1,19 +1,20 @@
-"""The server's SQLite file. Migrating an empty one is slow, so that is done once and kept as a template."""
+"""The server's SQLite file. A new one is a copy of a template, which is built once for each release."""
 
 import sqlite3
 import zlib
-from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from importlib.metadata import version
 from pathlib import Path
 
+from django.apps import apps
+from django.core.management import call_command
 from django.db import connection
+from django.test.utils import override_settings
 from filelock import FileLock
 
 from spanmend.files import write_atomically
 from spanmend.progress import Progress
 
-_STEP = "Setting up Label Studio (once on this machine)"
 _RELEASE = f"label-studio-{version('label-studio')}-django-{version('django')}"
 _STAMP = zlib.crc32(_RELEASE.encode()) >> 1
 
@@ -26,7 +27,8 @@ def prepare_database(cache: Path, progress: Progress) -> None:
             connection.ensure_connection()
             template.backup(connection.connection)  # one transaction: a crash leaves the database empty
     if connection.cursor().execute("PRAGMA user_version").fetchone()[0] != _STAMP:
-        _migrate(lambda share: progress("Upgrading Label Studio's database", share))
+        progress("Upgrading Label Studio's database", 0.7)
+        _migrate()
 
 
 def _template(cache: Path, progress: Progress) -> bytes:
@@ -34,14 +36,14 @@ def _template(cache: Path, progress: Progress) -> bytes:
     path = cache / f"{_RELEASE}.sqlite3"
     with ExitStack() as stack:
         if not path.exists():
-            progress(_STEP, 0)
+            progress("Setting up Label Studio's database", 0.7)
             with suppress(OSError):  # the lock only spares simultaneous starts from doing the same work
                 cache.mkdir(parents=True, exist_ok=True)
                 stack.enter_context(FileLock(cache / "template.lock"))
         with suppress(OSError):
             if _is_sound(data := path.read_bytes()):
                 return data
-        data = _build(progress)
+        data = _build()
         with suppress(OSError):
             write_atomically(path, data)
         return data
@@ -54,32 +56,22 @@ def _is_sound(data: bytes) -> bool:
     return False
 
 
-def _build(progress: Progress) -> bytes:
+def _build() -> bytes:
+    """Create the tables straight from the models, and record the migrations as applied.
+
+    Replaying them takes 25 times as long and gives the same schema; a test holds that.
+    """
     connection.close()
     name, connection.settings_dict["NAME"] = connection.settings_dict["NAME"], ":memory:"
-    _migrate(lambda share: progress(_STEP, share))
+    with override_settings(MIGRATION_MODULES={app.label: None for app in apps.get_app_configs()}):
+        _migrate(run_syncdb=True)
+    _migrate(fake=True)
     data: bytes = connection.connection.serialize()
     connection.settings_dict["NAME"] = name
     connection.close()
     return data
 
 
-def _migrate(report: Callable[[float], None]) -> None:
-    from django.core.management import call_command
-    from django.core.management.commands.migrate import Command
-    from django.db.migrations.executor import MigrationExecutor
-
-    executor = MigrationExecutor(connection)
-    total = len(executor.migration_plan(executor.loader.graph.leaf_nodes()))
-    done: list[object] = []
-
-    def count(action: str, migration: object = None, fake: bool = False) -> None:
-        if action == "apply_success":
-            done.append(migration)
-            if len(done) % 5 == 0:
-                report(len(done) / total)
-
-    command = Command()
-    command.migration_progress_callback = count
-    call_command(command, verbosity=0, skip_checks=True)
+def _migrate(**how: bool) -> None:
+    call_command("migrate", verbosity=0, skip_checks=True, **how)
     connection.cursor().execute(f"PRAGMA user_version = {_STAMP}")
