@@ -33,10 +33,10 @@ def load(folder: Path, cache: Path, account: Account, names: list[str], lock_sec
     # The feature flags are JSON, which the flag library would read with a far slower YAML parser.
     vars(import_module("ldclient.impl.integrations.files.file_data_source"))["have_yaml"] = False
     application = get_wsgi_application()
+    import_module("core.urls")  # before the database: some models are defined only by this import
     progress(_STEP, 0.6)
     prepare_database(cache, progress)
     _ensure_account(account)
-    import_module("core.urls")  # or the first request would
     gc.freeze()
     gc.enable()
     return application
