@@ -1,0 +1,208 @@
+"""The tagger's inner loops: a linear-chain model whose only transition rule is that a mention keeps its type.
+
+One row of weights holds every fold's labels side by side, so a single pass over the corpus trains all the folds.
+"""
+
+import numpy as np
+
+from spanmend.rank.arrays import Array, compiled
+
+SURPRISE_STEPS = 20
+"""Probabilities are stored in one byte, as their negative logarithm times this."""
+
+_RATE = 0.12
+_DROPOUT = 0.2
+_BLINDING = 0.2
+_RECHECKING = 0.25
+_ZERO, _ONE, _TINY = np.float32(0), np.float32(1), np.float32(1e-12)
+
+
+@compiled
+def _hash_features(
+    words: Array, first: int, last: int, place: int, traits: Array, templates: Array, mask: int, rows: Array
+) -> None:
+    """A template is three pairs of an offset and a trait."""
+    for template in range(len(templates)):
+        key = np.uint64(template + 1)
+        for part in range(0, 6, 2):
+            if templates[template, part + 1]:
+                there = place + templates[template, part]
+                word = words[there] if first <= there < last else 0
+                key = ((key << np.uint64(7)) ^ (key >> np.uint64(31))) + traits[word, templates[template, part + 1]]
+                key *= np.uint64(0x9E3779B97F4A7C15)
+        rows[template] = np.int64(key >> np.uint64(36)) & mask
+
+
+@compiled
+def _exponentiate(scores: Array, scale: float) -> None:
+    """By repeated squaring, which the compiler can vectorise."""
+    factor = np.float32(scale)
+    for column in range(len(scores)):
+        small = min(max(scores[column] * factor, np.float32(-20)), np.float32(20)) * np.float32(1 / 128)
+        value = _ONE + small + np.float32(0.5) * small * small
+        for _ in range(7):
+            value *= value
+        scores[column] = value
+
+
+@compiled
+def _forward_backward(odds: Array, length: int, offset: int, types: int, forward: Array, backward: Array) -> None:
+    """Turn the odds of the labels from column `offset` on into their marginal probabilities."""
+    base, one, count = np.uint64(offset), np.uint64(1), np.uint64(types)  # unsigned indices need no wrapping
+    for token in range(length):
+        total = odds[token, base]
+        for kind in range(one, count + one):
+            opened = forward[token - 1, kind] + forward[token - 1, kind + count] if token else _ZERO
+            forward[token, kind] = odds[token, base + kind]
+            forward[token, kind + count] = odds[token, base + kind + count] * opened
+            total += forward[token, kind] + forward[token, kind + count]
+        forward[token, 0] = odds[token, base]
+        total = _ONE / total
+        for label in range(count + count + one):
+            forward[token, label] = forward[token, label] * total + _TINY
+    backward[:] = 1
+    for token in range(length - 1, -1, -1):
+        fresh = odds[token, base] * backward[0]
+        total = forward[token, 0] * backward[0]
+        for kind in range(one, count + one):
+            fresh += odds[token, base + kind] * backward[kind]
+            total += (forward[token, kind] + forward[token, kind + count]) * backward[kind]
+        fresh, total = _ONE / fresh, _ONE / total
+        odds[token, base] = forward[token, 0] * total
+        for kind in range(one, count + one):
+            share = backward[kind] * total
+            backward[kind] = min(_ONE + odds[token, base + kind + count] * backward[kind] * fresh, np.float32(1e15))
+            odds[token, base + kind] = forward[token, kind] * share
+            odds[token, base + kind + count] = forward[token, kind + count] * share
+
+
+@compiled
+def train_epoch(
+    words: Array,
+    starts: Array,
+    labels: Array,
+    traits: Array,
+    templates: Array,
+    spelling: Array,
+    order: Array,
+    folds: Array,
+    types: int,
+    weights: Array,
+    squares: Array,
+    easy: Array,
+    seed: int,
+) -> None:
+    """One pass of AdaGrad with dropout, in which a sentence teaches every fold but its own.
+
+    Some words lose all their `spelling` templates, so that the same weights can also tag by context alone.
+    Tokens found to be `easy`, far from any mention, are mostly skipped from then on.
+    """
+    width, size, longest = weights.shape[1], 2 * types + 1, np.max(starts[1:] - starts[:-1])
+    rows = np.empty((longest, len(templates)), np.int64)
+    odds = np.empty((longest, width), np.float32)
+    forward, backward = np.empty((longest, size), np.float32), np.empty(types + 1, np.float32)
+    state = np.uint64(seed + 1)
+    for sentence in order:
+        first, last, length = starts[sentence], starts[sentence + 1], 0
+        state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+        blinded = (state >> np.uint64(48)) < _BLINDING * 65536
+        rechecked = (state >> np.uint64(32)) & np.uint64(65535) < _RECHECKING * 65536
+        for place in range(first, last + 1):
+            if place < last and (rechecked or not easy[place]):
+                _hash_features(words, first, last, place, traits, templates, len(weights) - 1, rows[length])
+                odds[length] = 0
+                for template in range(len(templates)):
+                    state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+                    if (blinded and spelling[template]) or (state >> np.uint64(48)) < _DROPOUT * 65536:
+                        rows[length, template] = -1
+                        continue
+                    row = rows[length, template]
+                    for column in range(width):
+                        odds[length, column] += weights[row, column]
+                _exponentiate(odds[length], 1 / (1 - _DROPOUT))
+                length += 1
+            elif length:
+                for fold in range(width // size):
+                    if fold == folds[sentence]:
+                        odds[:length, fold * size : (fold + 1) * size] = 0
+                    else:
+                        _forward_backward(odds, length, fold * size, types, forward, backward)
+                for token in range(length):
+                    label, error = labels[place - length + token], _ZERO
+                    for fold in range(width // size):
+                        if fold != folds[sentence]:
+                            odds[token, fold * size + label] -= _ONE
+                            error = max(error, -odds[token, fold * size + label])
+                    easy[place - length + token] = label == 0 and error < 0.002
+                    if error > 0.01:
+                        _step(weights, squares, rows[token], odds[token])
+                length = 0
+
+
+@compiled
+def _step(weights: Array, squares: Array, rows: Array, gradient: Array) -> None:
+    for column in range(len(gradient)):
+        gradient[column] = gradient[column] if abs(gradient[column]) > np.float32(1e-6) else _ZERO
+    for row in rows:
+        if row >= 0:
+            for column in range(len(gradient)):
+                square = squares[row, column] + gradient[column] * gradient[column]
+                squares[row, column] = square
+                weights[row, column] -= np.float32(_RATE) * gradient[column] / np.sqrt(square + np.float32(0.02))
+
+
+@compiled
+def surprises(
+    words: Array, starts: Array, traits: Array, templates: Array, used: Array, folds: Array, types: int, weights: Array
+) -> Array:
+    """How unlikely each label is for each token, by the `used` templates and the fold that never saw the sentence."""
+    size, longest = 2 * types + 1, np.max(starts[1:] - starts[:-1])
+    result = np.empty((starts[len(folds)], size), np.uint8)
+    rows = np.empty(len(templates), np.int64)
+    odds, forward = np.empty((longest, size), np.float32), np.empty((longest, size), np.float32)
+    backward = np.empty(types + 1, np.float32)
+    # A float's upper bits are nearly its logarithm: a table over them replaces the call.
+    floats = ((np.arange(1 << 14, dtype=np.int32) << 16) + (1 << 15)).astype(np.int32).view(np.float32)
+    logarithms = np.minimum(np.maximum(0.5 - SURPRISE_STEPS * np.log(floats + _TINY), 0), 255).astype(np.uint8)
+    bits = odds.view(np.uint32)
+    for sentence in range(len(folds)):
+        first, last, offset = starts[sentence], starts[sentence + 1], np.uint64(folds[sentence] * size)
+        for token in range(last - first):
+            _hash_features(words, first, last, first + token, traits, templates, len(weights) - 1, rows)
+            odds[token] = 0
+            for template in range(len(templates)):
+                if used[template]:
+                    row = rows[template]
+                    for label in range(size):
+                        odds[token, label] += weights[row, offset + np.uint64(label)]
+            _exponentiate(odds[token], 1.0)
+        _forward_backward(odds, last - first, 0, types, forward, backward)
+        for token in range(last - first):
+            for label in range(size):
+                result[first + token, label] = logarithms[(bits[token, label] >> 16) & 16383]
+    return result
+
+
+@compiled
+def best_labels(surprise: Array, starts: Array, types: int) -> Array:
+    """The well-formed labelling of each sentence with the least total surprise."""
+    labels = np.zeros(len(surprise), np.int16)
+    for sentence in range(len(starts) - 1):
+        first, length = starts[sentence], starts[sentence + 1] - starts[sentence]
+        came_from = np.zeros((length, 2 * types + 1), np.int16)
+        cost = np.full(2 * types + 1, 1 << 30, np.int64)
+        cost[0] = 0
+        for token in range(length):
+            best = np.argmin(cost)
+            least = cost[best]
+            for label in range(2 * types, types, -1):
+                came_from[token, label] = label if cost[label] < cost[label - types] else label - types
+                cost[label] = cost[came_from[token, label]] + surprise[first + token, label]
+            for label in range(types + 1):
+                came_from[token, label] = best
+                cost[label] = least + surprise[first + token, label]
+        last = np.argmin(cost)
+        for token in range(length - 1, -1, -1):
+            labels[first + token] = last
+            last = came_from[token, last]
+    return labels

@@ -1,0 +1,130 @@
+"""A corpus as flat arrays, in which a place is a token's position from the start of the first sentence."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import chain, count
+from typing import NamedTuple
+
+import numpy as np
+
+from spanmend.corpus.model import Sentence, Spans
+from spanmend.rank.arrays import Array, mix, ranges
+from spanmend.rank.words import Trait, casing_classes, word_traits
+
+NO_TYPE = -1
+_UNMARKED_DOCUMENT_TOKENS = 500
+_LONGEST_DOCUMENT_TOKENS = 3000
+_PHRASE_BASE = 0x9E3779B97F4A7C15
+
+
+class Stretches(NamedTuple):
+    """Runs of tokens, each with the index of a type or NO_TYPE."""
+
+    start: Array
+    end: Array
+    type: Array
+
+    @property
+    def size(self) -> int:
+        return len(self.start)
+
+    def take(self, rows: Array | slice) -> "Stretches":
+        return Stretches(self.start[rows], self.end[rows], self.type[rows])
+
+    @classmethod
+    def join(cls, parts: Iterable["Stretches"]) -> "Stretches":
+        return cls(*(np.concatenate(column) for column in zip(*parts, strict=True)))
+
+
+class TokenTable:
+    """Words, mentions, sentences and documents. With T types, label 0 is outside, 1 + t begins, 1 + T + t continues."""
+
+    def __init__(self, files: Sequence[Sequence[Sentence]], casing: Mapping[str, int] | None = None) -> None:
+        self.sentences = sentences = list(chain.from_iterable(files))
+        self.starts = np.cumsum([0, *(len(sentence.tokens) for sentence in sentences)])
+        self.size = int(self.starts[-1])
+        vocabulary: dict[str, int] = defaultdict(count(1).__next__)  # word 0 stands beyond a sentence's edges
+        tokens = chain.from_iterable(sentence.tokens for sentence in sentences)
+        self.words = np.fromiter(map(vocabulary.__getitem__, tokens), np.int32, self.size)
+        self.vocabulary = ["", *vocabulary]
+        self.sentence_of = np.repeat(np.arange(len(sentences), dtype=np.int32), np.diff(self.starts))
+        self.types = sorted({span.type for sentence in sentences for span in sentence.spans})
+        self.mentions = self.stretches(enumerate(sentence.spans for sentence in sentences))
+        self.documents = self._number_documents(files)
+        self.casing = self._count_casing() if casing is None else casing
+        self.traits = word_traits(self.vocabulary, self.casing)
+
+    def stretches(self, labelled: Iterable[tuple[int, Spans]]) -> Stretches:
+        """The spans of numbered sentences. A type that the corpus lacks gets the index after the last."""
+        index = {name: position for position, name in enumerate(self.types)}
+        rows = [(number, *span[:2], index.get(span.type, len(index))) for number, spans in labelled for span in spans]
+        sentence, start, end, kind = np.array(rows, np.int64).reshape(-1, 4).T
+        return Stretches(self.starts[sentence] + start, self.starts[sentence] + end, kind)
+
+    @cached_property
+    def labels(self) -> Array:
+        return self.label(self.mentions)
+
+    def label(self, mentions: Stretches) -> Array:
+        """Each token's label, given these mentions."""
+        labels = np.zeros(self.size, np.int16)
+        owner, inside = ranges(mentions.start, mentions.end)
+        labels[inside] = 1 + len(self.types) + mentions.type[owner]
+        labels[mentions.start] = 1 + mentions.type
+        return labels
+
+    @cached_property
+    def first_copy(self) -> Array:
+        """For each sentence, the first one with the same tokens."""
+        first: dict[tuple[str, ...], int] = {}
+        return np.array([first.setdefault(s.tokens, number) for number, s in enumerate(self.sentences)], np.int64)
+
+    @cached_property
+    def is_repeat(self) -> Array:
+        """Whether an earlier sentence has the same tokens and spans. A copy is no second opinion."""
+        first: dict[tuple[int, Spans], int] = {}
+        copies = enumerate(zip(self.first_copy.tolist(), self.sentences, strict=True))
+        return np.array([first.setdefault((copy, s.spans), number) != number for number, (copy, s) in copies], bool)
+
+    def beside(self, places: Array, offset: int) -> Array:
+        """The place at an offset from each one, or -1 where that leaves the sentence."""
+        there = np.clip(places + offset, 0, self.size - 1)
+        return np.where((there == places + offset) & (self.sentence_of[there] == self.sentence_of[places]), there, -1)
+
+    def word_at(self, places: Array) -> Array:
+        return np.where(places < 0, 0, self.words[places])
+
+    def phrases(self, start: Array, end: Array) -> Array:
+        """A key for the lower-cased words of each stretch, the same wherever they stand."""
+        sums, inverse_powers = self._rolling_hash
+        keys: Array = (sums[end] - sums[start]) * inverse_powers[start]
+        return keys
+
+    @cached_property
+    def _rolling_hash(self) -> tuple[Array, Array]:
+        powers, inverse_powers = (
+            np.cumprod(np.full(self.size, pow(_PHRASE_BASE, sign, 2**64), np.uint64)) for sign in (1, -1)
+        )
+        terms = mix(self.traits[:, Trait.LOWER], 1)[self.words] * powers
+        return np.concatenate([np.zeros(1, np.uint64), np.cumsum(terms)]), inverse_powers
+
+    def _count_casing(self) -> dict[str, int]:
+        inner = self.words[1:][self.sentence_of[1:] == self.sentence_of[:-1]]
+        uses, inner_uses = (np.bincount(words, minlength=len(self.vocabulary)) for words in (self.words, inner))
+        return casing_classes(self.vocabulary, uses, inner_uses)
+
+    def _number_documents(self, files: Sequence[Sequence[Sentence]]) -> Array:
+        """Each sentence's document. Long ones are cut up, and files that mark none are cut more finely."""
+        numbers: list[int] = []
+        number = -1
+        for sentences in files:
+            marked = bool(sentences) and sentences[0].document != sentences[-1].document
+            longest = min(_LONGEST_DOCUMENT_TOKENS if marked else _UNMARKED_DOCUMENT_TOKENS, self.size // 20)
+            document, length = None, 0
+            for sentence in sentences:
+                if sentence.document != document or length > longest:
+                    number, document, length = number + 1, sentence.document, 0
+                length += len(sentence.tokens)
+                numbers.append(number)
+        return np.array(numbers, np.int64)
