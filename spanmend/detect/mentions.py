@@ -1,0 +1,105 @@
+"""The paper's <mention, type> lists, for people to read out of context."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from typing import TYPE_CHECKING, NamedTuple
+
+from spanmend.corpus.model import Corpus, Span
+from spanmend.corpus.text import phrase
+from spanmend.detect.flat import FlatText
+from spanmend.detect.kinds import spelled_types
+from spanmend.detect.odd_pairs import find_odd_pairs
+from spanmend.detect.options import DetectOptions
+from spanmend.detect.rules import RuleSet
+from spanmend.detect.selection import ODD_PAIRS, SURPRISES
+from spanmend.detect.surprises import Surprises
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_Pair = tuple[tuple[str, ...], str]
+
+
+class MentionPair(NamedTuple):
+    """A string with a type, and why it is worth a look."""
+
+    tokens: tuple[str, ...]
+    type: str
+    marked: tuple[int, ...]
+    """The positions of its surprising tokens."""
+    reason: str
+    occurrences: list[tuple[int, Span]]
+    """Each place, as the number of its sentence and its span."""
+
+
+def surprising_pairs(corpus: Corpus, options: DetectOptions = DetectOptions()) -> list[MentionPair]:
+    """The pairs that are odd, or hold an unseen-I, diff-I or diff-etype token, the most suspicious first."""
+    flat = FlatText(corpus.sentences)
+    suspicions: dict[_Pair, tuple[float, str]] = {}
+    marks: dict[_Pair, set[int]] = defaultdict(set)
+
+    def suspect(pair: _Pair, suspicion: float, reason: str) -> None:
+        suspicions[pair] = max(suspicions.get(pair, (0.0, "")), (suspicion, reason))
+
+    places = [(number, span) for number, sentence in enumerate(corpus.sentences) for span in sentence.spans]
+    pairs = [(corpus.sentences[number].words(span), span.type) for number, span in places]
+    surprises = Surprises(corpus, flat, strict=options.strict)
+    for subset in SURPRISES:
+        positions = surprises.positions[subset]
+        mentions = flat.mention_at(positions)
+        columns = (mentions, positions - flat.mention_starts[mentions], surprises.suspicions(subset, positions))
+        rows = zip(*(column.tolist() for column in columns), surprises.reasons(subset, positions), strict=True)
+        for mention, token, suspicion, reason in rows:
+            marks[pairs[mention]].add(token)
+            suspect(pairs[mention], suspicion, reason)
+    for finding in find_odd_pairs(flat, len(corpus.sentences), RuleSet.for_corpus(corpus, options), ODD_PAIRS):
+        for span in finding.fix.removed if finding.fix else ():
+            words = corpus.sentences[finding.sentence].words(span)
+            if (span.start, span.end) == (finding.start, finding.end):  # otherwise it takes the context to see it
+                suspect((words, span.type), finding.confidence, finding.reason)
+
+    occurrences: dict[_Pair, list[tuple[int, Span]]] = {pair: [] for pair in suspicions}
+    for pair, place in zip(pairs, places, strict=True):
+        if pair in occurrences:
+            occurrences[pair].append(place)
+    return [
+        MentionPair(*pair, tuple(sorted(marks[pair] or range(len(pair[0])))), suspicions[pair][1], occurrences[pair])
+        for pair in sorted(suspicions, key=lambda pair: -suspicions[pair][0])
+    ]
+
+
+def mention_table(
+    corpus: Corpus,
+    options: DetectOptions = DetectOptions(),
+    *,
+    types: Collection[str] = (),
+    containing: str = "",
+    surprising: bool = False,
+) -> "pd.DataFrame":
+    """A row for each <mention, type> pair, the most frequent first; or only the `surprising`, by suspicion."""
+    import pandas as pd
+
+    counts: Counter[_Pair] = Counter()
+    first: dict[_Pair, str] = {}
+    for file in corpus.files:
+        for sentence in file.sentences:
+            for span in sentence.spans:
+                pair = sentence.words(span), span.type
+                counts[pair] += 1
+                if pair not in first:
+                    first[pair] = f"{file.name}:{sentence.line}"
+    types_of: dict[tuple[str, ...], list[tuple[str, int]]] = defaultdict(list)
+    for (words, type_name), count in counts.most_common():
+        types_of[words].append((type_name, count))
+    reasons = (
+        {(pair.tokens, pair.type): pair.reason for pair in surprising_pairs(corpus, options)} if surprising else {}
+    )
+    wanted = set(spelled_types(types, corpus.type_counts))
+    rows = []
+    for pair in reasons if surprising else dict(counts.most_common()):
+        words, type_name = pair
+        if (not wanted or type_name in wanted) and containing.casefold() in (text := phrase(words)).casefold():
+            others = ", ".join(f"{other} {count}" for other, count in types_of[words] if other != type_name)
+            rows.append((text, type_name, counts[pair], others, first[pair], reasons.get(pair)))
+    table = pd.DataFrame(rows, columns=["mention", "type", "count", "other_types", "first", "reason"])
+    return table if surprising else table.drop(columns="reason")

@@ -1,0 +1,87 @@
+"""The paper's <mention, type> lists, read by machine: a string's rare labelling gets its usual one as the fix."""
+
+from bisect import bisect_left
+from collections.abc import Collection, Iterator
+
+import numpy as np
+
+from spanmend.corpus.edits import Edit
+from spanmend.corpus.model import Sentence, Span, Spans
+from spanmend.corpus.text import phrase
+from spanmend.detect.finding import Finding
+from spanmend.detect.flat import FlatText
+from spanmend.detect.rules import RuleSet
+from spanmend.detect.surprises import out_of
+from spanmend.detect.variation import minorities
+
+_LEAST = 2
+_RATIO = 2
+_BEST_CONFIDENCE = {"odd-type": 0.6, "odd-span": 0.7, "odd-mention": 0.6, "overlooked": 0.7}
+
+
+def find_odd_pairs(flat: FlatText, reviewed: int, rules: RuleSet, wanted: Collection[str]) -> Iterator[Finding]:
+    """Findings in the first `reviewed` sentences; where odd strings overlap, the longest speaks for them."""
+    odd = minorities(flat, least=_LEAST, ratio=_RATIO)
+    order = np.flatnonzero(odd.start < flat.offsets[reviewed])[::-1]
+    start, length, example, *counts = (column[order] for column in odd)
+    places, examples = flat.places(start, start + length), flat.places(example, example + length)
+    usual_labellings: dict[tuple[int, int, int], Spans] = {}
+    taken: set[tuple[int, int]] = set()
+    for place, model, usual, alike, total in zip(
+        places, examples, *(column.tolist() for column in counts), strict=True
+    ):
+        number, first, end = place
+        covered = [(number, token) for token in range(first, end)]
+        if not taken.isdisjoint(covered):
+            continue
+        sentence = flat.sentences[number]
+        if model not in usual_labellings:
+            usual_labellings[model] = _mended(flat.sentences[model[0]], model[1], model[2], rules)
+        here, elsewhere = _within(sentence, first, end), usual_labellings[model]
+        fix = Edit.between(_moved(here, first), _moved(elsewhere, first))
+        if fix:
+            taken.update(covered)
+            detector, pattern, wording = _describe(sentence.tokens[first:end], here, elsewhere)
+            if detector in wanted:
+                reason = f"{wording} in {out_of(usual, total - 1)}"
+                confidence = _BEST_CONFIDENCE[detector] * (usual / (total + 1)) ** 2 / alike**0.25
+                group = "inconsistent" if detector == "odd-span" else "wrong"
+                yield Finding(*place, detector, reason, fix, round(confidence, 3), group, pattern)
+
+
+def _within(sentence: Sentence, start: int, end: int) -> Spans:
+    """The spans that start in a stretch of the sentence, counted from the stretch's first token."""
+    spans = sentence.spans
+    return _moved(spans[bisect_left(spans, (start,)) : bisect_left(spans, (end,))], -start)
+
+
+def _moved(spans: Spans, by: int) -> Spans:
+    return tuple(Span(start + by, end + by, type_name) for start, end, type_name in spans)
+
+
+def _mended(sentence: Sentence, start: int, end: int, rules: RuleSet) -> Spans:
+    """A stretch's labelling once the rules have had their say: a common mistake is no model to follow."""
+    spans = _moved(_within(sentence, start, end), start)
+    for finding in rules.check(sentence._replace(spans=spans)):
+        if finding.fix and start <= finding.fix.extent.start and finding.fix.extent.end <= end:
+            spans = finding.fix.apply(spans)
+    return _moved(spans, -start)
+
+
+def _describe(words: tuple[str, ...], here: Spans, elsewhere: Spans) -> tuple[str, str, str]:
+    """The detector that a difference belongs to, the title of its fix, and the start of its reason."""
+    quoted = f"“{phrase(words)}”"
+    before, after = _spelled(words, here), _spelled(words, elsewhere)
+    if not elsewhere:
+        detector = "odd-mention"
+    elif not here:
+        detector = "overlooked"
+    else:
+        detector = "odd-type" if [span[:2] for span in here] == [span[:2] for span in elsewhere] else "odd-span"
+    return detector, f"{quoted}: {before} → {after}", f"{quoted} is {after}"
+
+
+def _spelled(words: tuple[str, ...], spans: Spans) -> str:
+    if len(spans) == 1 and spans[0][:2] == (0, len(words)):
+        return spans[0].type
+    return " + ".join(f"“{phrase(words[start:end])}” {type_name}" for start, end, type_name in spans) or "not a mention"

@@ -1,0 +1,53 @@
+"""Articles and demonstratives stay outside names: the [White House] (OntoNotes guidelines, supplement A).
+
+Dates, times and amounts keep theirs, and so do names and titles that begin with one.
+"""
+
+from spanmend.detect.kinds import VALUES
+from spanmend.detect.rules.rule import Change, Mention, phrase_set, rule, word_set
+
+_DETERMINERS = word_set("the a an this that these those")
+_ALWAYS_NAMED_WITH_THE = phrase_set("hague")
+_OFTEN_NAMED_WITH_THE = phrase_set(
+    "netherlands|gambia|bahamas|bronx|oval|times|sun|guardian|independent|economist|observer|who|beatles|wash"
+)
+
+
+@rule("determiner", skip=VALUES)
+def determiner(mention: Mention) -> Change | None:
+    if mention.lowered[0] not in _DETERMINERS or not any(map(str.isalnum, "".join(mention.words[1:2]))):
+        return None
+    if mention.lowered[1:] in _ALWAYS_NAMED_WITH_THE:
+        return None
+    first = mention.words[0]
+    confidence = _in_lower_case(mention) if first.islower() else _capitalised(mention)
+    if not confidence:
+        return None
+    pattern = "Leave the leading determiner out of the name"
+    return Change(mention.trimmed(left=1), pattern, f"“{first}” is not part of the name", confidence)
+
+
+def _in_lower_case(mention: Mention) -> float:
+    bare = mention.words[1:]
+    if mention.habits.cautious and not (mention.corpus_prefers(bare) or bare[0][:1].isupper()):
+        return 0
+    if mention.seen(bare):
+        return 0.97
+    if mention.kind == "WORK_OF_ART":
+        return 0.55 if bare[0][:1].isupper() else 0
+    return 0.9 if bare[0][:1].isupper() else 0.7
+
+
+def _capitalised(mention: Mention) -> float:
+    """A capital may be the sentence's or the name's own: The Hague, An Lushan, A & P."""
+    bare = mention.words[1:]
+    if mention.kind in ("WORK_OF_ART", "PERSON") or mention.lowered[1:] in _OFTEN_NAMED_WITH_THE:
+        return 0
+    opens_sentence = not any(token[-1:].isalnum() for token in mention.tokens[: mention.span.start][-2:])
+    if mention.corpus_prefers(bare):
+        return 0.85 if opens_sentence else 0.5
+    if mention.habits.cautious or mention.lowered[0] != "the":
+        return 0
+    if opens_sentence:
+        return 0.75
+    return 0.4 if len(bare) > 1 or mention.seen(bare) else 0

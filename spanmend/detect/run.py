@@ -1,0 +1,45 @@
+"""Running the chosen detectors over a corpus."""
+
+from spanmend.corpus.model import Corpus
+from spanmend.detect.finding import Finding
+from spanmend.detect.flat import FlatText
+from spanmend.detect.malformed import find_malformed
+from spanmend.detect.odd_pairs import find_odd_pairs
+from spanmend.detect.options import DetectOptions
+from spanmend.detect.rare_types import find_rare_types
+from spanmend.detect.rules import RuleSet
+from spanmend.detect.selection import HARDEVAL, ODD_PAIRS
+from spanmend.detect.surprises import Surprises
+from spanmend.progress import Progress, silent
+
+_STEP = "Looking for suspicious mentions"
+
+
+def detect(
+    corpus: Corpus,
+    options: DetectOptions = DetectOptions(),
+    reference: Corpus | None = None,
+    progress: Progress = silent,
+) -> list[Finding]:
+    """Every finding, by sentence, and within one the most confident first. A reference only gives evidence."""
+    progress(_STEP, 0)
+    rules = RuleSet.for_corpus(corpus, options, reference)
+    chosen = rules.detectors
+    findings = [
+        finding for number, sentence in enumerate(corpus.sentences) for finding in rules.check(sentence, number)
+    ]
+    progress(_STEP, 0.4)
+    flat = FlatText([*corpus.sentences, *(reference.sentences if reference else ())])
+    if not chosen.isdisjoint((*ODD_PAIRS, "overlooked")):
+        suggested = {(finding.sentence, finding.fix) for finding in findings}
+        odd = find_odd_pairs(flat, len(corpus.sentences), rules, chosen)
+        findings += (finding for finding in odd if (finding.sentence, finding.fix) not in suggested)
+    progress(_STEP, 0.6)
+    if not chosen.isdisjoint(HARDEVAL):
+        findings += Surprises(corpus, flat, strict=options.strict).findings(chosen)
+    if "rare-type" in chosen or options.rare_type:
+        findings += find_rare_types(corpus, options)
+    if "malformed" in chosen:
+        findings += find_malformed(corpus)
+    progress(_STEP, 1)
+    return sorted(findings, key=lambda finding: (finding.sentence, -finding.confidence))
