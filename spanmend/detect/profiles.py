@@ -38,7 +38,44 @@ PROFILES = {
 
 # Frequent in English and rare in other languages: a quarter of ordinary English text.
 _ENGLISH = frozenset(
-    ["the", "of", "and", "to", "that", "it", "with", "this", "from", "by", "are", "be", "been", "has", "have", "had", "were", "you", "they", "he", "she", "his", "their", "not", "but", "which", "will", "would", "said", "its", "our", "who", "what", "there", "about", "'s"]
+    [
+        "the",
+        "of",
+        "and",
+        "to",
+        "that",
+        "it",
+        "with",
+        "this",
+        "from",
+        "by",
+        "are",
+        "be",
+        "been",
+        "has",
+        "have",
+        "had",
+        "were",
+        "you",
+        "they",
+        "he",
+        "she",
+        "his",
+        "their",
+        "not",
+        "but",
+        "which",
+        "will",
+        "would",
+        "said",
+        "its",
+        "our",
+        "who",
+        "what",
+        "there",
+        "about",
+        "'s",
+    ]
 )
 _SAMPLED_SENTENCES = 2000
 _FEW_WORDS = 150
