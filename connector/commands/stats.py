@@ -1,7 +1,6 @@
 """`spanmend stats`: the paper's Tables 1 and 2."""
 
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -16,17 +15,12 @@ if TYPE_CHECKING:
     from spanmend.measure.changes import Grouping
 
 
-class By(StrEnum):
-    FILE = "file"
-    ROLE = "role"
-    GENRE = "genre"
-
-
 def stats(
     original: Original = None,
     corrected: Corrected = None,
     by: Annotated[
-        By | None, typer.Option(help="A column for each of these. By default files, or roles if there are over six.")
+        Literal["file", "role", "genre"] | None,
+        typer.Option(help="A column for each of these. By default files, or roles if there are over six."),
     ] = None,
     style: StyleOption = Style.TABLE,
     as_json: AsJson = False,
@@ -36,8 +30,7 @@ def stats(
 ) -> None:
     """Count the corrections, in the review or between two versions of a corpus."""
     with open_versions(original, corrected, workspace, reading) as versions:
-        grouping = cast("Grouping | None", by)
-        print_statistics(versions.original, versions.corrected, Style.JSON if as_json else style, grouping)
+        print_statistics(versions.original, versions.corrected, Style.JSON if as_json else style, by)
 
 
 def print_statistics(

@@ -84,9 +84,7 @@ class Comparison:
         by = by or ("file" if len(self.files) <= _MOST_COLUMNS else "role")
         groups: dict[str, list[Counts]] = defaultdict(list)
         for file in sorted(self.files, key=lambda file: _ROLES.index(file.role)):
-            groups[{"file": file.name, "role": file.role, "genre": file.genre or "no genre"}[by]].append(
-                self.files[file]
-            )
+            groups[group_of(file, by)].append(self.files[file])
         return {name: Counts.total(parts) for name, parts in groups.items()}
 
     def columns(self, by: Grouping | None = None) -> list[tuple[str, Counts]]:
@@ -139,6 +137,10 @@ def compare(original: Corpus, corrected: Corpus) -> Comparison:
         comparison.changes.extend(changes)
         comparison.files[pair.file] = _count(pair, changes)
     return comparison
+
+
+def group_of(file: CorpusFile, by: Grouping) -> str:
+    return {"file": file.name, "role": file.role, "genre": file.genre or "no genre"}[by]
 
 
 def classify(edit: Edit) -> str:

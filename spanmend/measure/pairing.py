@@ -34,7 +34,7 @@ def read_versions(first: Path, second: Path, reading: ReadOptions = ReadOptions(
 
 def pair_files(first: Corpus, second: Corpus) -> list[FilePair]:
     """Each file with its other version. Raises where a file has none, or where their tokens differ."""
-    return [_pair_sentences(left, right) for left, right in match_files(first, second)]
+    return [pair_sentences(left, right) for left, right in match_files(first, second)]
 
 
 def match_files(first: Corpus, second: Corpus) -> list[tuple[CorpusFile, CorpusFile]]:
@@ -58,7 +58,8 @@ def match_files(first: Corpus, second: Corpus) -> list[tuple[CorpusFile, CorpusF
     return list(matches.items())
 
 
-def _pair_sentences(left: CorpusFile, right: CorpusFile) -> FilePair:
+def pair_sentences(left: CorpusFile, right: CorpusFile) -> FilePair:
+    """Two versions of one file. Raises at the first place where their tokens differ."""
     first, second = list(left.sentences), list(right.sentences)
     for place, (one, other) in enumerate(zip(first, second, strict=False)):
         if one.tokens == other.tokens:

@@ -1,0 +1,135 @@
+"""What the corrections were worth: models trained on each version of a corpus, and scored on each."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from pathlib import Path
+from typing import Literal
+
+from spanmend.corpus.model import Corpus, Spans
+from spanmend.detect.kinds import VALUES, kind_of
+from spanmend.errors import SpanmendError
+from spanmend.measure.cache import Cache
+from spanmend.measure.changes import group_of
+from spanmend.measure.effects import Column, measure_effects
+from spanmend.measure.pairing import pair_files
+from spanmend.measure.splits import Document, Split, split_corpus
+from spanmend.measure.study import Result, Study
+from spanmend.measure.trainers.interface import Job
+from spanmend.measure.training import choose_preset, library_versions, run_all
+from spanmend.progress import Progress, silent
+
+Breakdown = Literal["genre", "file"]
+_MOST_FILES_UNASKED = 12
+
+
+@dataclass(frozen=True)
+class ImpactOptions:
+    trainers: Sequence[str] = ("tagger",)
+    preset: str = "quick"
+    seeds: int = 3
+    epochs: int | None = None
+    """Overrides the preset of spaCy, Stanza and Flair."""
+    by: Breakdown | None = None
+    """The default is by genre where files have one, else by file where they are few."""
+    workers: int | None = None
+    scheduler: str | None = None
+    """The address of a Dask scheduler."""
+
+
+def measure_impact(
+    original: Corpus,
+    corrected: Corpus,
+    options: ImpactOptions = ImpactOptions(),
+    *,
+    cache: Path | None = None,
+    progress: Progress = silent,
+) -> Study:
+    """Train on both versions, with each trainer and seed. With a cache, runs are reused and the study is saved."""
+    if options.seeds < 1 or not options.trainers:
+        raise SpanmendError("A study needs at least one trainer and one seed.")
+    presets = {trainer: choose_preset(trainer, options.preset, options.epochs) for trainer in options.trainers}
+    versions = _on_same_tokens(original, corrected)
+    split = split_corpus(versions[0])
+    train, dev, test = ([number for document in part for number in document] for part in split[:3])
+    data = [[[version.sentences[number] for number in part] for part in (train, dev, test)] for version in versions]
+    for name, (training, _, _) in zip(("original", "corrected"), data, strict=True):
+        if not any(sentence.spans for sentence in training):
+            raise SpanmendError(f"The {name} training data has no mentions to learn from. Give a larger corpus.")
+    tokens = [sentence.tokens for sentence in data[0][2]]
+    plan = list(product(presets, range(options.seeds), range(len(versions))))
+    jobs = [Job(trainer, presets[trainer], seed, data[side][0], data[side][1], tokens) for trainer, seed, side in plan]
+    runs = run_all(jobs, Cache(cache), workers=options.workers, scheduler=options.scheduler, progress=progress)
+
+    # Test sentences are looked up by their number in the corpus from here on.
+    predicted: dict[str, list[list[dict[int, Spans]]]] = defaultdict(lambda: [[], []])
+    for (_, _, side), predictions in zip(plan, runs, strict=True):
+        for model, spans in predictions.items():
+            predicted[model][side].append(dict(zip(test, spans, strict=True)))
+    gold = [{number: version.sentences[number].spans for number in test} for version in versions]
+    types = frozenset(versions[0].type_counts + versions[1].type_counts)
+    parts = [(split.test, _type_columns(types)), *_breakdown(versions[0], split, types, options.by)]
+    results: list[Result] = []
+    for done, (model, (documents, columns)) in enumerate(product(predicted, parts)):
+        progress("Resampling the test set", done / len(predicted) / len(parts))
+        results += measure_effects(model, gold, predicted[model], documents, columns)
+    study = Study(
+        preset=options.preset,
+        seeds=options.seeds,
+        trainers={trainer: preset.describe() for trainer, preset in presets.items()},
+        libraries={name: version for preset in presets.values() for name, version in library_versions(preset).items()},
+        split=split.description,
+        sentences={"train": len(train), "dev": len(dev), "test": len(test)},
+        results=results,
+    )
+    if cache:
+        Cache(cache).save_study(_fingerprint(original, corrected), study)
+    return study
+
+
+def saved_study(original: Corpus, corrected: Corpus, cache: Path) -> Study | None:
+    """The last study that was made of exactly these two versions."""
+    return Cache(cache).load_study(_fingerprint(original, corrected))
+
+
+def _on_same_tokens(original: Corpus, corrected: Corpus) -> tuple[Corpus, Corpus]:
+    pairs = pair_files(original, corrected)
+    return (
+        Corpus([replace(pair.file, sentences=pair.first) for pair in pairs]),
+        Corpus([replace(pair.file, sentences=pair.second) for pair in pairs]),
+    )
+
+
+def _type_columns(types: Collection[str]) -> list[Column]:
+    """All types together; names and values, where the corpus has both; then each type."""
+    kinds = {name: "values" if kind_of(name) in VALUES else "names" for name in sorted(types)}
+    groups = {group: frozenset(name for name in kinds if kinds[name] == group) for group in ("names", "values")}
+    return [
+        Column("all", "all", frozenset(types)),
+        *(Column("kind", group, members) for group, members in groups.items() if all(groups.values())),
+        *(Column("type", name, frozenset([name]), group) for name, group in kinds.items()),
+    ]
+
+
+def _breakdown(
+    corpus: Corpus, split: Split, types: frozenset[str], by: Breakdown | None
+) -> list[tuple[list[Document], list[Column]]]:
+    files = [corpus.locate(document[0])[0] for document in split.test]
+    scope: Breakdown = by or ("genre" if len({file.genre for file in files}) > 1 else "file")
+    parts: dict[str, list[Document]] = defaultdict(list)
+    for file, document in zip(files, split.test, strict=True):
+        parts[group_of(file, scope)].append(document)
+    if not by and (len(parts) == 1 or (scope == "file" and len(parts) > _MOST_FILES_UNASKED)):
+        return []
+    return [(documents, [Column(scope, name, types)]) for name, documents in sorted(parts.items())]
+
+
+def _fingerprint(original: Corpus, corrected: Corpus) -> str:
+    digest = hashlib.sha256()
+    for file, first, second in pair_files(original, corrected):
+        rows = [(one.tokens, one.spans, one.document, other.spans) for one, other in zip(first, second, strict=True)]
+        digest.update(json.dumps([file.name, file.role, file.genre, rows]).encode())
+    return digest.hexdigest()[:32]

@@ -1,0 +1,15 @@
+"""spanmend's own tagger: seconds to train, and no extra to install."""
+
+from pathlib import Path
+
+from spanmend.measure.trainers.interface import Job, Predictions, Preset, Trainer
+
+
+def train_and_predict(job: Job, folder: Path) -> Predictions:
+    from spanmend.rank.tagger import Tagger
+
+    return {"tagger": Tagger.train(job.train, seed=job.seed).predict(job.test)}
+
+
+_PRESET = Preset("spanmend's own CRF, on spelling and context", ("spanmend",))
+TRAINER = Trainer(train_and_predict, {"quick": _PRESET, "paper": _PRESET})
