@@ -29,7 +29,7 @@ class _Unreadable(Exception):
     """A region that cannot be put on tokens. The message is for the reviewer who drew it."""
 
 
-def to_marks(spans: Iterable[Span], text: Text) -> list[list[Any]]:
+def to_marks(spans: Iterable[Span], text: Text) -> list[Mark]:
     return [[text.offsets[start][0], text.offsets[end - 1][1], kind] for start, end, kind in spans]
 
 
@@ -46,7 +46,7 @@ def to_regions(marks: Iterable[Mark], string: str, from_name: str, to_name: str,
     ]
 
 
-def to_prediction(result: list[Result], score: float) -> dict[str, Any]:
+def to_prediction(result: list[Result], score: float | None) -> dict[str, Any]:
     return {"model_version": MODEL_VERSION, "score": score, "result": result}
 
 
@@ -59,46 +59,43 @@ def review_prediction(data: Mapping[str, Any], score: float) -> dict[str, Any]:
 
 def read_spans(results: Iterable[Mapping[str, Any]], from_name: str, text: Text) -> ReadSpans:
     """The regions of one control, on the tokens of `text`."""
-    adjustments: list[str] = []
+    regions = [
+        result for result in results or () if isinstance(result, Mapping) and result.get("from_name") == from_name
+    ]
+    marks, problem = read_marks(regions, text.string)
+    return ReadSpans((), [], problem) if problem else place_marks(marks, text)
+
+
+def read_marks(regions: Iterable[Mapping[str, Any]], string: str) -> tuple[list[Mark], str | None]:
+    """Where the regions lie in a text, with their types; or no marks, and what is wrong with the first bad region."""
     try:
-        spans = {_read_region(region, text, adjustments) for region in _regions_of(results, from_name)}
+        return [_read_mark(region, string) for region in regions], None
     except _Unreadable as problem:
-        return ReadSpans((), [], str(problem))
+        return [], str(problem)
+
+
+def place_marks(marks: Iterable[Mark], text: Text) -> ReadSpans:
+    """Marks as spans of whole tokens."""
+    spans, adjustments = set(), []
+    for start, end, kind in marks:
+        if (tokens := _find_tokens(text, start, end)) is None:
+            before = text.string[max(0, start - 20) : start]
+            return ReadSpans((), [], f"A {kind} mention covers no word, only the space after {_quote(before)}.")
+        selected, covered = text.string[start:end], _covered(text, *tokens)
+        if covered.strip() != selected.strip():
+            adjustments.append(f"{_quote(selected)} was widened to whole tokens: {_quote(covered)}.")
+        spans.add(Span(*tokens, kind))
     if overlap := first_overlap(spans):
         left, right = (f"{_quote(_covered(text, *span[:2]))} ({span.type})" for span in overlap)
         return ReadSpans((), [], f"{left} and {right} overlap, and a word can be in only one mention.")
     return ReadSpans(tuple(sorted(spans)), adjustments, None)
 
 
-def locate_region(region: Mapping[str, Any], string: str) -> Mark | None:
-    """Where one region lies in a text and its type, or None if `read_spans` would refuse it."""
-    try:
-        return _read_mark(region, string)
-    except _Unreadable:
-        return None
-
-
-def _regions_of(results: Iterable[Mapping[str, Any]], from_name: str) -> list[Mapping[str, Any]]:
-    return [result for result in results or () if isinstance(result, Mapping) and result.get("from_name") == from_name]
-
-
-def _read_region(region: Mapping[str, Any], text: Text, adjustments: list[str]) -> Span:
-    start, end, kind = _read_mark(region, text.string)
-    selected = text.string[start:end]
-    tokens = _exact_tokens(text, start, end) or covering_tokens(text, start, end)
-    if tokens is None:
-        raise _Unreadable(f"A {kind} mention covers no word, only the space after {_quote(text.string[:start][-20:])}.")
-    covered = _covered(text, *tokens)
-    if covered.strip() != selected.strip():
-        adjustments.append(f"{_quote(selected)} was widened to whole tokens: {_quote(covered)}.")
-    return Span(*tokens, kind)
-
-
-def _exact_tokens(text: Text, start: int, end: int) -> tuple[int, int] | None:
-    """A mention whose own first or last token is blank must not lose it to trimming."""
+def _find_tokens(text: Text, start: int, end: int) -> tuple[int, int] | None:
+    """The tokens of a selection. One that fits tokens exactly is not trimmed, since a token may itself be blank."""
     first, last = bisect_left(text.offsets, start, key=itemgetter(0)), bisect_left(text.offsets, end, key=itemgetter(1))
     exact = first <= last < len(text.offsets) and (text.offsets[first][0], text.offsets[last][1]) == (start, end)
-    return (first, last + 1) if exact else None
+    return (first, last + 1) if exact else covering_tokens(text, start, end)
 
 
 def _read_mark(region: Mapping[str, Any], string: str) -> Mark:

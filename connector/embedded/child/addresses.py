@@ -1,6 +1,7 @@
 """Where the embedded server listens, and the names that it answers to."""
 
 import socket
+from collections.abc import Mapping
 from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
@@ -51,7 +52,7 @@ def _family(host: str) -> socket.AddressFamily:
     return socket.AF_INET6 if ":" in host else socket.AF_INET
 
 
-def _bind(places: dict[str, socket.AddressFamily], port: int) -> list[socket.socket]:
+def _bind(places: Mapping[str, socket.AddressFamily], port: int) -> list[socket.socket]:
     sockets = []
     with ExitStack() as undo:
         for ip, family in places.items():

@@ -1,0 +1,40 @@
+from typing import Annotated
+
+import typer
+
+from connector.commands.options import DEFAULT_WORKSPACE, AsJson, WorkspaceFolder
+from connector.studio.options import ServerOptions
+from connector.terminal import print_json, say
+
+
+def invite(
+    email: Annotated[
+        str | None, typer.Argument(metavar="[EMAIL]", help="Make this colleague's account now, with a random password.")
+    ] = None,
+    workspace: WorkspaceFolder = DEFAULT_WORKSPACE,
+    as_json: AsJson = False,
+    *,
+    server: ServerOptions,
+) -> None:
+    """Print the sign-up link for colleagues, or make an account for one."""
+    from urllib.parse import urlsplit
+
+    from connector.accounts import create_account, sign_up_link
+    from connector.studio.access import reach
+    from spanmend.review.workspace import Workspace
+
+    if not server.url:
+        Workspace(workspace).close()  # refuses a folder that holds no review, where an account would be of no use
+    with reach(workspace, server) as access:
+        studio = access.ready()
+        details = create_account(studio, email)._asdict() if email else {"link": sign_up_link(studio)}
+    if as_json:
+        print_json(details)
+    elif email:
+        print("Log in at {link}\nEmail     {email}\nPassword  {password}".format(**details))
+    else:
+        print(details["link"])
+    if access.embedded:
+        say("The link works while `spanmend review` runs.")
+    if urlsplit(studio.public_url).hostname in ("127.0.0.1", "localhost"):
+        say("Only this machine can open it. To share the embedded server, run `spanmend review --host ADDRESS`.")

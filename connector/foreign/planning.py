@@ -1,0 +1,194 @@
+"""From a foreign project's tasks to a plan. What is in doubt is reported, and never guessed."""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from connector.foreign.matching import Passage, SentenceIndex, token_offsets
+from connector.foreign.plan import Answer, NewSentence, Plan, Unplaced
+from connector.foreign.tasks import Task, checked_tasks, infer_fields, latest_by_annotator
+from connector.studio.client import Studio
+from ml_backend.fields import Field, match_types, read_fields
+from ml_backend.results import Mark, place_marks, read_marks
+from ml_backend.sentences import source_of
+from spanmend.corpus.model import Corpus, Sentence, Span, Spans, Text
+from spanmend.corpus.text import phrase
+from spanmend.corpus.tokenizing import tokenize
+from spanmend.progress import Progress, silent
+
+
+def plan_project(corpus: Corpus, studio: Studio, project: int, progress: Progress = silent) -> Plan:
+    progress("Fetching the project's annotations", 0)
+    config = studio.request("GET", f"/api/projects/{project}/")["label_config"] or "<View/>"
+    read_fields(config)  # refuses a project of another kind before its tasks are fetched
+    names = {user["id"]: user["email"] for user in studio.request("GET", "/api/users/")}
+    tasks = studio.tasks(project, fields=("data", "annotations"))
+    return plan_tasks(corpus, tasks, config, names, progress)
+
+
+def plan_tasks(
+    corpus: Corpus,
+    tasks: Iterable[Any],
+    label_config: str | None = None,
+    names: Mapping[int, str] | None = None,
+    progress: Progress = silent,
+) -> Plan:
+    """The plan for a project's tasks, or for a parsed JSON export, which comes with no config and no users' names."""
+    listed = checked_tasks(tasks)
+    fields = infer_fields(listed) if label_config is None else read_fields(label_config)
+    planner = _Planner(corpus, {kind for field in fields for kind in field.controls}, label_config is not None)
+    for done, task in enumerate(listed):
+        progress("Matching tasks to sentences", done / len(listed))
+        annotations = latest_by_annotator(task, names or {})
+        planner.plan.unanswered += not annotations
+        for field in fields if annotations else ():
+            planner.add(task, field, annotations)
+    return planner.finish()
+
+
+class _Planner:
+    """Gathers every answer about each sentence, and then sees whether they agree."""
+
+    def __init__(self, corpus: Corpus, types: set[str], knows_all_types: bool) -> None:
+        self.plan = Plan()
+        self._corpus, self._index = corpus, SentenceIndex(corpus.sentences)
+        self._renamed = match_types(types, corpus.type_counts)
+        # Annotators could not have marked a type that their project lacks, so their silence deletes none of it.
+        self._out_of_reach = corpus.type_counts.keys() - self._renamed.values() if knows_all_types else set()
+        self._answers: dict[tuple[int, ...], list[Answer]] = defaultdict(list)
+        self._times_seen: Counter[tuple[int, ...]] = Counter()
+        self._new: dict[tuple[str, ...], NewSentence] = {}
+
+    def add(self, task: Task, field: Field, annotations: Mapping[str, Mapping[str, Any]]) -> None:
+        if not (string := field.text_of(task["data"])) or not (passages := self._index.passages(string)):
+            self.plan.unplaced.append(Unplaced(task.get("id"), "", f"The task has no text under {field.key!r}."))
+            return
+        marked: list[tuple[Answer, Sequence[Mark]]] = []
+        for annotator, annotation in annotations.items():
+            marks, problem = read_marks(field.regions_in(annotation), string)
+            if problem:  # the other annotators' answers might be the ones that this one disputes
+                self.plan.unplaced.append(Unplaced(task.get("id"), string, f"{annotator}: {problem}"))
+                return
+            time = str(annotation.get("updated_at") or annotation.get("created_at") or "")
+            marked.append((Answer((), annotator, task.get("id"), annotation.get("id"), time), _trimmed(marks, string)))
+        passages = _join_new_ones(passages, [mark for _, marks in marked for mark in marks])
+        shares = [_share_out(marks, passages) for _, marks in marked]
+        for place, passage in enumerate(passages):
+            own = [(answer, share[place]) for (answer, _), share in zip(marked, shares, strict=True)]
+            if reason := self._add_passage(string, passage, own):
+                self.plan.unplaced.append(Unplaced(task.get("id"), string[passage.start : passage.end], reason))
+
+    def _add_passage(self, string: str, passage: Passage, marked: list[tuple[Answer, list[Mark]]]) -> str | None:
+        start, end, numbers = passage
+        edges = [edge for _, marks in marked for mark in marks for edge in mark[:2]]
+        if not all(start <= edge <= end for edge in edges):
+            return "A mention runs from one of the corpus's sentences into the next."
+        if numbers:
+            sentence = self._corpus.sentences[numbers[0]]
+            if any(self._corpus.sentences[number].tokens != sentence.tokens for number in numbers):
+                return "The corpus has this text in several places, cut into different tokens."
+            offsets = token_offsets(sentence, string, passage)
+        else:
+            sentence = tokenize(string[start:end], [edge - start for edge in edges])
+            offsets = {token: (start + a, start + b) for token, (a, b) in enumerate(source_of(sentence).offsets)}
+        tokens, text = list(offsets), Text(string, tuple(offsets.values()))
+        answers = []
+        for answer, marks in marked:
+            spans, adjustments, problem = place_marks(marks, text)
+            if problem:
+                return f"{answer.annotator}: {problem}"
+            self.plan.remarks += (f"Task {answer.task}: {adjustment}" for adjustment in adjustments)
+            placed = (Span(tokens[a], tokens[b - 1] + 1, self._renamed.get(kind, kind)) for a, b, kind in spans)
+            answers.append(answer._replace(spans=tuple(placed)))
+        if numbers:
+            self._answers[tuple(numbers)] += answers
+            self._times_seen[tuple(numbers)] += 1
+        else:
+            self._new.setdefault(sentence.tokens, NewSentence(sentence, [])).answers.extend(answers)
+        return None
+
+    def finish(self) -> Plan:
+        by_sentence: dict[int, list[Answer]] = defaultdict(list)
+        for numbers, answers in self._answers.items():
+            wanted = {answer.spans for answer in answers}
+            if len(numbers) == 1 or (self._times_seen[numbers] >= len(numbers) and len(wanted) == 1):
+                for number in numbers:
+                    by_sentence[number] += answers[:1] if len(numbers) > 1 else answers
+            elif not all(
+                self._keeping(n, spans) == self._corpus.sentences[n].spans for n in numbers for spans in wanted
+            ):
+                reason = f"The corpus has this text {len(numbers)} times, and nothing says which one is meant."
+                self._give_up(self._corpus.sentences[numbers[0]], answers, reason)
+        for number, answers in sorted(by_sentence.items()):
+            self._settle(number, [answer._replace(spans=self._keeping(number, answer.spans)) for answer in answers])
+        for sentence, answers in self._new.values():
+            if len({answer.spans for answer in answers}) > 1:
+                self._give_up(sentence, answers, "It is not in the corpus, and its annotators disagree.")
+            else:
+                self.plan.new.append(NewSentence(sentence._replace(spans=answers[0].spans), answers))
+        self._remark_on_types()
+        return self.plan
+
+    def _settle(self, number: int, answers: list[Answer]) -> None:
+        sentence, spans = self._corpus.sentences[number], answers[0].spans
+        if any(answer.spans != spans for answer in answers):
+            self.plan.disagreements[number] = answers
+        elif spans == sentence.spans:
+            self.plan.confirmed.add(number)
+        elif reason := self._corpus.cannot_hold(number, spans):
+            self._give_up(sentence, answers, reason)
+        else:
+            self.plan.changes[number] = answers
+
+    def _keeping(self, number: int, spans: Spans) -> Spans:
+        unseen = [span for span in self._corpus.sentences[number].spans if span.type in self._out_of_reach]
+        return tuple(sorted([*spans, *(old for old in unseen if not any(map(old.overlaps, spans)))]))
+
+    def _give_up(self, sentence: Sentence, answers: Sequence[Answer], reason: str) -> None:
+        self.plan.unplaced.append(Unplaced(answers[0].task, phrase(sentence.tokens), reason))
+
+    def _remark_on_types(self) -> None:
+        written = [*self.plan.spans.values(), *(new.sentence.spans for new in self.plan.new)]
+        unknown = {span.type for spans in written for span in spans} - self._corpus.type_counts.keys()
+        remarks = [f"{theirs} is read as {ours}." for theirs, ours in sorted(self._renamed.items()) if theirs != ours]
+        remarks += (f"{kind} is new to the corpus." for kind in sorted(unknown))
+        remarks += (
+            f"The project has no label for {kind}, so those mentions stay." for kind in sorted(self._out_of_reach)
+        )
+        self.plan.remarks[:0] = remarks
+
+
+def _trimmed(marks: Iterable[Mark], string: str) -> list[Mark]:
+    """Without outer spaces, which would reach out of the sentence. A mark of spaces alone says nothing."""
+    selections = ((start, string[start:end], kind) for start, end, kind in marks)
+    return [
+        (start + len(words) - len(words.lstrip()), start + len(words.rstrip()), kind)
+        for start, words, kind in selections
+        if words.strip()
+    ]
+
+
+def _touched(mark: Mark, passages: Sequence[Passage]) -> range:
+    first = bisect_right(passages, mark[0], key=lambda passage: passage.end)
+    return range(first, bisect_right(passages, mark[1] - 1, key=lambda passage: passage.start))
+
+
+def _share_out(marks: Iterable[Mark], passages: Sequence[Passage]) -> list[list[Mark]]:
+    shares: list[list[Mark]] = [[] for _ in passages]
+    for mark in marks:
+        for place in _touched(mark, passages):
+            shares[place].append(mark)
+    return shares
+
+
+def _join_new_ones(passages: Sequence[Passage], marks: Iterable[Mark]) -> list[Passage]:
+    """A full stop inside a mention ended no sentence."""
+    bridged = {place for mark in marks for place in _touched(mark, passages)[1:]}
+    joined: list[Passage] = []
+    for place, passage in enumerate(passages):
+        if place in bridged and not passage.numbers and not joined[-1].numbers:
+            joined[-1] = joined[-1]._replace(end=passage.end)
+        else:
+            joined.append(passage)
+    return joined

@@ -1,0 +1,56 @@
+"""A plan as people read it."""
+
+from collections.abc import Iterator, Sequence
+
+from connector.foreign.plan import Plan
+from connector.terminal import counted
+from spanmend.corpus.model import Corpus, Sentence, Spans
+from spanmend.corpus.text import display, printable
+
+
+def print_plan(plan: Plan, corpus: Corpus, limit: int | None = None) -> None:
+    """Print what would change, with at most `limit` entries of each kind, and then the totals."""
+    for line in _lines(plan, corpus, limit):
+        print(printable(line))
+
+
+def _lines(plan: Plan, corpus: Corpus, limit: int | None) -> Iterator[str]:
+    def entry(number: int, *versions: tuple[str, Spans]) -> list[str]:
+        sentence = corpus.sentences[number]
+        listed = (("now", sentence.spans), *versions)
+        place = f"{corpus.locate(number)[0].name}:{sentence.line}"
+        return [place, *(f"  {who}: {_bracketed(sentence, spans)}" for who, spans in listed)]
+
+    sections: dict[str, Sequence[list[str]]] = {
+        "Changes": [
+            entry(number, (", ".join(dict.fromkeys(answer.annotator for answer in answers)), answers[0].spans))
+            for number, answers in plan.changes.items()
+        ],
+        "Disagreements, left as they are": [
+            entry(number, *((answer.annotator, answer.spans) for answer in answers))
+            for number, answers in plan.disagreements.items()
+        ],
+        "Not in the corpus": [[_bracketed(new.sentence, new.sentence.spans)] for new in plan.new],
+        "Could not be placed": [[f"Task {task}: {text[:100]}", f"  {reason}"] for task, text, reason in plan.unplaced],
+        "Remarks": [[remark] for remark in plan.remarks],
+    }
+    for title, entries in sections.items():
+        if entries:
+            yield title
+            yield from (f"  {line}" for lines in entries[:limit] for line in lines)
+            if limit is not None and len(entries) > limit:
+                yield f"  ... and {len(entries) - limit:,} more"
+            yield ""
+    yield (
+        f"{counted(len(plan.changes), 'sentence')} changed, {len(plan.confirmed):,} confirmed, "
+        f"{len(plan.disagreements):,} disputed, {len(plan.new):,} new, {len(plan.unplaced):,} not placed; "
+        f"{counted(plan.unanswered, 'task')} not annotated."
+    )
+
+
+def _bracketed(sentence: Sentence, spans: Spans) -> str:
+    string, offsets = display(sentence)
+    for first, end, kind in reversed(spans):
+        start, stop = offsets[first][0], offsets[end - 1][1]
+        string = f"{string[:start]}[{string[start:stop]}]{kind}{string[stop:]}"
+    return string

@@ -1,0 +1,107 @@
+"""The ML backend as a program of its own, attached to a project while it runs."""
+
+import os
+import signal
+import time
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
+from pathlib import Path
+
+from connector import backend_link
+from connector.studio.access import EMBEDDED, _own_server, connect
+from connector.studio.client import Studio, StudioError
+from connector.studio.options import ServerOptions
+from connector.terminal import counted, progress_bar, say
+from ml_backend.fields import match_types, read_fields
+from ml_backend.server import USER, build_app, serving
+from ml_backend.suggestions import Knowledge
+from spanmend.corpus.options import ReadOptions
+from spanmend.corpus.reading import read_corpus
+from spanmend.detect.options import DetectOptions
+from spanmend.detect.rules import RuleSet
+from spanmend.errors import SpanmendError
+
+
+def run_backend(
+    files: Sequence[Path],
+    workspace: Path,
+    address: tuple[str, int],
+    project: int | None = None,
+    url: str | None = None,
+    backend_url: str | None = None,
+    reading: ReadOptions = ReadOptions(),
+    detecting: DetectOptions = DetectOptions(),
+) -> None:
+    """Serve at `address` until interrupted. With a project, attach to it first and detach at the end."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    secret = backend_link.backend_secret(workspace)
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        if project is not None:  # first, so that a wrong id or token is reported before minutes of training
+            studio = stack.enter_context(_connect(workspace, url))
+            if not backend_url and not backend_link.is_local(studio):
+                raise SpanmendError(f"Say where {studio.url} can reach this machine, with --host and --backend-url.")
+            types = _project_types(studio, project)
+        knowledge = _load(files, workspace, reading, detecting)
+        host, port = address[0], stack.enter_context(serving(build_app(knowledge, secret), *address))
+        host = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
+        reached_at = backend_url or f"http://{host}:{port}"
+        if project is None:
+            given = os.environ.get(backend_link.SECRET_VARIABLE, "").strip()
+            place = backend_link.SECRET_VARIABLE if given else workspace / "secrets" / "backend"
+            say(f"Connect it with basic authentication: the name is {USER}, and the password is in {place}.")
+        else:
+            stack.callback(backend_link.unregister_backend, studio, project, reached_at)
+            _attach(studio, project, reached_at, secret)
+            if knowledge.tagger and (
+                lacking := set(knowledge.tagger.types) - match_types(knowledge.tagger.types, types).keys()
+            ):
+                say(f"The project has no label for {', '.join(sorted(lacking))}: those mentions are left out.")
+        print(f"The ML backend is at {reached_at}. Ctrl-C stops it.", flush=True)
+        while True:
+            time.sleep(3600)
+
+
+def _connect(workspace: Path, url: str | None) -> AbstractContextManager[Studio]:
+    """Another project's server must not become the one that the workspace's review uses."""
+    if url and url != EMBEDDED:
+        return nullcontext(_own_server(url))
+    return connect(workspace, ServerOptions(url))
+
+
+def _load(files: Sequence[Path], workspace: Path, reading: ReadOptions, detecting: DetectOptions) -> Knowledge:
+    if not (files or reading.train or reading.dev or reading.test):
+        RuleSet.for_types((), detecting)  # a mistake in the options shows now, and not at the first request
+        say("With no corpus given, the backend offers rule-based fixes only, and nothing for raw text.")
+        return Knowledge(options=detecting)
+    with progress_bar() as progress:
+        progress("Reading the corpus", 0)
+        corpus = read_corpus(files, reading, exclude=[workspace])
+        knowledge = Knowledge.from_corpus(corpus, detecting, progress)
+    say(f"Trained a tagger on {counted(len(corpus.sentences), 'sentence')}.")
+    return knowledge
+
+
+def _project_types(studio: Studio, project: int) -> set[str]:
+    try:
+        config = studio.request("GET", f"/api/projects/{project}/")["label_config"]
+    except StudioError as error:
+        if error.status != 404:
+            raise
+        raise SpanmendError(f"{studio.url} has no project {project}. Its id is in its address: /projects/ID.") from None
+    return {kind for field in read_fields(config or "<View/>") for kind in field.controls}
+
+
+def _attach(studio: Studio, project: int, url: str, secret: str) -> None:
+    for other in backend_link.list_backends(studio, project):
+        if other["title"] != backend_link.TITLE:
+            raise SpanmendError(
+                f"Project {project} has the backend {other['title']!r}, and Label Studio asks only one. "
+                "Remove that one under Settings, Model."
+            )
+    backend_link.register_backend(studio, project, url, secret, live=True)
+    say(f"Attached to {studio.public_url}/projects/{project}/data")
+    if studio.request("GET", f"/api/projects/{project}/")["model_version"] != backend_link.TITLE:
+        say(
+            'The project keeps its own choice of predictions. Use "Retrieve Predictions", '
+            f"or select {backend_link.TITLE!r} under Settings, Annotation."
+        )

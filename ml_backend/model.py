@@ -1,0 +1,110 @@
+"""The model that Label Studio asks for predictions."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pydantic import BaseModel, NonNegativeInt, ValidationError
+
+from ml_backend.base import LabelStudioMLBase
+from ml_backend.fields import Field, answers_of, read_fields
+from ml_backend.results import MODEL_VERSION, Mark, Result, read_marks, review_prediction, to_prediction, to_regions
+from ml_backend.suggestions import Knowledge, Suggester, as_sentence
+
+Task = Mapping[str, Any]
+Prediction = dict[str, Any]
+_Marks = list[tuple[NonNegativeInt, NonNegativeInt, str]]
+
+
+class _ReviewData(BaseModel):
+    """What the backend reads in a task of the sentence project."""
+
+    text: str
+    fix_text: str = ""
+    spans: _Marks | None = None
+    fix: _Marks | None = None
+    tokens: list[tuple[NonNegativeInt, NonNegativeInt]] | None = None
+    score: float | None = None
+
+
+class SpanmendModel(LabelStudioMLBase):  # type: ignore[misc]
+    """Predictions for one labelling config: spanmend's review screen, or that of any other named-entity project."""
+
+    def __init__(self, label_config: str, knowledge: Knowledge = Knowledge(), **ignored: Any) -> None:
+        self._fields = read_fields(label_config)
+        super().__init__(label_config=label_config.strip())
+        self.model_version = MODEL_VERSION
+        self._suggesters = {field.name: Suggester(knowledge, field.controls) for field in self._fields}
+        controls = {(control, field.name) for field in self._fields for control in field.controls.values()}
+        self._is_review = controls == {("label", "text"), ("fix", "fix_text")}
+
+    def predict(
+        self, tasks: Sequence[Task], context: Any = None, **ignored: Any
+    ) -> list[Prediction | list[Prediction]]:
+        """One prediction for each task, or an empty list, which tells Label Studio to store none."""
+        if self._is_review:
+            return [self._for_review(task) or [] for task in tasks]
+        by_field = [self._for_field(field, tasks) for field in self._fields]
+        return [_joined([part for part in parts if part]) or [] for parts in zip(*by_field, strict=True)]
+
+    def _for_review(self, task: Task) -> Prediction | None:
+        try:
+            data = _ReviewData.model_validate(task.get("data"))
+        except ValidationError:
+            return None
+        field = next(field for field in self._fields if field.name == "text")
+        spans: Sequence[Mark]
+        spans, problem = (
+            read_marks(_latest_regions(field, task), data.text) if data.spans is None else (data.spans, None)
+        )
+        if problem or any(not start < end <= len(data.text) for start, end, _ in [*spans, *(data.fix or ())]):
+            return None
+        shown: Sequence[Mark] | None = data.fix
+        score = data.score
+        # A recorded fix is what the workspace will apply on "accept"; and a fix with no text to stand on is invisible.
+        if "fix" not in data.model_fields_set and data.fix_text == data.text:
+            sentence = as_sentence(data.text, spans, data.tokens)
+            if fix := sentence and self._suggesters[field.name].fix(sentence):
+                shown, score = fix.marks, fix.confidence if score is None else score
+        return review_prediction({"text": data.text, "spans": spans, "fix": shown}, score or 0.0)
+
+    def _for_field(self, field: Field, tasks: Sequence[Task]) -> list[Prediction | None]:
+        suggester = self._suggesters[field.name]
+        predictions: list[Prediction | None] = [None] * len(tasks)
+        raw: dict[int, str] = {}
+        for place, task in enumerate(tasks):
+            if (string := field.text_of(task.get("data"))) is None:
+                continue
+            if not (regions := _latest_regions(field, task)):
+                raw[place] = string
+                continue
+            marks, problem = read_marks(regions, string)
+            sentence = None if problem else as_sentence(string, marks)
+            if fix := sentence and suggester.fix(sentence):
+                predictions[place] = to_prediction(_regions(field, fix.marks, string), fix.confidence)
+            else:  # the project shows only this backend's predictions, so the spans must not vanish from the editor
+                predictions[place] = to_prediction(regions, None)
+        for place, found in zip(raw, suggester.tag(list(raw.values())) or (), strict=False):
+            predictions[place] = to_prediction(_regions(field, found, raw[place]), None)
+        return predictions
+
+
+def _latest_regions(field: Field, task: Task) -> list[Result]:
+    """The spans that a task has: those of its latest annotation, or else of another model's latest prediction."""
+    predictions = [p for p in answers_of(task, "predictions") if p.get("model_version") != MODEL_VERSION]
+    answers = answers_of(task) or predictions
+    return field.regions_in(answers[-1]) if answers else []
+
+
+def _regions(field: Field, marks: Sequence[Mark], string: str) -> list[Result]:
+    regions = to_regions(marks, string, "", field.name, f"{field.name}-")
+    return [
+        region | {"from_name": field.controls[kind]}
+        for region, (_, _, kind) in zip(regions, marks, strict=True)
+        if kind in field.controls
+    ]
+
+
+def _joined(parts: Sequence[Prediction]) -> Prediction | None:
+    scores = [part["score"] for part in parts if part["score"] is not None]
+    regions = [region for part in parts for region in part["result"]]
+    return to_prediction(regions, min(scores, default=None)) if parts else None
