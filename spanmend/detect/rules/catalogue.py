@@ -1,7 +1,15 @@
-"""Every built-in rule, in the order in which they are tried on a mention."""
+"""Every built-in rule, by name."""
 
-from spanmend.detect.rules.determiner import determiner
-from spanmend.detect.rules.possessive import possessive
-from spanmend.detect.rules.punctuation import punctuation
+from importlib import import_module
 
-RULES = {rule.name: rule for rule in (determiner, possessive, punctuation)}
+from spanmend.detect.profiles import ALL_RULES
+from spanmend.detect.rules.rule import Rule
+
+
+def _load(name: str) -> Rule:
+    module = name.replace("-", "_")
+    rule: Rule = getattr(import_module(f"spanmend.detect.rules.{module}"), module)
+    return rule
+
+
+RULES = {name: _load(name) for name in ALL_RULES}

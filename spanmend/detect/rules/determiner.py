@@ -4,9 +4,9 @@ Dates, times and amounts keep theirs, and so do names and titles that begin with
 """
 
 from spanmend.detect.kinds import VALUES
-from spanmend.detect.rules.rule import Change, Mention, phrase_set, rule, word_set
+from spanmend.detect.rules.rule import Change, Mention, rule
+from spanmend.detect.words import DETERMINERS, phrase_set
 
-_DETERMINERS = word_set("the a an this that these those")
 _ALWAYS_NAMED_WITH_THE = phrase_set("hague")
 _OFTEN_NAMED_WITH_THE = phrase_set(
     "netherlands|gambia|bahamas|bronx|oval|times|sun|guardian|independent|economist|observer|who|beatles|wash"
@@ -15,7 +15,7 @@ _OFTEN_NAMED_WITH_THE = phrase_set(
 
 @rule("determiner", skip=VALUES)
 def determiner(mention: Mention) -> Change | None:
-    if mention.lowered[0] not in _DETERMINERS or not any(map(str.isalnum, "".join(mention.words[1:2]))):
+    if mention.lowered[0] not in DETERMINERS or not any(map(str.isalnum, "".join(mention.words[1:2]))):
         return None
     if mention.lowered[1:] in _ALWAYS_NAMED_WITH_THE:
         return None

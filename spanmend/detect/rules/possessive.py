@@ -4,9 +4,9 @@ The OntoNotes guidelines are silent; this is the paper's convention, and CoNLL's
 """
 
 from spanmend.detect.kinds import VALUES
-from spanmend.detect.rules.rule import Change, Mention, rule, word_set
+from spanmend.detect.rules.rule import Change, Mention, rule
+from spanmend.detect.words import POSSESSIVES, word_set
 
-MARKERS = word_set("'s ’s ' ’")
 _NAMED_WITH_POSSESSIVE = word_set(
     "lloyd moody boatmen lord mcdonald macy wendy sotheby christie kellogg sainsbury denny arby domino kohl lowe "
     "hardee barron harper dillard bloomingdale levi reese hershey campbell papa applebee chili nando woolworth poor "
@@ -17,7 +17,7 @@ _NAMED_WITH_POSSESSIVE = word_set(
 @rule("possessive", skip=VALUES - {"DATE", "TIME"})
 def possessive(mention: Mention) -> Change | None:
     marker, bare = mention.lowered[-1], mention.words[:-1]
-    if marker not in MARKERS or not bare or _is_no_possessive(mention):
+    if marker not in POSSESSIVES or not bare or _is_no_possessive(mention):
         return None
     if mention.corpus_prefers(bare):
         confidence = 0.95

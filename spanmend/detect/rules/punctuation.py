@@ -6,7 +6,8 @@ Marks that belong to it stay: an abbreviation's dot, a bracket or quote whose pa
 import re
 
 from spanmend.detect.kinds import VALUES
-from spanmend.detect.rules.rule import Change, Mention, Words, rule, word_set
+from spanmend.detect.rules.rule import Change, Mention, rule
+from spanmend.detect.words import Words, word_set
 
 _SEPARATORS = word_set(", ; : / ... … ， ； ： 、 ، ؛ ।")
 _DASHES = word_set("- -- – —")

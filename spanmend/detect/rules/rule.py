@@ -8,8 +8,9 @@ from typing import NamedTuple
 from spanmend.corpus.model import Span, Spans
 from spanmend.detect.finding import ErrorGroup
 from spanmend.detect.kinds import kind_of
+from spanmend.detect.words import Words
 
-Words = tuple[str, ...]
+_NEAR = 2
 
 
 class Habits(NamedTuple):
@@ -54,6 +55,13 @@ class Mention:
         ceiling = self.following.start if self.following else len(self.tokens)
         return self.tokens[self.span.end : min(ceiling, self.span.end + count)]
 
+    def neighbour(self, *kinds: str) -> tuple[Words, Span] | None:
+        """The tokens up to the following mention, in lower case, and that mention, if it is near and of such a kind."""
+        following = self.following
+        if following is None or following.start - self.span.end > _NEAR or kind_of(following.type) not in kinds:
+            return None
+        return tuple(map(str.lower, self.after(_NEAR))), following
+
     def trimmed(self, left: int = 0, right: int = 0) -> Spans:
         return (Span(self.span.start + left, self.span.end - right, self.span.type),)
 
@@ -61,7 +69,16 @@ class Mention:
         return self.trimmed(-left, -right)
 
     def retyped(self, kind: str) -> Spans:
-        return (self.span._replace(type=self.habits.types[kind]),)
+        return (self.part(0, len(self.words), kind),)
+
+    def part(self, start: int, end: int, kind: str) -> Span:
+        """A span of some kind, with its bounds counted from the mention's first token."""
+        return Span(self.span.start + start, self.span.start + end, self.habits.types[kind])
+
+    def usual_kind(self, words: Words) -> str | None:
+        """The kind that the corpus most often gives these words, if they are ever a mention."""
+        types = self.habits.mentions.get(words)
+        return kind_of(max(types, key=types.__getitem__)) if types else None
 
     def can_use(self, kind: str) -> bool:
         return kind in self.habits.types
@@ -97,12 +114,3 @@ class Rule:
 def rule(name: str, *, only: Collection[str] | None = None, skip: Collection[str] = ()) -> Callable[[Proposer], Rule]:
     """Make a function into a rule for some kinds of mention."""
     return lambda propose: Rule(name, propose, only, skip)
-
-
-def word_set(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-def phrase_set(text: str) -> frozenset[Words]:
-    """Phrases written with `|` between them."""
-    return frozenset(tuple(phrase.split()) for phrase in text.split("|"))

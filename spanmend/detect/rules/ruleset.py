@@ -11,9 +11,10 @@ from spanmend.detect.kinds import ONTONOTES, kind_of
 from spanmend.detect.options import DetectOptions
 from spanmend.detect.profiles import Profile, choose_profile, profile_for_types
 from spanmend.detect.rules.catalogue import RULES
-from spanmend.detect.rules.rule import Change, Habits, Mention, Rule, Words
+from spanmend.detect.rules.rule import Change, Habits, Mention, Rule
 from spanmend.detect.rules.user import read_rules
 from spanmend.detect.selection import select
+from spanmend.detect.words import Words
 
 # With fewer mentions than this, a type may be missing from a corpus by chance.
 _FEW_MENTIONS = 200

@@ -10,7 +10,8 @@ from unicodedata import normalize
 
 from spanmend.corpus.text import phrase
 from spanmend.detect.kinds import kind_of
-from spanmend.detect.rules.rule import Change, Mention, Rule, Words
+from spanmend.detect.rules.rule import Change, Mention, Rule
+from spanmend.detect.words import Words
 from spanmend.errors import SpanmendError
 
 _COMMON_KEYS = ("action", "name", "types", "words", "regex", "except", "reason")
