@@ -43,8 +43,7 @@ _LATEX_SPECIALS = str.maketrans(
 def print_table(frame: "DataFrame", style: str = Style.TABLE, title: str | None = None) -> None:
     """Print a DataFrame, with its index if that has a name. JSON is one line: a list with an object for each row."""
     if style == Style.JSON:
-        header, rows = _values(frame)
-        print_json([dict(zip(header, row, strict=True)) for row in rows])
+        print_json(records(frame))
     elif style == Style.CSV:
         sys.stdout.write(to_csv(frame))
     else:
@@ -56,6 +55,12 @@ def print_table(frame: "DataFrame", style: str = Style.TABLE, title: str | None 
 def print_tables(tables: Iterable[Table], style: str = Style.TABLE) -> None:
     """Print finished tables as plain text, Markdown or LaTeX."""
     print("\n\n".join("\n".join(_WRITERS[style](table)) for table in tables))
+
+
+def records(frame: "DataFrame") -> list[dict[str, object]]:
+    """The rows as objects that JSON can hold."""
+    header, rows = _values(frame)
+    return [dict(zip(header, row, strict=True)) for row in rows]
 
 
 def to_csv(frame: "DataFrame") -> str:
