@@ -58,7 +58,9 @@ def _flag_names(command: Any) -> set[str]:
 
 
 def _defaults(command: Any, settings: dict[str, Any]) -> dict[str, Any]:
-    defaults = {name: _defaults(below, settings) for name, below in getattr(command, "commands", {}).items()}
+    defaults: dict[str, Any] = {
+        name: _defaults(below, settings) for name, below in getattr(command, "commands", {}).items()
+    }
     for option in command.params:
         if option.opts[0].startswith("--") and (value := settings.get(option.opts[0][2:])) is not None:
             defaults[option.name] = [value] if option.multiple and not isinstance(value, list) else value

@@ -5,6 +5,8 @@ from hypothesis import settings
 
 from tests.support import find_chromium
 
+pytest_plugins = ["tests.studio_support"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 

@@ -21,11 +21,25 @@ from spanmend.rank.options import RankOptions
 from spanmend.review.options import ReviewOptions
 
 DEFAULT_WORKSPACE = Path(".spanmend")
+DEFAULT_OUTPUT = Path("corrected")
 
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Corpus files, or folders of them.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 WorkspaceFolder = Annotated[
     Path, typer.Option("--workspace", metavar="DIR", envvar="SPANMEND_WORKSPACE", help="The review's own folder.")
+]
+ReviewedFiles = Annotated[
+    list[Path] | None,
+    typer.Argument(metavar="[FILE...]", help="Corpus files or folders; the workspace remembers them."),
+]
+OutputFolder = Annotated[Path, typer.Option("--output", metavar="DIR", help="Where the corrected copy goes.")]
+Groups = Annotated[bool, typer.Option("--groups/--no-groups", help="Decide like fixes together, up to 30 a screen.")]
+Lists = Annotated[bool, typer.Option("--lists", help="Also list surprising mentions out of context, as in the paper.")]
+Audit = Annotated[
+    float,
+    typer.Option(
+        "--audit", min=0, max=1, metavar="SHARE", help="The share of sentences drawn at random, for `status`."
+    ),
 ]
 
 # For each field of a bundle: its type on the command line, the name of its value, and its help.
@@ -99,5 +113,8 @@ def _flag(bundle: type, name: str, default: object) -> inspect.Parameter:
         show_default=False,
     )
     return inspect.Parameter(
-        name, inspect.Parameter.KEYWORD_ONLY, default=None if default == () else default, annotation=Annotated[kind, option]
+        name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=None if default == () else default,
+        annotation=Annotated[kind, option],
     )

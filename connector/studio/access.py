@@ -30,6 +30,14 @@ class Access:
                 self.embedded.wait(progress)
         return self.studio
 
+    def revive(self) -> None:
+        """Start our embedded server again if it has died."""
+        if self.embedded and not self.embedded.is_alive():
+            self.embedded.stop()
+            self.embedded.start()
+            self.studio.url, self.studio.public_url = self.embedded.url, self.embedded.public_url
+            self.ready()
+
 
 @contextmanager
 def reach(folder: Path, options: ServerOptions) -> Iterator[Access]:
@@ -65,7 +73,9 @@ def _own_server(url: str) -> Studio:
     if address.username or address.password:
         raise SpanmendError("--url must not hold a name or password. Put your token in LABEL_STUDIO_API_KEY.")
     if address.scheme not in ("http", "https") or not address.hostname:
-        raise SpanmendError(f"{url!r} is not a server's address. Write it like http://localhost:8080, or say {EMBEDDED}.")
+        raise SpanmendError(
+            f"{url!r} is not a server's address. Write it like http://localhost:8080, or say {EMBEDDED}."
+        )
     if not (token := os.environ.get("LABEL_STUDIO_API_KEY", "").strip()):
         raise SpanmendError(f"Set LABEL_STUDIO_API_KEY to your token for {url} (there, under Account & Settings).")
     return Studio(url, token)

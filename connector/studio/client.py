@@ -39,7 +39,13 @@ class Studio:
     """One server, as one user."""
 
     def __init__(
-        self, url: str, token: str, *, public_url: str | None = None, timeout: float = 120, pauses: Sequence[float] = _PAUSES
+        self,
+        url: str,
+        token: str,
+        *,
+        public_url: str | None = None,
+        timeout: float = 120,
+        pauses: Sequence[float] = _PAUSES,
     ) -> None:
         self.url = url.rstrip("/")
         self.public_url = (public_url or url).rstrip("/")
@@ -109,7 +115,9 @@ class Studio:
         return self._send(method, path, arguments, f"Bearer {self._access}")
 
     def _send(self, method: str, path: str, arguments: dict[str, Any], authorization: str | None) -> requests.Response:
-        def sign(request: requests.PreparedRequest) -> requests.PreparedRequest:  # as `auth`, so .netrc can't replace it
+        def sign(
+            request: requests.PreparedRequest,
+        ) -> requests.PreparedRequest:  # as `auth`, so .netrc can't replace it
             request.headers.update({"Authorization": authorization} if authorization else {})
             return request
 

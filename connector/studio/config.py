@@ -24,7 +24,9 @@ def sentence_config(types: Iterable[str]) -> str:
     wanted = set(types)
     for kind in wanted:
         if not kind.isprintable():
-            raise SpanmendError(f"The type {kind!r} holds a character that cannot be shown. Rename it, or set --encoding.")
+            raise SpanmendError(
+                f"The type {kind!r} holds a character that cannot be shown. Rename it, or set --encoding."
+            )
     ordered = [kind for kind in stock if kind in wanted] + sorted(wanted - stock.keys())
     hotkeys = dict(zip(ordered, [label["hotkey"] for label in stock.values()] + list(_MORE_HOTKEYS), strict=False))
     unused = [label["background"] for kind, label in stock.items() if kind not in wanted]

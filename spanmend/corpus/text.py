@@ -2,9 +2,9 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from spanmend.corpus.model import Sentence, Text
+from spanmend.corpus.model import Sentence, Span, Text
 
 # Scripts written without spaces: Thai and Lao, CJK punctuation, kana, Han, full-width forms.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
@@ -55,3 +55,19 @@ def covering_tokens(text: Text, start: int, end: int) -> tuple[int, int] | None:
     first = bisect_right(text.offsets, start, key=lambda offset: offset[1])
     last = bisect_left(text.offsets, end, key=lambda offset: offset[0])
     return (first, last) if first < last else None
+
+
+def cut_at_spans(text: Text, spans: Iterable[Span], stretch: Span | None = None) -> Iterator[tuple[str, str | None]]:
+    """A sentence, or a stretch of it, in pieces: each mention with its type, and what lies between with None."""
+    position, stop = (text.offsets[stretch.start][0], text.offsets[stretch.end - 1][1]) if stretch else (0, None)
+    for span in spans:
+        start, end = text.offsets[span.start][0], text.offsets[span.end - 1][1]
+        yield text.string[position:start], None
+        yield text.string[start:end], span.type
+        position = end
+    yield text.string[position:stop], None
+
+
+def bracketed(text: Text, spans: Iterable[Span], stretch: Span | None = None) -> str:
+    """For the terminal and for tables: `the [New York]GPE office`."""
+    return "".join(piece if kind is None else f"[{piece}]{kind}" for piece, kind in cut_at_spans(text, spans, stretch))

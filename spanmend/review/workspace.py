@@ -14,6 +14,7 @@ from spanmend.errors import SpanmendError
 
 FORMAT_VERSION = 1
 DATABASE = "workspace.sqlite"
+_MAY_COME_FIRST = ("cache", "impact", "lost+found")  # commands that need no review keep their results here too
 
 _SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -121,7 +122,7 @@ class Workspace:
     def _prepare_folder(self) -> None:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         ignore = self.folder / ".gitignore"
-        if not ignore.exists() and any(path.name != "lost+found" for path in self.folder.iterdir()):
+        if not ignore.exists() and any(path.name not in _MAY_COME_FIRST for path in self.folder.iterdir()):
             raise SpanmendError(f"{self.folder} holds other files. Give --workspace a new or empty folder.")
         if ignore.exists() and ignore.read_bytes() not in (b"", b"*\n"):
             raise SpanmendError(f"{self.folder} is not a workspace. Give --workspace a new or empty folder.")

@@ -1,0 +1,28 @@
+"""`spanmend log`: who corrected what, when and why."""
+
+from typing import Annotated
+
+import typer
+
+from connector.commands.options import DEFAULT_WORKSPACE, AsJson, WorkspaceFolder
+from connector.tables import Style, StyleOption, print_table
+
+
+def log(
+    verdicts: Annotated[bool, typer.Option("--verdicts", help="List every answer, not the corrections.")] = False,
+    style: StyleOption = Style.TABLE,
+    as_json: AsJson = False,
+    workspace: WorkspaceFolder = DEFAULT_WORKSPACE,
+) -> None:
+    """List each correction with its reviewer, time, finding, error group and note."""
+    from spanmend.review.session import Review
+    from spanmend.review.summary import summarize
+
+    with Review.open(workspace) as review:
+        table = summarize(review).verdicts if verdicts else summarize(review).corrections
+    style = Style.JSON if as_json else style
+    if style == Style.TABLE and not table.empty:  # narrower for a terminal; the other formats have it all
+        table = table.drop(columns=["sentence", "reason"], errors="ignore").assign(
+            time=table["time"].dt.strftime("%F %R")
+        )
+    print_table(table, style)

@@ -1,0 +1,60 @@
+"""`spanmend push`: suspicious sentences to Label Studio."""
+
+from typing import Annotated
+
+import typer
+
+from connector.commands.options import DEFAULT_WORKSPACE, Audit, Groups, Lists, ReviewedFiles, WorkspaceFolder
+from connector.studio.options import ServerOptions
+from connector.terminal import counted, progress_bar, say
+from spanmend.corpus.options import ReadOptions
+from spanmend.detect.options import DetectOptions
+from spanmend.errors import SpanmendError
+from spanmend.rank.options import RankOptions
+from spanmend.review.options import ReviewOptions
+
+
+def push(
+    files: ReviewedFiles = None,
+    limit: Annotated[int | None, typer.Option(min=0, metavar="N", help="Have the best N sentences open.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Push every sentence, not only the flagged.")] = False,
+    project: Annotated[int | None, typer.Option(metavar="ID", help="Use this existing project.")] = None,
+    groups: Groups = False,
+    lists: Lists = False,
+    audit: Audit = 0.0,
+    workspace: WorkspaceFolder = DEFAULT_WORKSPACE,
+    *,
+    team: ReviewOptions,
+    server: ServerOptions,
+    reading: ReadOptions,
+    detecting: DetectOptions,
+    ranking: RankOptions,
+) -> None:
+    """Send suspicious sentences to Label Studio, with their spans, fixes and reasons."""
+    from connector import steps
+    from connector.backend_link import backend_secret, offer_backend
+    from connector.scanning import make_planner
+    from connector.studio.access import reach
+    from connector.summaries import report_problems
+    from spanmend.review.session import Review
+
+    if everything and limit is not None:
+        raise SpanmendError("Give --all or --limit, not both.")
+    with (
+        Review.open(workspace, files or (), reading, team) as review,
+        review.workspace.exclusive(),
+        reach(workspace, server) as access,
+    ):
+        planner = make_planner(review, detecting, ranking, groups=groups, lists=lists, audit=audit)
+        studio = access.ready()
+        with progress_bar() as progress:
+            pushed = steps.push(planner, studio, limit=limit, everything=everything, project=project, progress=progress)
+        report_problems(review, pushed.pulled)
+        for name, link in pushed.links.items():
+            print(f"{name.capitalize():<13}{link}  ({counted(pushed.sent.get(name, 0), 'new task')})")
+        if not pushed.links:
+            say("Nothing is flagged. To review all the same, give --limit N or --all.")
+        elif access.embedded:
+            say("The embedded Label Studio runs only as long as a command does. `spanmend review` keeps it open.")
+        if server.backend_url and (sentences := review.workspace.recall("projects", {}).get("sentences")):
+            offer_backend(studio, sentences["id"], server.backend_url, backend_secret(workspace))

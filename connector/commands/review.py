@@ -1,0 +1,52 @@
+"""`spanmend review`: the main job."""
+
+from typing import Annotated
+
+import typer
+
+from connector.commands.apply import write_corrected
+from connector.commands.options import (
+    DEFAULT_OUTPUT,
+    DEFAULT_WORKSPACE,
+    Audit,
+    Groups,
+    Lists,
+    OutputFolder,
+    ReviewedFiles,
+    WorkspaceFolder,
+)
+from connector.studio.options import ServerOptions
+from spanmend.corpus.options import ReadOptions
+from spanmend.detect.options import DetectOptions
+from spanmend.rank.options import RankOptions
+from spanmend.review.options import ReviewOptions
+
+
+def review(
+    files: ReviewedFiles = None,
+    output: OutputFolder = DEFAULT_OUTPUT,
+    groups: Groups = True,
+    lists: Lists = False,
+    audit: Audit = 0.05,
+    browser: Annotated[bool, typer.Option(help="Open the review in a web browser.")] = True,
+    workspace: WorkspaceFolder = DEFAULT_WORKSPACE,
+    *,
+    team: ReviewOptions,
+    server: ServerOptions,
+    reading: ReadOptions,
+    detecting: DetectOptions,
+    ranking: RankOptions,
+) -> None:
+    """Scan a corpus and review it in Label Studio. Ctrl-C writes the corrected copy; run again to go on."""
+    from connector.hosting import host_review
+    from connector.scanning import make_planner
+    from connector.studio.access import reach
+    from spanmend.review.applying import check_output
+    from spanmend.review.session import Review
+
+    with Review.open(workspace, files or (), reading, team) as opened, opened.workspace.exclusive():
+        check_output(opened, output)
+        with reach(workspace, server) as access:
+            planner = make_planner(opened, detecting, ranking, groups=groups, lists=lists, audit=audit)
+            host_review(planner, access, detecting, server.backend_url, browser=browser)
+        write_corrected(workspace, output, statistics=True)

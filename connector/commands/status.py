@@ -1,0 +1,82 @@
+"""`spanmend status`: where a review stands."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+from connector.commands.options import DEFAULT_WORKSPACE, AsJson, WorkspaceFolder
+from connector.tables import print_table, records
+from connector.terminal import counted, print_json
+
+if TYPE_CHECKING:
+    from spanmend.review.summary import Summary
+
+_TABLES = ("reviewers", "detectors", "conflicts", "stale")
+_MOST_ROWS = 20
+
+
+def status(as_json: AsJson = False, workspace: WorkspaceFolder = DEFAULT_WORKSPACE) -> None:
+    """Show progress, reviewers, detectors, agreement, conflicts, and how many errors remain, as of the last pull."""
+    from spanmend.review.session import Review
+    from spanmend.review.summary import summarize
+
+    with Review.open(workspace) as review:
+        summary = summarize(review)
+        facts = _facts(summary)
+    if as_json:
+        print_json(facts | {name: records(getattr(summary, name)) for name in _TABLES})
+        return
+    for label, value in _lines(facts):
+        print(f"{label:<11}{value}")
+    for name in _TABLES:
+        if not (table := getattr(summary, name)).empty:
+            print()
+            cut = name in ("conflicts", "stale") and len(table) > _MOST_ROWS
+            title = name.capitalize() + (f" (the first {_MOST_ROWS} of {len(table):,}; --json has all)" if cut else "")
+            print_table(table.head(_MOST_ROWS) if cut else table, title=title)
+
+
+def _facts(summary: "Summary") -> dict[str, Any]:
+    review = summary.review
+    resolution = review.resolution
+    waiting = Counter(
+        ballot.task.kind for ballot in resolution.ballots if ballot.open and not review.is_stale(ballot.task)
+    )
+    return {
+        "projects": {name: project["id"] for name, project in review.workspace.recall("projects", {}).items()},
+        "sentences": len(review.original.sentences),
+        "reviewed_sentences": len(resolution.sentences),
+        "changed_sentences": len(resolution.changes),
+        "set_aside_sentences": summary.set_aside["sentence"].nunique(),
+        "verdicts": review.verdict_count,
+        "decided_tasks": sum(ballot.decided for ballot in resolution.ballots),
+        "open_tasks": dict(waiting),
+        "asked_again": sum(task.replaces is not None for task in review.tasks.values()),
+        "agreement": summary.agreement and summary.agreement._asdict(),
+        "remaining": summary.remaining and summary.remaining._asdict(),
+        "next_hundred": summary.next_hundred,
+    }
+
+
+def _lines(facts: dict[str, Any]) -> list[tuple[str, str]]:
+    waiting = ", ".join(f"{count:,} {kind}" for kind, count in facts["open_tasks"].items()) or "none"
+    lines = [
+        (
+            "Sentences",
+            f"{facts['reviewed_sentences']:,} of {facts['sentences']:,} reviewed: "
+            f"{facts['changed_sentences']:,} corrected, {facts['set_aside_sentences']:,} ambiguous or broken",
+        ),
+        ("Tasks", f"{facts['decided_tasks']:,} decided by {counted(facts['verdicts'], 'verdict')}; open: {waiting}"),
+        ("Projects", ", ".join(f"{name} #{number}" for name, number in facts["projects"].items()) or "none yet"),
+    ]
+    if agreement := facts["agreement"]:
+        f1, alpha = agreement["span_f1"], agreement["alpha"]
+        figures = f"span F1 {'n/a' if f1 is None else f'{f1:.1f}'}, alpha {'n/a' if alpha is None else f'{alpha:.2f}'}"
+        lines.append(("Agreement", f"{figures}, over {counted(agreement['items'], 'item')} with several answers"))
+    if remaining := facts["remaining"]:
+        estimate = "about {estimate:,} wrong of {unseen:,} unseen (95% interval {low:,} to {high:,}".format(**remaining)
+        lines.append(("Remaining", f"{estimate}, from {counted(remaining['sample'], 'random task')})"))
+    else:
+        lines.append(("Remaining", "not known until a randomly drawn task is answered (see --audit)"))
+    if facts["next_hundred"] is not None:
+        lines.append(("Next 100", f"about {facts['next_hundred']} wrong sentences, at the latest rate"))
+    return lines

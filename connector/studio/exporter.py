@@ -1,0 +1,55 @@
+"""Pulling from the server what reviewers have changed since the last pull."""
+
+from datetime import datetime, timedelta
+
+from connector.studio.annotations import RemoteTask
+from connector.studio.client import Filter, Studio, StudioError
+from connector.studio.intake import Intake, Pulled
+from connector.studio.projects import Project, Projects
+from spanmend.progress import Progress, silent
+from spanmend.review.session import Review
+
+# A change is stamped before its transaction commits, so it can appear behind the cursor.
+_LATE_COMMITS = timedelta(seconds=60)
+_BATCH = 150
+
+
+class Exporter:
+    def __init__(self, review: Review, studio: Studio, projects: Projects) -> None:
+        self._studio, self._projects = studio, projects
+        self._intake = Intake(review, self.users)
+
+    def pull(self, progress: Progress = silent) -> Pulled:
+        pulled = Pulled()
+        for project in self._projects.known.values():
+            try:
+                self._pull_project(project, pulled, progress)
+            except StudioError as error:
+                if (
+                    error.status != 404
+                ):  # a deleted project retracts nothing, and the next look at the server rebuilds it
+                    raise
+        return pulled
+
+    def users(self) -> dict[str, str]:
+        return {str(user["id"]): user["email"] for user in self._studio.request("GET", "/api/users/")}
+
+    def _pull_project(self, project: Project, pulled: Pulled, progress: Progress) -> None:
+        # An import sets no `updated_by`, so tasks that nobody has touched cost nothing, however many there are.
+        filters: list[Filter] = [("updated_by", "empty", "List", False)]
+        if project.cursor:
+            since = datetime.fromisoformat(project.cursor) - _LATE_COMMITS
+            filters.append(("updated_at", "greater", "Datetime", since.strftime("%Y-%m-%dT%H:%M:%S.%fZ")))
+        listing = self._studio.tasks(project.id, fields=("created_at", "updated_at"), filters=filters)
+        touched = [RemoteTask(data={}, **task) for task in listing]
+        stamps = {task.identity: task.updated_at.isoformat() for task in touched if task.updated_at}
+        changed = [task.id for task in touched if stamps[task.identity] != self._intake.last_updates.get(task.identity)]
+        for start in range(0, len(changed), _BATCH):
+            progress("Pulling verdicts", start / len(changed))
+            tasks = self._studio.tasks(
+                project.id, fields=tuple(RemoteTask.model_fields), ids=changed[start : start + _BATCH]
+            )
+            self._intake.take([RemoteTask(**task) for task in tasks], pulled)
+        if stamps:
+            project.cursor = max([*stamps.values(), project.cursor or ""])
+            self._projects.save()

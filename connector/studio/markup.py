@@ -1,0 +1,44 @@
+"""Pieces of HTML for the review screens. All of the corpus's text is escaped here."""
+
+from collections.abc import Iterable
+from html import escape
+
+from spanmend.corpus.edits import Edit
+from spanmend.corpus.model import Span, Text
+from spanmend.corpus.text import cut_at_spans
+
+
+def paragraph(content: str, style: str = "") -> str:
+    return f'<p class="{style}">{content}</p>' if style else f"<p>{content}</p>"
+
+
+def words(text: Text, start: int, end: int) -> str:
+    return escape(text.string[text.offsets[start][0] : text.offsets[end - 1][1]]) if start < end else ""
+
+
+def labelled(text: Text, spans: Iterable[Span], tag: str, stretch: Span | None = None) -> str:
+    """A sentence, or a stretch of it, with its mentions wrapped in `tag` and followed by their types."""
+    return "".join(
+        escape(piece) if kind is None else f"<{tag}>{escape(piece)}{kind and f'<small>{escape(kind)}</small>'}</{tag}>"
+        for piece, kind in cut_at_spans(text, spans, stretch)
+    )
+
+
+def difference(text: Text, edit: Edit) -> str:
+    """One change, before and after."""
+    before, after = labelled(text, edit.removed, "del", edit.extent), labelled(text, edit.added, "ins", edit.extent)
+    return f"{before} &nbsp;→&nbsp; {after}{'' if edit.added else ' <small>(no mention)</small>'}"
+
+
+def concordance_line(text: Text, place: Span, middle: str, remark: str, hint: str = "") -> str:
+    """A row of a checklist. The style sheet lines the rows up on `middle`."""
+    left = escape(text.string[: text.offsets[place.start][0]][-70:])
+    right = escape(text.string[text.offsets[place.end - 1][1] :][:120])
+    return row(left, f'{middle}<span class="right">{right}</span>', remark, hint or text.string)
+
+
+def row(left: str, rest: str, remark: str, hint: str = "") -> str:
+    return (
+        f'<span class="line" title="{escape(hint[:600])}"><span class="left">{left}</span>'
+        f'<span class="rest">{rest}</span><span class="change">{remark}</span></span>'
+    )

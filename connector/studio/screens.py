@@ -1,0 +1,148 @@
+"""A stored task as Label Studio imports it."""
+
+from collections.abc import Iterator, Sequence
+from html import escape
+from typing import Any
+
+from connector.studio.config import shown_name
+from connector.studio.markup import concordance_line, difference, labelled, paragraph, row, words
+from ml_backend.results import Mark, review_prediction, to_marks
+from spanmend.corpus.edits import Edit
+from spanmend.corpus.model import Corpus, Span, Spans, Text
+from spanmend.corpus.text import display, printable
+from spanmend.review.records import WHOLE_SENTENCE_KINDS, Item, Task
+
+_CONTEXT_CHARACTERS = 280
+_CHOICES = {
+    "accept": "accepted the fix",
+    "keep": "kept the original",
+    "edit": "edited",
+    "ambiguous": "found it ambiguous",
+    "broken": "found it broken",
+    None: "gave no verdict",
+}
+
+
+def screen(corpus: Corpus, task: Task, numbers: Sequence[int | None], footer: str = "") -> dict[str, Any]:
+    """`numbers` are the sentences of the task's items. A stale item is left out. `footer` is HTML."""
+    shown = {position: item for position, item in enumerate(task.items) if numbers[position] is not None}
+    if task.kind in WHOLE_SENTENCE_KINDS:
+        assert numbers[0] is not None
+        data = _sentence_data(corpus, task, numbers[0], footer)
+        return {"data": data, "predictions": [review_prediction(data, task.score)]}
+    if task.kind == "group":
+        title, intro = task.title, [paragraph("Untick the exceptions. The doubtful ones come first.")]
+        options = [_option(position, _occurrence(item), ticked=True) for position, item in shown.items()]
+    elif task.kind == "list":
+        title, intro = "Mentions out of context", [paragraph("Tick those that look wrong. They come back in context.")]
+        options = [_option(position, _listed_pair(item), ticked=False) for position, item in shown.items()]
+    else:
+        title, intro = task.title, list(_range_samples(list(shown.values())))
+        options = [_option(0, f"Move the labels in all {len(shown):,} sentences", ticked=True)]
+    why = [f"<h3>{escape(title)}</h3>", *intro, *_earlier_answers(task, None)]
+    return {"data": {"title": title, "key": task.key, "why_html": "".join(why), "options": options}}
+
+
+def _sentence_data(corpus: Corpus, task: Task, number: int, footer: str) -> dict[str, Any]:
+    (item,) = task.items
+    text = item.text
+    why = [*_earlier_answers(task, text)]
+    if task.kind == "sentence":
+        why += [paragraph("Why this sentence", "heading"), *_reasons(item, text)]
+    if task.population:
+        why.append(paragraph("Drawn at random, to estimate how many errors remain.", "aside"))
+    why.append(
+        paragraph(f"{escape(printable(item.anchor.file))}, line {corpus.sentences[number].line}{footer}", "aside")
+    )
+    if item.fix is None:
+        why += [paragraph("No suggestion", "heading"), paragraph("Edit the spans above, or keep them.")]
+    else:
+        changes = [difference(text, part) for part in item.fix.parts()] or [
+            "Write the same spans with well-formed tags."
+        ]
+        why += [paragraph("Suggested fix", "heading"), *map(paragraph, changes)]
+    return {
+        "text": text.string,
+        "key": task.key,
+        "score": task.score,
+        "before": _neighbour(corpus, number, -1)[-_CONTEXT_CHARACTERS:],
+        "after": _neighbour(corpus, number, 1)[:_CONTEXT_CHARACTERS],
+        "why_html": "".join(why),
+        "fix_text": "" if item.fix is None else text.string,
+        "spans": _marks(item.shown, text),
+        "fix": None if item.fix is None else _marks(item.fix.apply(item.shown), text),
+    }
+
+
+def _marks(spans: Spans, text: Text) -> list[Mark]:
+    return to_marks((span._replace(type=shown_name(span.type)) for span in spans), text)
+
+
+def _neighbour(corpus: Corpus, number: int, step: int) -> str:
+    file, place = corpus.locate(number)
+    if (
+        0 <= place + step < len(file.sentences)
+        and file.sentences[place + step].document == file.sentences[place].document
+    ):
+        return display(file.sentences[place + step]).string
+    return ""
+
+
+def _reasons(item: Item, text: Text) -> Iterator[str]:
+    """One line for each suspicious place, with its best reason."""
+    explained: list[Span] = []
+    for cue in item.cues:
+        place = Span(cue.start, cue.end, "")
+        if not any(map(place.overlaps, explained)):
+            explained.append(place)
+            quoted = f"<mark>{words(text, cue.start, cue.end)}</mark> " if 0 < cue.end - cue.start <= 12 else ""
+            yield paragraph(quoted + escape(cue.reason))
+
+
+def _earlier_answers(task: Task, text: Text | None) -> Iterator[str]:
+    if task.earlier:
+        yield paragraph("Asked again" if task.replaces else "The answers differ: your verdict is final", "heading")
+    for answer in task.earlier:
+        said = f"<b>{escape(answer.reviewer)}</b> {_CHOICES[answer.choice]}"
+        result = f": {labelled(text, answer.spans, 'mark')}" if text and answer.spans is not None else "."
+        yield paragraph(said + result + (f" <i>“{escape(answer.note)}”</i>" if answer.note else ""))
+        if answer.problem:
+            yield paragraph(escape(answer.problem))
+
+
+def _option(position: int, content: str, *, ticked: bool) -> dict[str, Any]:
+    # The text goes into `html`: in `value`, Label Studio would read "$5" as a reference to the task's data.
+    return {"value": str(position), "html": content, "selected": ticked}
+
+
+def _occurrence(item: Item) -> str:
+    """The mention as it will be, with the words that it loses struck out in red."""
+    text, fix = item.text, item.fix or Edit()
+    place, pieces = fix.extent, []
+    for token in range(place.start, place.end):
+        gap = text.string[text.offsets[token - 1][1] : text.offsets[token][0]] if token > place.start else ""
+        word = words(text, token, token + 1)
+        if not any(span.start <= token < span.end for span in fix.added):
+            word = f"<del>{word}</del>" if any(span.start <= token < span.end for span in fix.removed) else word
+        opening = "<ins>" * any(span.start == token for span in fix.added)
+        pieces.append(escape(gap) + opening + word + "</ins>" * any(span.end == token + 1 for span in fix.added))
+    before, after = (" + ".join(span.type for span in spans) or "none" for spans in fix)
+    return concordance_line(text, place, "".join(pieces), escape(after if before == after else f"{before} → {after}"))
+
+
+def _listed_pair(item: Item) -> str:
+    (cue,) = item.cues
+    kind = next(span.type for span in item.original if span.start == cue.start)
+    marks = [Span(cue.start + position, cue.start + position + 1, "") for position in sorted(item.marked)]
+    mention = labelled(item.text, marks, "mark", Span(cue.start, cue.end, ""))
+    reason = f'<span class="right"> &nbsp; <small>{escape(cue.reason)}</small></span>'
+    return row(f"<b>{escape(kind)}</b>", mention + reason, f"{item.count:,}×")
+
+
+def _range_samples(shown: Sequence[Item]) -> Iterator[str]:
+    samples = {len(shown) // 2: "Middle", len(shown) - 1: "End", 0: "Start"}
+    for position in sorted(samples):
+        item, text = shown[position], shown[position].text
+        yield paragraph(f"{samples[position]}: {escape(printable(item.anchor.file))}, line {item.line}", "heading")
+        yield paragraph(f"<small>NOW</small> {labelled(text, item.shown, 'del')}")
+        yield paragraph(f"<small>FIXED</small> {labelled(text, (item.fix or Edit()).apply(item.shown), 'ins')}")

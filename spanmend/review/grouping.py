@@ -1,0 +1,50 @@
+"""Which findings are cheaper to decide together than one sentence at a time."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from spanmend.corpus.model import Corpus
+from spanmend.detect.finding import Finding
+
+GROUP_SIZE = 30
+SMALLEST_GROUP = 3
+# A sentence task finds at most one wrong sentence, and also shows what the detectors missed. A group has to beat that.
+LEAST_YIELD = 2.0
+LEAST_CONFIDENCE = 0.4
+
+
+class Group(NamedTuple):
+    title: str
+    findings: list[Finding]
+    """The doubtful ones first."""
+
+    @property
+    def expected_fixes(self) -> float:
+        return sum(finding.confidence for finding in self.findings)
+
+
+def form_groups(corpus: Corpus, findings: Iterable[Finding]) -> list[Group]:
+    """The screens that are worth showing, the most fruitful first. Other findings go sentence by sentence."""
+    by_pattern = defaultdict(list)
+    for finding in findings:
+        if finding.pattern and finding.fix:
+            by_pattern[finding.pattern].append(finding)
+
+    def words(finding: Finding) -> tuple[str, ...]:
+        return corpus.sentences[finding.sentence].tokens[finding.start : finding.end]
+
+    groups = []
+    for title, members in by_pattern.items():
+        if len(members) < SMALLEST_GROUP:
+            continue
+        # Equal mentions end up next to each other, where the odd one out is easiest to see.
+        members.sort(key=lambda finding: (-round(finding.confidence, 1), words(finding), finding.sentence))
+        for start in range(0, len(members), GROUP_SIZE):
+            screen = sorted(members[start : start + GROUP_SIZE], key=lambda finding: round(finding.confidence, 1))
+            group = Group(title, screen)
+            if len(screen) >= SMALLEST_GROUP and group.expected_fixes >= max(
+                LEAST_YIELD, LEAST_CONFIDENCE * len(screen)
+            ):
+                groups.append(group)
+    return sorted(groups, key=lambda group: -group.expected_fixes)

@@ -1,0 +1,198 @@
+"""A review in tables: its corrections, its reviewers, its detectors, and what is left."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from statistics import median
+from typing import get_args
+
+import pandas as pd
+
+from spanmend.corpus.edits import Edit
+from spanmend.corpus.model import Sentence, Span
+from spanmend.corpus.text import bracketed, display
+from spanmend.review.agreement import Agreement, measure_agreement
+from spanmend.review.records import SET_ASIDE, Choice, Cue, Verdict
+from spanmend.review.resolution import Change, SentenceState
+from spanmend.review.session import Review
+from spanmend.review.stopping import Remaining, estimate_remaining, forecast
+
+_PLACE = ("file", "line", "sentence")
+
+
+@dataclass
+class Summary:
+    """Each table is made when it is first read."""
+
+    review: Review
+
+    @cached_property
+    def corrections(self) -> pd.DataFrame:
+        """A row for each corrected mention: who changed it, when, and on which finding."""
+        columns = (*_PLACE, "before", "after", "reviewer", "time", "task", "detector", "reason", "error_group", "note")
+        rows = [
+            (*self._place(number), *self._before_and_after(number, edit), *_provenance(edit, change))
+            for number, state in sorted(self.review.resolution.sentences.items())
+            for edit, change in _net_changes(self.review.original.sentences[number], state)
+        ]
+        return pd.DataFrame(rows, columns=columns)
+
+    @cached_property
+    def verdicts(self) -> pd.DataFrame:
+        """A row for each annotation, in its last form."""
+        review = self.review
+        columns = (
+            "time",
+            "reviewer",
+            "task",
+            "kind",
+            "file",
+            "line",
+            "verdict",
+            "seconds",
+            "withdrawn",
+            "problem",
+            "note",
+        )
+        rows = [
+            (
+                *(verdict.time, verdict.reviewer, task.key, task.kind, task.items[0].anchor.file, task.items[0].line),
+                *("skip" if verdict.skipped else verdict.choice, verdict.seconds),
+                *(verdict.version in review.standing.withdrawn, verdict.problem, verdict.note),
+            )
+            for verdict in review.standing.verdicts.values()
+            for task in [review.tasks[verdict.task]]
+        ]
+        return pd.DataFrame(rows, columns=columns)
+
+    @cached_property
+    def progress(self) -> pd.DataFrame:
+        """After each decided task, the tasks so far and the wrong sentences that they found."""
+        resolution = self.review.resolution
+        finders = Counter(
+            state.changes[0].decision.task.key if state.changes else state.decisions[-1].task.key
+            for state in map(resolution.sentences.__getitem__, resolution.changes)
+        )
+        decided = sorted((b for b in resolution.ballots if b.decided), key=lambda b: max(vote.time for vote in b.votes))
+        found = pd.Series([finders[ballot.task.key] for ballot in decided], dtype=int).cumsum()
+        return pd.DataFrame({"reviews": range(1, len(decided) + 1), "errors_found": found})
+
+    @cached_property
+    def detectors(self) -> pd.DataFrame:
+        """How many of each detector's findings reviewers judged, and the share that they acted on, from 0 to 1."""
+        shown: Counter[str] = Counter()
+        accepted: Counter[str] = Counter()
+        for state in self.review.resolution.sentences.values():
+            for decision in state.decisions:
+                if decision.task.kind != "adjudication" and not state.conflicts:
+                    made = Edit.between(decision.item.shown, state.spans).parts()
+                    for cue in decision.item.cues:
+                        shown[cue.detector] += 1
+                        repaired = cue.fix == Edit() and state.repaired is not None
+                        accepted[cue.detector] += repaired or any(_bears_out(edit, cue) for edit in made)
+        rows = [(name, count, accepted[name], accepted[name] / count) for name, count in shown.most_common()]
+        return pd.DataFrame(rows, columns=("detector", "shown", "accepted", "acceptance"))
+
+    @cached_property
+    def reviewers(self) -> pd.DataFrame:
+        standing = self.review.standing
+        by_reviewer = defaultdict(list)
+        for verdict in standing.verdicts.values():
+            by_reviewer[verdict.reviewer].append(verdict)
+        rows = []
+        for reviewer, answers in sorted(by_reviewer.items()):
+            counted = [verdict for verdict in answers if standing.counts(verdict)]
+            choices, skips = Counter(verdict.choice for verdict in counted), sum(verdict.skipped for verdict in answers)
+            times = [verdict.seconds for verdict in answers if verdict.seconds is not None]
+            tallies = (*(choices[choice] for choice in get_args(Choice)), skips, len(answers) - len(counted) - skips)
+            rows.append((reviewer, len(counted), *tallies, round(sum(times)), median(times) if times else None))
+        columns = ("reviewer", "verdicts", *get_args(Choice), "skipped", "withdrawn", "seconds", "median_seconds")
+        return pd.DataFrame(rows, columns=columns)
+
+    @cached_property
+    def set_aside(self) -> pd.DataFrame:
+        """The sentences that reviewers called ambiguous or broken, and that were left as they are."""
+        rows = [
+            (
+                *self._place(number),
+                vote.choice,
+                vote.reviewer,
+                vote.note,
+                display(self.review.original.sentences[number]).string,
+            )
+            for number, state in sorted(self.review.resolution.sentences.items())
+            for vote in state.decisions[-1].votes
+            if vote.choice in SET_ASIDE and not state.conflicts
+        ]
+        return pd.DataFrame(rows, columns=(*_PLACE, "verdict", "reviewer", "note", "text"))
+
+    @cached_property
+    def conflicts(self) -> pd.DataFrame:
+        rows = [
+            (*self._place(number), _names(vote for _, decision in held for vote in decision.votes))
+            for number, held in sorted(self.review.resolution.conflicts.items())
+        ]
+        return pd.DataFrame(rows, columns=(*_PLACE, "reviewers"))
+
+    @cached_property
+    def stale(self) -> pd.DataFrame:
+        """Decisions that do not apply, because their sentence has changed. The line is where it stood then."""
+        rows = [
+            (decision.item.anchor.file, decision.item.line, decision.task.key, _names(decision.votes))
+            for decision in self.review.resolution.stale
+        ]
+        return pd.DataFrame(rows, columns=("file", "line", "task", "reviewers"))
+
+    @cached_property
+    def agreement(self) -> Agreement | None:
+        return measure_agreement(self.review.resolution.ballots)
+
+    @cached_property
+    def remaining(self) -> Remaining | None:
+        return estimate_remaining(self.review)
+
+    @cached_property
+    def next_hundred(self) -> int | None:
+        return forecast(self.review)
+
+    def _place(self, number: int) -> tuple[str, int, int]:
+        corpus = self.review.original
+        return corpus.locate(number)[0].name, corpus.sentences[number].line, number
+
+    def _before_and_after(self, number: int, edit: Edit) -> Iterator[str]:
+        text = display(self.review.original.sentences[number])
+        for spans in edit:
+            yield bracketed(text, spans, edit.extent) if edit else ""
+
+
+def summarize(review: Review) -> Summary:
+    return Summary(review)
+
+
+def _net_changes(original: Sentence, state: SentenceState) -> Iterator[tuple[Edit, Change]]:
+    """Each difference from the original, with the last change that had a hand in it."""
+    for edit in Edit.between(original.spans, state.spans).parts():
+        behind = (change for change in reversed(state.changes) if change.edit.extent.overlaps(edit.extent))
+        yield edit, next(behind, Change(edit, state.decisions[-1]))
+    if state.repaired:
+        yield Edit(), Change(Edit(), state.repaired)
+
+
+def _provenance(edit: Edit, change: Change) -> tuple[object, ...]:
+    decision = change.decision
+    backers = [vote for vote in decision.votes if change.edit in decision.edit_of(vote).parts()] or decision.votes
+    agreeing = [cue for cue in decision.item.cues if (_bears_out(change.edit, cue) if edit else cue.fix == Edit())]
+    cue = min(agreeing, key=lambda cue: cue.fix is None, default=None)
+    finding = (cue.detector, cue.reason, cue.error_group) if cue else ("", "", "wrong")
+    notes = " ".join(vote.note for vote in backers if vote.note)
+    return _names(backers), max(vote.time for vote in backers), decision.task.key, *finding, notes
+
+
+def _bears_out(edit: Edit, cue: Cue) -> bool:
+    """Whether a change is the finding's fix or, where it had none, is at its place."""
+    return edit.extent.overlaps(Span(cue.start, cue.end, "")) if cue.fix is None else edit in cue.fix.parts()
+
+
+def _names(verdicts: Iterable[Verdict]) -> str:
+    return ", ".join(dict.fromkeys(verdict.reviewer for verdict in verdicts))

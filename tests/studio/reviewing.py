@@ -1,0 +1,126 @@
+"""A review as its users see it: the running program, and reviewers who go through the real label stream."""
+
+import json
+import os
+import re
+import signal
+import subprocess
+import time
+from types import SimpleNamespace
+
+from tests.studio_support import api, sign_up
+from tests.support import PROGRAM, run, sentence
+
+
+def eventually(condition, seconds=90):
+    """The first true value of `condition`."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.2)
+    return value
+
+
+class Desk:
+    """A folder in which someone runs spanmend against a server."""
+
+    def __init__(self, folder, studio=None):
+        self.folder, self.studio = folder, studio
+        self.env = {"LABEL_STUDIO_URL": studio.url, "LABEL_STUDIO_API_KEY": studio.token} if studio else {}
+
+    def run(self, *arguments, status=0):
+        return run(*arguments, cwd=self.folder, env=self.env, status=status)
+
+    def start(self, *arguments, **streams):
+        return subprocess.Popen([*PROGRAM, *map(str, arguments)], cwd=self.folder, env=os.environ | self.env, **streams)
+
+    def status(self):
+        return json.loads(self.run("status", "--json").stdout)
+
+    def project(self, name="sentences"):
+        return self.status()["projects"][name]
+
+    def tasks(self, name="sentences"):
+        listing = {"project": self.project(name), "fields": "all", "page_size": 1000}
+        return api(self.studio, "GET", "/api/tasks/", params=listing)["tasks"]
+
+    def task(self, words):
+        (task,) = (task for task in self.tasks() if words in task["data"]["text"])
+        return task
+
+
+class LiveReview:
+    """`spanmend review`, running until the block ends."""
+
+    def __init__(self, desk, *arguments):
+        self.desk, self.out, self.err = desk, desk.folder / "review.out", desk.folder / "review.err"
+        with self.out.open("w") as out, self.err.open("w") as err:
+            self.process = desk.start(*arguments, stdout=out, stderr=err)
+
+    def __enter__(self):
+        try:
+            eventually(lambda: "Ctrl-C" in self.err.read_text() or self.process.poll() is not None, 300)
+            assert self.process.poll() is None, self.err.read_text()
+        except BaseException:
+            self.process.kill()
+            raise
+        printed = dict(re.findall(r"^(\w+) +(\S+)", self.out.read_text(), re.MULTILINE))
+        self.links = {name.lower(): link for name, link in printed.items() if link.startswith("http")}
+        self.login = SimpleNamespace(email=printed.get("Email"), password=printed.get("Password"))
+        return self
+
+    def __exit__(self, failure, *_):
+        self.process.send_signal(signal.SIGINT)
+        try:
+            status = self.process.wait(90)
+        finally:
+            self.process.kill()
+        print(self.err.read_text())
+        assert failure or (status == 0 and "Traceback" not in self.err.read_text())
+
+
+class Reviewer:
+    """Makes the requests that the label stream makes."""
+
+    def __init__(self, studio):
+        self.studio, self.session = studio, sign_up(studio)
+        self.email, self.password = self.session.email, self.session.password
+
+    def call(self, method, path, **options):
+        response = self.session.request(method, self.studio.url + path, **options)
+        assert response.ok, response.text
+        return response.json() if response.content else None
+
+    def next(self, project):
+        response = self.session.get(f"{self.studio.url}/api/projects/{project}/next/")
+        return response.json() if response.ok else None
+
+    def answer(self, task, verdict, drawn=None, *, ticked=None, note=None, **fields):
+        body = annotation(task, verdict, drawn, ticked=ticked, note=note) | fields
+        return self.call("POST", f"/api/tasks/{task['id']}/annotations/", json=body)
+
+    def skip(self, task):
+        return self.answer(task, None, was_cancelled=True)
+
+
+def annotation(task, verdict, drawn=None, *, ticked=None, note=None):
+    """What the editor submits. `drawn` is the sentence in brackets, or a list of (start, end, type) in characters."""
+    data, (prediction, *_) = task["data"], task["predictions"] or [{"id": None, "result": []}]
+    target = "why" if "options" in data else "text"
+    result = [item for item in prediction["result"] if drawn is None or item["from_name"] != "label"]
+    for number, (start, end, kind) in enumerate(_offsets(drawn) if isinstance(drawn, str) else drawn or ()):
+        value = {"start": start, "end": end, "text": data["text"][start:end], "labels": [kind]}
+        result.append({"id": f"drawn{number}", "from_name": "label", "to_name": "text", "type": "labels", "value": value})
+    if target == "why":
+        boxes = [box["value"] for box in data["options"] if box["selected"]] if ticked is None else list(map(str, ticked))
+        result += [{"from_name": "ticked", "to_name": "why", "type": "choices", "value": {"choices": boxes}}] * bool(boxes)
+    if verdict:
+        result.append({"from_name": "verdict", "to_name": target, "type": "choices", "value": {"choices": [verdict]}})
+    if note:
+        result.append({"from_name": "note", "to_name": target, "type": "textarea", "value": {"text": [note]}})
+    return {"result": result, "parent_prediction": prediction["id"], "lead_time": 3.0}
+
+
+def _offsets(bracketed):
+    tokens, spans = sentence(bracketed)[:2]
+    return [(len(" ".join(tokens[:end])) - len(" ".join(tokens[start:end])), len(" ".join(tokens[:end])), kind) for start, end, kind in spans]
