@@ -10,10 +10,11 @@ from spanmend.rank.arrays import Array, compiled
 SURPRISE_STEPS = 20
 """Probabilities are stored in one byte, as their negative logarithm times this."""
 
-_RATE = 0.12
+_RATE = 0.11
 _DROPOUT = 0.2
 _BLINDING = 0.2
 _RECHECKING = 0.25
+_CAUTION = 0.75  # a tagger is overconfident on text that it has not seen
 _ZERO, _ONE, _TINY = np.float32(0), np.float32(1), np.float32(1e-12)
 
 
@@ -148,7 +149,7 @@ def _step(weights: Array, squares: Array, rows: Array, gradient: Array) -> None:
             for column in range(len(gradient)):
                 square = squares[row, column] + gradient[column] * gradient[column]
                 squares[row, column] = square
-                weights[row, column] -= np.float32(_RATE) * gradient[column] / np.sqrt(square + np.float32(0.02))
+                weights[row, column] -= np.float32(_RATE) * gradient[column] / np.sqrt(square + np.float32(0.5))
 
 
 @compiled
@@ -175,7 +176,7 @@ def surprises(
                     row = rows[template]
                     for label in range(size):
                         odds[token, label] += weights[row, offset + np.uint64(label)]
-            _exponentiate(odds[token], 1.0)
+            _exponentiate(odds[token], _CAUTION)
         _forward_backward(odds, last - first, 0, types, forward, backward)
         for token in range(last - first):
             for label in range(size):

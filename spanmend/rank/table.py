@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from spanmend.corpus.model import Sentence, Spans
-from spanmend.rank.arrays import Array, mix, ranges
+from spanmend.rank.arrays import Array, find, mix, ranges
 from spanmend.rank.words import Trait, casing_classes, word_traits
 
 NO_TYPE = -1
+PARTIAL = -2
 _UNMARKED_DOCUMENT_TOKENS = 500
 _LONGEST_DOCUMENT_TOKENS = 3000
 _PHRASE_BASE = 0x9E3779B97F4A7C15
@@ -37,6 +38,27 @@ class Stretches(NamedTuple):
         return cls(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
 
+class Labelling:
+    """Mentions, indexed by token."""
+
+    def __init__(self, mentions: Stretches, size: int) -> None:
+        self.mentions = mentions
+        owner, inside = ranges(mentions.start, mentions.end)
+        self.owner = np.full(size + 1, -1, np.int32)
+        """The mention that holds each token. The extra entry answers for place -1."""
+        self.owner[inside] = owner
+        self._padded = Stretches(*(np.append(column, NO_TYPE) for column in mentions))
+
+    def type_at(self, places: Array) -> Array:
+        return self._padded.type[self.owner[places]]
+
+    def state(self, start: Array, end: Array) -> Array:
+        """For each stretch, its type if it is a mention, NO_TYPE if it touches none, and else PARTIAL."""
+        held = self._padded.take(self.owner[start])
+        touches = np.searchsorted(self.mentions.start, end) > np.searchsorted(self.mentions.end, start, "right")
+        return np.where((held.start == start) & (held.end == end), held.type, np.where(touches, PARTIAL, NO_TYPE))
+
+
 class TokenTable:
     """Words, mentions, sentences and documents. With T types, label 0 is outside, 1 + t begins, 1 + T + t continues."""
 
@@ -51,6 +73,7 @@ class TokenTable:
         self.sentence_of = np.repeat(np.arange(len(sentences), dtype=np.int32), np.diff(self.starts))
         self.types = sorted({span.type for sentence in sentences for span in sentence.spans})
         self.mentions = self.stretches(enumerate(sentence.spans for sentence in sentences))
+        self.labelling = Labelling(self.mentions, self.size)
         self.documents = self._number_documents(files)
         self.casing = self._count_casing() if casing is None else casing
         self.traits = word_traits(self.vocabulary, self.casing)
@@ -95,8 +118,33 @@ class TokenTable:
     def word_at(self, places: Array) -> Array:
         return np.where(places < 0, 0, self.words[places])
 
+    def document_at(self, places: Array) -> Array:
+        return self.documents[self.sentence_of[places]]
+
+    def occurrences(self, start: Array, end: Array) -> tuple[Array, Array, Array]:
+        """The start, end and phrase key of every place where one of these stretches' phrases stands."""
+        wanted, length = np.unique(self.phrases(start, end)), end - start
+        _, forms = np.unique(self.traits[:, Trait.FORM], return_inverse=True)
+        # For each word form, as bits, the lengths of the phrases that begin with it and that end with it.
+        bits = np.uint32(1) << (length % 32).astype(np.uint32)
+        opening, closing = np.zeros((2, len(forms)), np.uint32)
+        np.bitwise_or.at(opening, forms[self.words[start]], bits)
+        np.bitwise_or.at(closing, forms[self.words[end - 1]], bits)
+        opening, closing = opening[forms][self.words], closing[forms][self.words]
+        openers = np.flatnonzero(opening)
+        found = [np.zeros((2, 0), np.int64)]
+        for size in np.unique(length).tolist():
+            bit = np.uint32(1 << size % 32)
+            first = openers[(opening[openers] & bit > 0) & (openers + size <= self.size)]
+            first = first[closing[first + size - 1] & bit > 0]
+            first = first[self.sentence_of[first] == self.sentence_of[first + size - 1]]
+            first = first[find(wanted, self.phrases(first, first + size)) >= 0]
+            found.append(np.stack([first, first + size]))
+        start, end = np.concatenate(found, axis=1)
+        return start, end, self.phrases(start, end)
+
     def phrases(self, start: Array, end: Array) -> Array:
-        """A key for the lower-cased words of each stretch, the same wherever they stand."""
+        """A key for the word forms of each stretch, the same wherever they stand."""
         sums, inverse_powers = self._rolling_hash
         keys: Array = (sums[end] - sums[start]) * inverse_powers[start]
         return keys
@@ -106,7 +154,7 @@ class TokenTable:
         powers, inverse_powers = (
             np.cumprod(np.full(self.size, pow(_PHRASE_BASE, sign, 2**64), np.uint64)) for sign in (1, -1)
         )
-        terms = mix(self.traits[:, Trait.LOWER], 1)[self.words] * powers
+        terms = mix(self.traits[:, Trait.FORM], 1)[self.words] * powers
         return np.concatenate([np.zeros(1, np.uint64), np.cumsum(terms)]), inverse_powers
 
     def _count_casing(self) -> dict[str, int]:

@@ -30,7 +30,11 @@ class Trait(IntEnum):
     SUFFIX5 = 11
     HEAD = 12
     """What stands before the first hyphen or apostrophe."""
-    CASING = 13
+    FORM = 13
+    """The word in small letters, and whether it began with a capital: a headline's spelling is the usual one."""
+    STEM = 14
+    """The form without what may be an ending."""
+    CASING = 15
     """How often the corpus writes the word with a capital, and how often without."""
 
 
@@ -52,6 +56,7 @@ def word_traits(words: Sequence[str], casing: Mapping[str, int]) -> Array:
     lower = [word.lower() for word in words]
     shapes = [word.translate(_CLASSES) for word in words]
     short = {shape: _REPEATS.sub(r"\1\1", shape)[:8] for shape in set(shapes)}
+    forms = [("^" if word[:1].isupper() else "_") + small for word, small in zip(words, lower, strict=True)]
     columns = (
         words,
         lower,
@@ -59,6 +64,8 @@ def word_traits(words: Sequence[str], casing: Mapping[str, int]) -> Array:
         *([word[:length] for word in lower] for length in (2, 3, 4, 6)),
         *([word[-length:] for word in lower] for length in (1, 2, 3, 5)),
         [word.partition("-")[0].partition("'")[0].partition("’")[0] for word in lower],
+        forms,
+        [form[:6] for form in forms],
     )
     traits = np.zeros((len(words), len(Trait)), np.uint32)
     for trait, column in enumerate(columns, Trait.WORD):

@@ -1,0 +1,60 @@
+"""`spanmend simulate`: replay a review against a corrected copy, to measure the queue."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from connector.commands.options import AsJson, Files
+from connector.terminal import print_json, progress_bar
+from spanmend.corpus.options import ReadOptions
+from spanmend.detect.options import DetectOptions
+from spanmend.errors import SpanmendError
+from spanmend.rank.options import RankOptions
+
+
+def simulate(
+    files: Files,
+    truth: Annotated[
+        list[Path], typer.Option(metavar="FILE", help="The corrected copy that the reviewer answers from.")
+    ],
+    log: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the order of review as JSON lines.")] = None,
+    noise: Annotated[float, typer.Option(metavar="SHARE", help="How often the reviewer is wrong, from 0 to 1.")] = 0,
+    batch: Annotated[int, typer.Option(metavar="N", help="Sentences shown before the queue learns.")] = 25,
+    seed: Annotated[int, typer.Option(metavar="N", help="Decides where the reviewer is wrong.")] = 0,
+    as_json: AsJson = False,
+    *,
+    reading: ReadOptions,
+    detecting: DetectOptions,
+    ranking: RankOptions,
+) -> None:
+    """Measure the queue with a simulated reviewer who answers from a corrected copy."""
+    from dataclasses import replace
+
+    from spanmend.corpus.reading import read_corpus
+    from spanmend.files import write_atomically
+    from spanmend.rank.listing import suggested_tags
+    from spanmend.rank.queue import ReviewQueue
+    from spanmend.rank.simulation import SimulatedReviewer, measure, read_truth, replay
+
+    with progress_bar() as progress:
+        corpus = read_corpus(files, reading, exclude=[*truth, *ranking.reference, *ranking.predictions])
+        corrected = read_corpus(truth, replace(reading, train=(), dev=(), test=()))
+        inputs = [*(file.path for file in (*corpus.files, *corrected.files)), *ranking.reference, *ranking.predictions]
+        if log and log.resolve() in {path.resolve() for path in inputs}:
+            raise SpanmendError(f"{log} is one of the files being read. Give --log another name.")
+        reviewer = SimulatedReviewer(corpus, read_truth(corpus, corrected), noise, seed)
+        queue = ReviewQueue.scan(corpus, detecting, ranking, reading=reading, progress=progress)
+        shown = []
+        for candidate in replay(queue, reviewer, batch):
+            shown.append(candidate)
+            progress("Reviewing", len(shown) / len(corpus.sentences))
+    if log:
+        steps = ({"sentence": step.sentence, "suggested": suggested_tags(corpus, step)} for step in shown)
+        write_atomically(log, "".join(json.dumps(step) + "\n" for step in steps).encode())
+    figures = measure(shown, reviewer)._asdict()
+    if as_json:
+        print_json(figures)
+    else:
+        print("\n".join(f"{name.replace('_', ' '):18}{value:>8,}" for name, value in figures.items()))

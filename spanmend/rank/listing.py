@@ -1,0 +1,61 @@
+"""A candidate as `scan` and `simulate` write it: for programs, and for people."""
+
+from typing import Any
+
+from spanmend.corpus.edits import Edit
+from spanmend.corpus.model import Corpus, Sentence, Span, Spans
+from spanmend.corpus.schemes import to_bio
+from spanmend.corpus.text import bracketed, display
+from spanmend.rank.candidate import Candidate
+
+_CONTEXT_TOKENS = 12
+
+
+def suggested_tags(corpus: Corpus, candidate: Candidate) -> list[str] | None:
+    length = len(corpus.sentences[candidate.sentence].tokens)
+    return None if candidate.suggested is None else to_bio(candidate.suggested, length)
+
+
+def as_record(corpus: Corpus, candidate: Candidate) -> dict[str, Any]:
+    """Its `sentence` counts from 0 in its file; a finding's `start` and `end` count tokens."""
+    file, place = corpus.locate(candidate.sentence)
+    findings = [
+        {
+            "detector": finding.detector,
+            "reason": finding.reason,
+            "start": finding.start,
+            "end": finding.end,
+            "confidence": finding.confidence,
+            "fix": None if finding.fix is None else finding.fix._asdict(),
+        }
+        for finding in candidate.findings
+    ]
+    return {
+        "file": str(file.path),
+        "line": file.sentences[place].line,
+        "sentence": place,
+        "score": round(candidate.score, 4),
+        "findings": findings,
+        "suggested": suggested_tags(corpus, candidate),
+    }
+
+
+def as_text(corpus: Corpus, candidate: Candidate) -> str:
+    """Its place and score, the words around its findings before and after the fix, and the reasons."""
+    file, place = corpus.locate(candidate.sentence)
+    sentence = file.sentences[place]
+    start = max(min(finding.start for finding in candidate.findings) - _CONTEXT_TOKENS, 0)
+    end = min(max(finding.end for finding in candidate.findings) + _CONTEXT_TOKENS, len(sentence.tokens))
+    lines = [f"{file.path}:{sentence.line}  {min(candidate.score, 0.99):.0%}"]
+    lines.append(f"  - {_excerpt(sentence, sentence.spans, Span(start, end, ''))}")
+    if candidate.suggested is not None and candidate.suggested != sentence.spans:
+        lines.append(f"  + {_excerpt(sentence, candidate.suggested, Span(start, end, ''))}")
+    return "\n".join([*lines, *(f"  {finding.detector}: {finding.reason}" for finding in candidate.findings)])
+
+
+def _excerpt(sentence: Sentence, spans: Spans, stretch: Span) -> str:
+    """The stretch, widened to hold whole spans."""
+    spans = tuple(filter(stretch.overlaps, spans))
+    stretch = Edit((stretch,), spans).extent
+    before, after = "… " * (stretch.start > 0), " …" * (stretch.end < len(sentence.tokens))
+    return before + bracketed(display(sentence), spans, stretch) + after

@@ -1,0 +1,52 @@
+"""Why the model doubts a place, in words that a reviewer understands."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from spanmend.corpus.edits import Edit
+from spanmend.corpus.model import Span, Spans
+from spanmend.corpus.text import phrase
+from spanmend.detect.finding import ErrorGroup
+from spanmend.detect.surprises import out_of
+
+TAGGER, LEARNED, UNFLAGGED = "tagger", "learned", "unflagged"
+
+
+class Grounds(NamedTuple):
+    """What speaks for a fix."""
+
+    agreeing: int
+    """Other places where its phrase is labelled as the fix would have it."""
+    places: int
+    probability: float
+    """The tagger's, for the place as the fix would have it."""
+    present_probability: float
+    lift: float
+    """How much verdicts on similar places have raised the log-odds."""
+
+
+def spell(tokens: Sequence[str], extent: Span, spans: Spans) -> str:
+    """How a stretch is labelled: `ORG`, or `“Roe” PERSON + “Wade” PERSON`, or `not a mention`."""
+    if len(spans) == 1 and spans[0][:2] == extent[:2]:
+        return spans[0].type
+    return " + ".join(f"“{phrase(tokens[start:end])}” {kind}" for start, end, kind in spans) or "not a mention"
+
+
+def explain(tokens: Sequence[str], fix: Edit, grounds: Grounds, judge: str) -> tuple[str, ErrorGroup]:
+    """The strongest true statement in favour of the fix. `judge` names the model that read the text."""
+    subject = (fix.added or fix.removed)[0]
+    quoted, label = f"“{phrase(tokens[subject.start : subject.end])}”", subject.type if fix.added else "not a mention"
+    if 2 * grounds.agreeing > grounds.places:
+        return f"{quoted} is {label} in {out_of(grounds.agreeing, grounds.places)}", "inconsistent"
+    if grounds.probability >= 0.3:
+        return f"{judge} reads {quoted} as {label} ({min(grounds.probability, 0.99):.0%})", "wrong"
+    if grounds.lift > 1:
+        return f"Similar places were corrected: {quoted} may be {label}", "wrong"
+    if grounds.agreeing:
+        return f"{quoted} is {label} in {out_of(grounds.agreeing, grounds.places)}", "inconsistent"
+    if fix.removed and grounds.present_probability < 0.5:
+        doubted = spell(tokens, Span(0, 0, ""), fix.removed[:1])
+        return f"{judge} doubts {doubted}: {quoted} may be {label}", "wrong"
+    if not grounds.places:
+        return f"{quoted} is labelled nowhere else to compare with, and may be {label}", "wrong"
+    return f"{quoted} may be {label}, though the evidence is weak", "wrong"

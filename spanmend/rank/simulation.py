@@ -1,0 +1,105 @@
+"""Replaying a review against a corrected copy, to measure the queue."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from random import Random
+from typing import NamedTuple
+
+from spanmend.corpus.model import Corpus, Span, Spans
+from spanmend.errors import CorpusError, SpanmendError
+from spanmend.rank.candidate import Candidate, Outcome
+from spanmend.rank.queue import ReviewQueue
+
+SMALLEST_BATCH = 25
+
+
+class SimulatedReviewer:
+    """Answers from the truth, except on a share `noise` of the sentences, which the seed alone decides.
+
+    A mistake overlooks a wrong sentence; on a right one it accepts the suggestion, or else spoils one mention.
+    """
+
+    def __init__(self, corpus: Corpus, truth: Sequence[Spans], noise: float = 0, seed: int = 0) -> None:
+        if not 0 <= noise <= 1:
+            raise SpanmendError(f"--noise is a share from 0 to 1, such as 0.05, not {noise}.")
+        self.corpus, self.truth = corpus, truth
+        random = Random(seed)
+        self._errs = [random.random() < noise for _ in truth]
+
+    def is_wrong(self, number: int) -> bool:
+        return self.truth[number] != self.corpus.sentences[number].spans
+
+    def answer(self, candidate: Candidate) -> Spans:
+        number = candidate.sentence
+        spans = self.corpus.sentences[number].spans
+        if not self._errs[number]:
+            return self.truth[number]
+        if self.is_wrong(number):
+            return spans
+        if candidate.suggested is not None and candidate.suggested != spans:
+            return candidate.suggested
+        return spans[1:] if spans else (Span(0, 1, min(self.corpus.type_counts, default="ENTITY")),)
+
+
+class Figures(NamedTuple):
+    """How good an order was. A review is wasted when the sentence needed no change."""
+
+    sentences: int
+    wrong: int
+    average_precision: float
+    wasted_to_50: int
+    wasted_to_80: int
+    exact_fixes: float
+    """The share of exactly right suggestions, among the first half of the wrong sentences shown."""
+
+
+def read_truth(corpus: Corpus, corrected: Corpus) -> list[Spans]:
+    """Each sentence's spans in a corrected copy, which must hold the same tokens."""
+    for number, (ours, theirs) in enumerate(zip(corpus.sentences, corrected.sentences, strict=False)):
+        if ours.tokens != theirs.tokens:
+            problem = f"the tokens differ from those at line {ours.line} of {corpus.locate(number)[0].path}"
+            raise CorpusError(
+                corrected.locate(number)[0].path, f"{problem}. Give a copy of the same text.", theirs.line
+            )
+    if len(corpus.sentences) != len(corrected.sentences):
+        counts = f"The truth has {len(corrected.sentences):,} sentences and the corpus {len(corpus.sentences):,}"
+        raise SpanmendError(f"{counts}. Give a copy of the same text.")
+    return [sentence.spans for sentence in corrected.sentences]
+
+
+def replay(queue: ReviewQueue, reviewer: SimulatedReviewer, batch: int = SMALLEST_BATCH) -> Iterator[Candidate]:
+    """Every sentence as the queue shows it. The queue hears the answers of a batch only after showing all of it.
+
+    Batches grow with the review, to a twentieth of what has been read.
+    """
+    if batch < SMALLEST_BATCH:
+        raise SpanmendError(
+            f"--batch must be at least {SMALLEST_BATCH}, not {batch}: a team has many tasks open at once."
+        )
+    outcomes: dict[int, Outcome] = {}
+    while True:
+        queue.learn(outcomes)
+        shown = queue.best(max(batch, len(outcomes) // 20))
+        if not shown:
+            return
+        yield from shown
+        outcomes.update((candidate.sentence, Outcome(reviewer.answer(candidate))) for candidate in shown)
+
+
+def measure(shown: Iterable[Candidate], reviewer: SimulatedReviewer) -> Figures:
+    """Score an order against the truth. It is read only as far as the last wrong sentence."""
+    wrong = sum(map(reviewer.is_wrong, range(len(reviewer.truth))))
+    if not wrong:
+        return Figures(len(reviewer.truth), 0, 0, 0, 0, 0)
+    wasted: list[int] = []
+    exact: list[bool] = []
+    for read, candidate in enumerate(shown):
+        if reviewer.is_wrong(candidate.sentence):
+            wasted.append(read - len(wasted))
+            exact.append(candidate.suggested == reviewer.truth[candidate.sentence])
+            if len(wasted) == wrong:
+                break
+    precision = sum(found / (found + waste) for found, waste in enumerate(wasted, 1)) / wrong
+    half, most = math.ceil(0.5 * wrong), math.ceil(0.8 * wrong)
+    shares = round(precision, 3), round(sum(exact[:half]) / half, 3)
+    return Figures(len(reviewer.truth), wrong, shares[0], wasted[half - 1], wasted[most - 1], shares[1])
