@@ -28,10 +28,9 @@ class Field(NamedTuple):
 
     def regions_in(self, answer: Mapping[str, Any]) -> list[dict[str, Any]]:
         """The mentions that an annotation or a prediction marks on this text."""
-        results = answer.get("result")
         return [
             result
-            for result in (results if isinstance(results, list) else ())
+            for result in answer["result"]
             if isinstance(result, dict) and (result.get("to_name"), result.get("type")) == (self.name, "labels")
         ]
 
@@ -73,11 +72,11 @@ def match_types(names: Iterable[str], others: Iterable[str]) -> dict[str, str]:
 
 
 def answers_of(task: Mapping[str, Any], kind: str = "annotations") -> list[dict[str, Any]]:
-    """A task's annotations or predictions, oldest first, without skips. An export's mere ids are left out."""
+    """A task's annotations or predictions, oldest first, without skips. Mere ids and stubs are left out."""
     listed = task.get(kind)
     answers = [
         answer
         for answer in (listed if isinstance(listed, list) else ())
-        if isinstance(answer, dict) and not answer.get("was_cancelled")
+        if isinstance(answer, dict) and isinstance(answer.get("result"), list) and not answer.get("was_cancelled")
     ]
     return sorted(answers, key=lambda answer: str(answer.get("updated_at") or ""))

@@ -89,12 +89,15 @@ class EmbeddedServer:
             progress(message["step"], message["share"])
             self._ready = message.get("ready", False)
 
+    def is_alive(self) -> bool:
+        return self._process is not None and self._process.poll() is None
+
     def stop(self) -> None:
         process, self._process, self._ready = self._process, None, False
         with self._held:
             if process is not None:
                 with suppress(subprocess.TimeoutExpired):
-                    process.communicate(timeout=10)  # closes its input
+                    process.communicate(b"\n", timeout=10)  # any further input ends it too
                 process.kill()
                 process.wait()
 

@@ -23,7 +23,10 @@ class Passage(NamedTuple):
 
 
 class SentenceIndex:
+    """Give it texts in their tasks' order: of equal sentences, it takes the one that follows the last one found."""
+
     def __init__(self, sentences: Sequence[Sentence]) -> None:
+        self._expected = -1
         self._keys = [_squeezed("".join(sentence.tokens)) for sentence in sentences]
         self._numbers: dict[str, list[int]] = defaultdict(list)
         self._lengths: dict[str, set[int]] = defaultdict(set)
@@ -40,6 +43,8 @@ class SentenceIndex:
         position = 0
         while position < len(key):
             runs = self._longest_runs(key, position, stops)
+            runs = [run for run in runs if run.start == self._expected] or runs
+            self._expected = runs[0].stop if len(runs) == 1 else -1
             for numbers in zip(*runs, strict=True) if runs else [()]:
                 end = position + len(self._keys[numbers[0]]) if numbers else ordered[bisect_right(ordered, position)]
                 passages.append(Passage(places[position], places[end - 1] + 1, numbers))
@@ -52,7 +57,8 @@ class SentenceIndex:
         Neighbours tell copies apart, and carry a match across a full stop that the corpus's text lacks.
         """
         if copies := self._numbers.get(key) if position == 0 else None:
-            return [range(number, number + 1) for number in copies]
+            follows = 0 <= self._expected < len(self._keys) and self._keys[self._expected] == key
+            return [range(number, number + 1) for number in ([self._expected] if follows else copies)]
         best: tuple[int, int] = (position, 0)
         runs: list[range] = []
         for first in self._starting_at(key, position):

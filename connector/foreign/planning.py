@@ -23,7 +23,9 @@ def plan_project(corpus: Corpus, studio: Studio, project: int, progress: Progres
     config = studio.request("GET", f"/api/projects/{project}/")["label_config"] or "<View/>"
     read_fields(config)  # refuses a project of another kind before its tasks are fetched
     names = {user["id"]: user["email"] for user in studio.request("GET", "/api/users/")}
-    tasks = studio.tasks(project, fields=("data", "annotations"))
+    # The server applies one list of fields to tasks and to their annotations.
+    fields = ("data", "annotations", "result", "completed_by", "was_cancelled", "updated_at")
+    tasks = studio.tasks(project, fields=fields)
     return plan_tasks(corpus, tasks, config, names, progress)
 
 
@@ -42,7 +44,7 @@ def plan_tasks(
         progress("Matching tasks to sentences", done / len(listed))
         annotations = latest_by_annotator(task, names or {})
         planner.plan.unanswered += not annotations
-        for field in fields if annotations else ():
+        for field in fields:
             planner.add(task, field, annotations)
     return planner.finish()
 
@@ -61,7 +63,11 @@ class _Planner:
         self._new: dict[tuple[str, ...], NewSentence] = {}
 
     def add(self, task: Task, field: Field, annotations: Mapping[str, Mapping[str, Any]]) -> None:
-        if not (string := field.text_of(task["data"])) or not (passages := self._index.passages(string)):
+        string = field.text_of(task["data"]) or ""
+        passages = self._index.passages(string)  # also with no annotation: it tells the index where we are
+        if not annotations:
+            return
+        if not passages:
             self.plan.unplaced.append(Unplaced(task.get("id"), "", f"The task has no text under {field.key!r}."))
             return
         marked: list[tuple[Answer, Sequence[Mark]]] = []

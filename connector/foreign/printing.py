@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from connector.foreign.plan import Plan
 from connector.terminal import counted
-from spanmend.corpus.model import Corpus, Sentence, Spans
-from spanmend.corpus.text import display, printable
+from spanmend.corpus.model import Corpus, Spans
+from spanmend.corpus.text import bracketed, display, printable
 
 
 def print_plan(plan: Plan, corpus: Corpus, limit: int | None = None) -> None:
@@ -19,7 +19,7 @@ def _lines(plan: Plan, corpus: Corpus, limit: int | None) -> Iterator[str]:
         sentence = corpus.sentences[number]
         listed = (("now", sentence.spans), *versions)
         place = f"{corpus.locate(number)[0].name}:{sentence.line}"
-        return [place, *(f"  {who}: {_bracketed(sentence, spans)}" for who, spans in listed)]
+        return [place, *(f"  {who}: {bracketed(display(sentence), spans)}" for who, spans in listed)]
 
     sections: dict[str, Sequence[list[str]]] = {
         "Changes": [
@@ -30,7 +30,7 @@ def _lines(plan: Plan, corpus: Corpus, limit: int | None) -> Iterator[str]:
             entry(number, *((answer.annotator, answer.spans) for answer in answers))
             for number, answers in plan.disagreements.items()
         ],
-        "Not in the corpus": [[_bracketed(new.sentence, new.sentence.spans)] for new in plan.new],
+        "Not in the corpus": [[bracketed(display(new.sentence), new.sentence.spans)] for new in plan.new],
         "Could not be placed": [[f"Task {task}: {text[:100]}", f"  {reason}"] for task, text, reason in plan.unplaced],
         "Remarks": [[remark] for remark in plan.remarks],
     }
@@ -46,11 +46,3 @@ def _lines(plan: Plan, corpus: Corpus, limit: int | None) -> Iterator[str]:
         f"{len(plan.disagreements):,} disputed, {len(plan.new):,} new, {len(plan.unplaced):,} not placed; "
         f"{counted(plan.unanswered, 'task')} not annotated."
     )
-
-
-def _bracketed(sentence: Sentence, spans: Spans) -> str:
-    string, offsets = display(sentence)
-    for first, end, kind in reversed(spans):
-        start, stop = offsets[first][0], offsets[end - 1][1]
-        string = f"{string[:start]}[{string[start:stop]}]{kind}{string[stop:]}"
-    return string

@@ -12,7 +12,7 @@ Task = Mapping[str, Any]
 
 
 def checked_tasks(tasks: Iterable[Any]) -> list[Task]:
-    """The tasks, each once: an export may list one twice."""
+    """The tasks in the order of their import, and each once: an export may list one twice."""
     unique: dict[object, Task] = {}
     for place, task in enumerate(tasks):
         if not isinstance(task, Mapping) or not isinstance(task.get("data"), Mapping):
@@ -20,7 +20,8 @@ def checked_tasks(tasks: Iterable[Any]) -> list[Task]:
         identity = task["id"] if isinstance(task.get("id"), int) else ("place", place)
         earlier = answers_of(unique.get(identity, {}))
         unique[identity] = {**task, "annotations": [*earlier, *answers_of(task)]}
-    return list(unique.values())
+    listed = list(unique.values())
+    return sorted(listed, key=lambda task: task["id"]) if all(isinstance(key, int) for key in unique) else listed
 
 
 def latest_by_annotator(task: Task, names: Mapping[int, str]) -> dict[str, dict[str, Any]]:
@@ -56,7 +57,7 @@ def infer_fields(tasks: Sequence[Task]) -> list[Field]:
 
 def _label_regions(task: Task) -> Iterator[Mapping[str, Any]]:
     for answer in (*answers_of(task), *answers_of(task, "predictions")):
-        for result in results if isinstance(results := answer.get("result"), list) else ():
+        for result in answer["result"]:
             if (
                 isinstance(result, Mapping)
                 and result.get("type") == "labels"

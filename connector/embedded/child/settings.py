@@ -12,13 +12,14 @@ for queue in RQ_QUEUES.values():  # Label Studio would use any Redis that it fin
 
 from label_studio.core.settings.label_studio import *
 
-SESSION_COOKIE_NAME = get_env("SESSION_COOKIE_NAME")
-DATABASES["default"]["CONN_MAX_AGE"] = None
-DATABASES["default"]["OPTIONS"] = {
-    "timeout": 30,
-    "transaction_mode": "IMMEDIATE",
-    "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL;",
-}
+SESSION_COOKIE_NAME = get_env("SESSION_COOKIE_NAME", "sessionid")
+if DJANGO_DB == DJANGO_DB_SQLITE:  # docker-compose.yml uses these settings too, on PostgreSQL
+    DATABASES["default"]["CONN_MAX_AGE"] = None
+    DATABASES["default"]["OPTIONS"] = {
+        "timeout": 30,
+        "transaction_mode": "IMMEDIATE",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL;",
+    }
 MIDDLEWARE.insert(0, f"{__name__}.without_tips")
 
 

@@ -1,0 +1,13 @@
+# One image for Label Studio, the ML backend and the connector: see docker-compose.yml.
+FROM python:3.11.13-slim-bookworm
+
+ENV PYTHONUNBUFFERED=1 PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1
+
+COPY . /source
+RUN pip install --constraint /source/constraints.txt /source \
+    && useradd --create-home --uid 1000 spanmend \
+    && install --directory --owner spanmend /data
+
+USER spanmend
+WORKDIR /data
+CMD ["spanmend", "--help"]

@@ -1,0 +1,38 @@
+import json
+import secrets
+
+import pytest
+
+from tests.studio_support import api, log_in
+from tests.support import run
+
+pytestmark = pytest.mark.studio
+
+
+@pytest.fixture
+def invite(studio, tmp_path):
+    environment = {"LABEL_STUDIO_URL": studio.url, "LABEL_STUDIO_API_KEY": studio.token}
+    return lambda *arguments, status=0: run("invite", *arguments, cwd=tmp_path, env=environment, status=status)
+
+
+def test_the_link(studio, invite):
+    done = invite()
+    assert done.stdout == studio.url + api(studio, "GET", "/api/invite")["invite_url"] + "\n"
+    assert "Only this machine" in done.stderr
+
+
+def test_an_account_that_can_log_in(studio, invite):
+    email = f"Ada-{secrets.token_hex(4)}@Example.org"
+    login = json.loads(invite(email, "--json").stdout)
+    assert log_in(studio.url, email, login["password"]).get(f"{studio.url}/api/projects/").ok
+    assert "has an account already" in invite(email, status=2).stderr
+
+
+@pytest.mark.parametrize("email", ["ada", "ada@nowhere"])
+def test_a_bad_address_is_named(invite, email):
+    assert f"'{email}'" in invite(email, status=2).stderr
+
+
+def test_a_folder_with_no_review_gets_no_server(tmp_path):
+    assert "There is no review" in run("invite", cwd=tmp_path, status=2).stderr
+    assert not list(tmp_path.iterdir())
