@@ -16,7 +16,7 @@ from spanmend.measure.cache import Cache
 from spanmend.measure.changes import group_of
 from spanmend.measure.effects import Column, measure_effects
 from spanmend.measure.pairing import pair_files
-from spanmend.measure.splits import Document, Split, split_corpus
+from spanmend.measure.splits import Document, Split, TooLittleData, split_corpus
 from spanmend.measure.study import Result, Study
 from spanmend.measure.trainers.interface import Job
 from spanmend.measure.training import choose_preset, library_versions, run_all
@@ -58,7 +58,7 @@ def measure_impact(
     data = [[[version.sentences[number] for number in part] for part in (train, dev, test)] for version in versions]
     for name, (training, _, _) in zip(("original", "corrected"), data, strict=True):
         if not any(sentence.spans for sentence in training):
-            raise SpanmendError(f"The {name} training data has no mentions to learn from. Give a larger corpus.")
+            raise TooLittleData(f"The {name} training data has no mentions to learn from. Give a larger corpus.")
     tokens = [sentence.tokens for sentence in data[0][2]]
     plan = list(product(presets, range(options.seeds), range(len(versions))))
     jobs = [Job(trainer, presets[trainer], seed, data[side][0], data[side][1], tokens) for trainer, seed, side in plan]

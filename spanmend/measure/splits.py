@@ -16,6 +16,10 @@ _FEWEST_DOCUMENTS = 10
 _BLOCK_SENTENCES = 20
 
 
+class TooLittleData(SpanmendError):
+    """A corpus that is too small to train and test a model on."""
+
+
 class Split(NamedTuple):
     train: list[Document]
     dev: list[Document]
@@ -54,7 +58,7 @@ def _units(documents: list[Document]) -> tuple[list[Document], str]:
 def _draw(documents: list[Document], share: float) -> tuple[list[Document], list[Document]]:
     """The documents that stay, and those drawn: about that share of the sentences, and never none or all."""
     if len(documents) < 2:
-        raise SpanmendError("The corpus has too few sentences to train and test on. Give a larger one.")
+        raise TooLittleData("The corpus has too few sentences to train and test on. Give a larger one.")
     keys = random.Random(0)  # of its methods, only `random` is the same in every version of Python
     order = sorted(documents, key=lambda _: keys.random())
     wanted = share * sum(map(len, documents))

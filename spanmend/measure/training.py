@@ -80,12 +80,13 @@ def run(job: Job) -> Predictions:
     """Train and predict. It needs nothing but the job, so it can run on another machine."""
     library_versions(job.preset)
     # Each library has its own ideas about white space in tokens and dashes in types; none of them gets either.
-    types = sorted({span.type for sentence in (*job.train, *job.dev) for span in sentence.spans})
+    types = sorted({span.type for sentence in job.train for span in sentence.spans})
     aliases = {kind: f"T{number}" for number, kind in enumerate(types)}
 
     def plain(sentences: Sequence[Sentence]) -> list[Sentence]:
+        """Less the dev set's mentions of types that the training data lacks, on which Flair would fail."""
         return [
-            Sentence(_plain_tokens(tokens), tuple(Span(start, end, aliases[kind]) for start, end, kind in spans))
+            Sentence(_plain_tokens(tokens), tuple(s._replace(type=aliases[s.type]) for s in spans if s.type in aliases))
             for tokens, spans, *_ in sentences
             if tokens
         ]

@@ -101,7 +101,12 @@ TRAINER = Trainer(
             ("flair",),
             "flair",
             epochs=10,
-            settings={"hidden_size": 64, "learning_rate": 0.005, "embeddings_storage_mode": "none"},
+            settings={
+                "hidden_size": 64,
+                "learning_rate": 0.01,
+                "mini_batch_size": 16,
+                "embeddings_storage_mode": "none",
+            },
         ),
         "paper": Preset(
             "Flair with GloVe and its news embeddings",

@@ -23,7 +23,7 @@ def train_and_predict(job: Job, folder: Path) -> Predictions:
         config["training"]["batcher"]["size"] = _WORDS_IN_A_BATCH
     if preset.epochs:
         # The best model is chosen only at evaluations, so a short run needs them more often than spaCy's default.
-        steps = sum(len(sentence.tokens) for sentence in job.train) // _WORDS_IN_A_BATCH
+        steps = sum(len(sentence.tokens) for sentence in job.train) // config["training"]["batcher"]["size"]
         config["training"].update(max_epochs=preset.epochs, max_steps=0, patience=0, eval_frequency=max(steps, 1))
     config["system"]["seed"] = job.seed
     for role, sentences in (("train", job.train), ("dev", job.dev)):

@@ -1,0 +1,1 @@
+"""Everything about a correction effort as one self-contained HTML page."""
