@@ -1,18 +1,72 @@
-"""Corrected files."""
+"""Corrected files: the original bytes with only the changed labels replaced, read back before they are trusted."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from spanmend.corpus.formats.base import FileLayout, Input
 from spanmend.corpus.model import Corpus, CorpusFile, Sentence, Spans
+from spanmend.corpus.positions import places, visible
+from spanmend.corpus.reading import parse
+from spanmend.errors import CorpusError
 from spanmend.files import write_atomically
 
 
 def render(file: CorpusFile, changes: Mapping[int, Spans], appended: Sequence[Sentence] = ()) -> bytes:
-    return file.layout.rewrite(changes, appended) if changes or appended else file.data
+    """The file's bytes with the sentences at these places relabelled and well-formed, and new ones at its end."""
+    if not changes and not appended:
+        return file.data
+    changes = {place: tuple(sorted(spans)) for place, spans in changes.items()}
+    for place, spans in changes.items():
+        if not 0 <= place < len(file.sentences):
+            raise CorpusError(file.path, f"it has no sentence {place}, counting from 0.")
+        if reason := file.layout.cannot_hold(place, spans):
+            raise CorpusError(file.path, f"{reason}. Nothing was written.", file.sentences[place].line)
+    data = file.layout.rewrite(changes, appended)
+    if isinstance(file.layout, FileLayout):
+        _read_back(file.layout, data, changes, appended)
+    return data
 
 
 def write_corpus(corpus: Corpus, changes: Mapping[int, Spans], output: Path) -> list[Path]:
-    for file, start in zip(corpus.files, corpus.starts):
-        own = {n - start: spans for n, spans in changes.items() if 0 <= n - start < len(file.sentences)}
-        write_atomically(output / file.name, render(file, own))
-    return [output / file.name for file in corpus.files]
+    """Write every file under its name in `output`, with the numbered sentences relabelled. Returns their paths."""
+    return write_files(corpus, changes, [output / file.name for file in corpus.files])
+
+
+def write_files(corpus: Corpus, changes: Mapping[int, Spans], targets: Sequence[Path]) -> list[Path]:
+    """The same with a path for each file. Nothing is written until all have been read back."""
+    by_file: dict[CorpusFile, dict[int, Spans]] = {file: {} for file in corpus.files}
+    for number, spans in changes.items():
+        if not 0 <= number < corpus.starts[-1]:
+            raise IndexError(f"the corpus has no sentence {number}")
+        file, place = corpus.locate(number)
+        by_file[file][place] = spans
+    rendered = [render(file, own) for file, own in by_file.items()]
+    for file, data, target in zip(corpus.files, rendered, targets, strict=True):
+        for companion in file.companions:
+            if (copy := target.with_suffix(companion.suffix)).resolve() != companion.resolve():
+                write_atomically(copy, companion.read_bytes())
+        write_atomically(target, data)
+    return list(targets)
+
+
+def _read_back(layout: FileLayout, data: bytes, changes: Mapping[int, Spans], appended: Sequence[Sentence]) -> None:
+    """Read the new bytes as any later command would, and refuse them unless they say just what was meant."""
+    meant = [*layout.sentences, *appended]
+    for place, spans in changes.items():
+        meant[place] = meant[place]._replace(spans=layout.reads_as(place, spans))
+    remedy = "so nothing was written. Say how to read it, with --column, --scheme or --encoding."
+    try:
+        found = parse(Input(layout.path, data, layout.options, layout.like)).sentences
+    except CorpusError as error:
+        raise CorpusError(layout.path, f"once changed it could not be read again, {remedy}", error.line) from error
+    for ours, theirs in zip(meant, found, strict=False):
+        if ours[:2] != theirs[:2] and not _says_the_same(ours, theirs):
+            raise CorpusError(layout.path, f"once changed it would read differently, {remedy}", theirs.line)
+    if len(found) != len(meant):
+        raise CorpusError(layout.path, f"once changed it would have {len(found)} sentences, not {len(meant)}, {remedy}")
+
+
+def _says_the_same(ours: Sentence, theirs: Sentence) -> bool:
+    """Raw text is cut into tokens at its mentions' edges, so its tokens may change with them."""
+    same_text = theirs.source is not None and visible(ours.tokens) == visible(theirs.tokens)
+    return same_text and [p[:3] for p in places(*ours[:2])] == [p[:3] for p in places(*theirs[:2])]

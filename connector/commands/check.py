@@ -1,0 +1,81 @@
+"""`spanmend check`."""
+
+from collections import defaultdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from connector.commands.options import AsJson, Files
+from connector.terminal import counted, print_json, progress_bar
+from spanmend.corpus.options import ReadOptions
+
+if TYPE_CHECKING:
+    from spanmend.corpus.summary import CorpusSummary, Counts, FileSummary
+
+_FILES_LISTED = 20
+
+
+def check(
+    files: Files,
+    as_json: AsJson = False,
+    fail_on_malformed: Annotated[
+        bool, typer.Option("--fail-on-malformed", help="Exit with status 1 if any tag is malformed.")
+    ] = False,
+    *,
+    reading: ReadOptions,
+) -> None:
+    """Show how each file is understood, its counts, and its malformed tags."""
+    from spanmend.corpus.reading import read_corpus
+    from spanmend.corpus.summary import summarize
+
+    with progress_bar() as progress:
+        summary = summarize(read_corpus(files, reading, progress=progress))
+    if as_json:
+        print_json(summary)
+    else:
+        print("\n".join(_lines(summary)))
+    if fail_on_malformed and summary["malformed"]:
+        raise typer.Exit(1)
+
+
+def _lines(summary: "CorpusSummary") -> list[str]:
+    files = summary["files"]
+    groups: dict[object, list[FileSummary]] = defaultdict(list)
+    for file in files:  # a tree of thousands is shown by kind of file
+        groups[file["name"] if len(files) <= _FILES_LISTED else (_role(file), _layout(file))].append(file)
+    lines = []
+    for group in groups.values():
+        more = f" and {len(group) - 1:,} more" if len(group) > 1 else ""
+        lines += [f"{group[0]['name']}{more} ({_role(group[0])})", f"  {_layout(group[0])}", f"  {_counts(*group)}"]
+    if len(files) > 1:
+        lines.append(f"In all: {counted(len(files), 'file')}, {_counts(summary)}")
+    lines.append("Types: " + (", ".join(f"{kind} {count:,}" for kind, count in summary["types"].items()) or "none"))
+    lines += [f"{tag['file']}:{tag['line']}: {tag['token']!r}: {tag['problem']}" for tag in summary["malformed"]]
+    if malformed := len(summary["malformed"]):
+        return [
+            *lines,
+            f"{counted(malformed, 'malformed tag')}. Review offers to repair each; --scheme sets the scheme.",
+        ]
+    return [*lines, "No malformed tags."]
+
+
+def _role(file: "FileSummary") -> str:
+    return f"{file['role']}, {file['genre']}" if file["genre"] else file["role"]
+
+
+def _layout(file: "FileSummary") -> str:
+    return "; ".join(
+        f"{name.replace('_', ' ')}: {fact}" for name, fact in file["layout"].items() if name != "text_file"
+    )
+
+
+def _counts(*parts: "Counts") -> str:
+    totals = {
+        "document": sum(part["documents"] for part in parts),
+        "sentence": sum(part["sentences"] for part in parts),
+        "token": sum(part["tokens"] for part in parts),
+        "mention": sum(part["mentions"] for part in parts),
+    }
+    untouched = sum(part["untouched_mentions"] for part in parts)
+    kept = f" ({untouched:,} of them kept untouched and not reviewed)" if untouched else ""
+    return ", ".join(counted(total, noun) for noun, total in totals.items()) + kept

@@ -1,0 +1,151 @@
+"""brat standoff: a text, with a sentence on each line, and an .ann file of offsets into it. Only the latter changes."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count
+from typing import NamedTuple
+
+from spanmend.corpus.decoding import Splice
+from spanmend.corpus.formats.base import FileLayout, Input, quoted
+from spanmend.corpus.formats.standoff import Mark, Standoff, Stretch, stretches
+from spanmend.corpus.limits import MAX_FILE_BYTES
+from spanmend.corpus.model import Sentence, Spans
+
+_LINE = re.compile(r"([^\r\n]*+)(\r*+\n|\r|$)")
+_OFFSETS = r"[0-9]{1,12}"
+_MENTION = re.compile(
+    rf"(?P<id>T\S*+)[ \t]++(?P<type>\S++) ++(?P<start>{_OFFSETS}) ++(?P<end>{_OFFSETS})"
+    r"(?P<more>;[0-9 ;]*+)?(?:(?:\t| +)(?P<quote>.*))?"
+)
+_REFERENCE = re.compile(r"(?<=[ :])T\S*+")
+
+
+class _Line(NamedTuple):
+    start: int
+    end: int
+    """After the line end."""
+    text: str
+    number: int
+
+
+class BratLayout(FileLayout):
+    def __init__(self, source: Input, text: str, standoff: Standoff) -> None:
+        companion = source.path.with_suffix(".txt")
+        facts = {"format": "brat", "encoding": source.encoded.describe(), "text_file": companion.name}
+        super().__init__(source, standoff.sentences, facts)
+        standoff.lend_to(self)
+        self.encoded, self.text, self.standoff, self.companions = source.encoded, text, standoff, (companion,)
+
+    def objection(self, sentence: int, spans: Spans) -> str | None:
+        for _, mark in self.standoff.moves(sentence, spans):
+            if mark and len(mark.type.split()) > 1:
+                return f"brat does not allow a space in a type such as {mark.type!r}"
+            if mark and not self.encoded.can_encode(mark.type + self.text[mark.start : mark.end]):
+                return f"the {mark.type} mention cannot be written in {self.encoded.codec}, this file's encoding"
+        return self.standoff.objection(sentence, spans)
+
+    def rewrite(self, changes: Mapping[int, Spans], appended: Sequence[Sentence] = ()) -> bytes:
+        if appended:
+            raise self.cannot_append("brat's text is never changed")
+        written = self.encoded.decode()
+        lines = list(_lines(written))
+        mentions = {line.number: found for line in lines if (found := _MENTION.fullmatch(line.text))}
+        numbers = (int(name[1:]) for found in mentions.values() if re.fullmatch(r"T[0-9]{1,12}", name := found["id"]))
+        fresh = count(max(numbers, default=0) + 1)
+        splices: list[Splice] = []
+        deleted: set[str] = set()
+        added: list[str] = []
+        for old, new in (move for change in sorted(changes.items()) for move in self.standoff.moves(*change)):
+            if old:
+                line, found = lines[old.key - 1], mentions[old.key]
+                splices += self._redrawn(line, found, new) if new else [Splice(line.start, line.end, "")]
+                deleted |= set() if new else {found["id"]}
+            elif new:
+                added.append(f"T{next(fresh)}\t{new.type} {new.start} {new.end}\t{self.text[new.start : new.end]}")
+        # As in brat itself, a mention's attributes and notes go with it.
+        splices += [Splice(line.start, line.end, "") for line in lines if deleted.intersection(_references(line.text))]
+        if added:
+            line_end = found[0] if (found := re.search(r"\r*\n|\r", written)) else "\n"  # type: ignore[assignment]
+            last_stays = lines[-1].text != "" and not any(splice == (*lines[-1][:2], "") for splice in splices)
+            more = line_end + line_end.join(added) if last_stays else line_end.join(added) + line_end
+            splices.append(Splice(len(written), len(written), more))
+        return self.encoded.splice(written, splices)
+
+    def _redrawn(self, line: _Line, found: re.Match[str], mark: Mark) -> list[Splice]:
+        parts = {"type": mark.type}
+        if mark.key < 0:
+            parts |= {"start": str(mark.start), "end": str(mark.end), "quote": self.text[mark.start : mark.end]}
+        present = [name for name in parts if found[name] is not None]
+        return [Splice(line.start + found.start(name), line.start + found.end(name), parts[name]) for name in present]
+
+
+def read(source: Input) -> FileLayout | None:
+    if source.path.suffix != ".ann":
+        return None
+    mentions, needed = [], set()
+    for line in _lines(source.text):
+        if found := _MENTION.fullmatch(line.text):
+            mentions.append((line.number, found))
+        elif line.text.startswith(("R", "E", "*")):
+            needed.update(_references(line.text))
+        elif line.text.strip() and not line.text.startswith(("A", "M", "N", "#")):
+            problem = f"{quoted(line.text)} is not a brat annotation, such as 'T1<tab>PER 0 3<tab>Ada'."
+            raise source.error(f"{problem} Mend or remove the line.", line.number)
+    whole = [(number, found) for number, found in mentions if not found["more"]]
+    text, fitting = max(((text, _fitting(text, whole)) for text in _texts(source)), key=lambda pair: len(pair[1]))
+    if 2 * len(fitting) < len(whole):
+        number, found = next(mention for mention in whole if mention not in fitting)
+        problem = (
+            f"{found['id']} quotes {quoted(found['quote'])}, but the text has {quoted(_covered(text, found))} there."
+        )
+        raise source.error(f"{problem} Put the text that was annotated beside it, unchanged.", number)
+    marks = [
+        Mark(int(found["start"]), int(found["end"]), found["type"], number, "a relation" * (found["id"] in needed))
+        for number, found in fitting
+    ]
+    standoff = Standoff()
+    standoff.add(text, marks, _sentences(text))
+    standoff.untouched += len(mentions) - len(marks)
+    return BratLayout(source, text, standoff)
+
+
+def _texts(source: Input) -> list[str]:
+    """The text, and what it was before an editor changed its line ends: offsets may count either."""
+    path = source.path.with_suffix(".txt")
+    if not path.is_file() or path.stat().st_size > MAX_FILE_BYTES:
+        raise source.error(f"brat annotations need their text, of {MAX_FILE_BYTES:,} bytes at most. Put it in {path}.")
+    companion = Input(path, path.read_bytes(), source.options)
+    text = companion.text
+    unix = text.replace("\r\n", "\n")
+    texts = list(dict.fromkeys([text, unix, unix.replace("\n", "\r\n")]))
+    return texts + [f" {text}" for text in texts if companion.encoded.mark]
+
+
+def _covered(text: str, mention: re.Match[str]) -> str:
+    return text[int(mention["start"]) : int(mention["end"])]
+
+
+def _fitting(text: str, mentions: list[tuple[int, re.Match[str]]]) -> list[tuple[int, re.Match[str]]]:
+    """The mentions that quote what the text has at their offsets."""
+    return [
+        (n, found)
+        for n, found in mentions
+        if not found["quote"] or _covered(text, found).split() == found["quote"].split()
+    ]
+
+
+def _lines(text: str) -> Iterator[_Line]:
+    for number, found in enumerate(_LINE.finditer(text), 1):
+        yield _Line(*found.span(), found[1], number)
+        if not found[2]:
+            return
+
+
+def _sentences(text: str) -> Iterator[Stretch]:
+    for line in _lines(text):
+        yield from stretches(text, line.start, line.start + len(line.text), line.number)
+
+
+def _references(line: str) -> list[str]:
+    """The mentions that an annotation of another kind is about."""
+    return [] if line.startswith("T") else _REFERENCE.findall("".join(line.split("\t")[1:2]))

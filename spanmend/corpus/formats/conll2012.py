@@ -1,0 +1,103 @@
+"""OntoNotes as CoNLL-2012 files, where mentions are bracketed: `(ORG*`, `*`, `*)`."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from spanmend.corpus.formats.base import FileLayout, Input, outermost
+from spanmend.corpus.formats.cells import Spaces, Splitter
+from spanmend.corpus.formats.column_roles import Content, Roles
+from spanmend.corpus.formats.dialect import Dialect, samples
+from spanmend.corpus.formats.row_layout import RowLayout
+from spanmend.corpus.formats.row_scanner import RowScanner
+from spanmend.corpus.model import Sentence, Span, Spans
+from spanmend.corpus.tagging import Reading
+
+_WORD, _ENTITIES = 3, 10
+_CELL = re.compile(r"((?:\([^()*]++)*+)\*?(\)*+)")
+
+
+class Brackets:
+    name = "brackets"
+
+    def write(self, spans: Spans, length: int) -> list[str]:
+        opened, closed = [""] * length, [""] * length
+        for start, end, kind in sorted(spans, key=lambda span: -span.end):
+            opened[start] += f"({kind}"
+            closed[end - 1] += ")"
+        pairs = zip(opened, closed, strict=True)
+        return [left + ("" if left.count("(") == len(right) == 1 else "*") + right for left, right in pairs]
+
+    def cannot_hold(self, spans: Spans) -> str | None:
+        odd = next((span.type for span in spans if set(span.type) & set("()* ")), None)
+        return odd and f"the type {odd!r} cannot be written between brackets"
+
+
+class BracketLayout(RowLayout):
+    def tags(self, sentence: int, spans: Spans) -> list[str]:
+        return super().tags(sentence, tuple(dict.fromkeys((*spans, *self.nested.get(sentence, ())))))
+
+    def is_same(self, old: str, new: str) -> bool:
+        return _parts(old) == _parts(new)
+
+    def rewrite(self, changes: Mapping[int, Spans], appended: Sequence[Sentence] = ()) -> bytes:
+        if appended:
+            raise self.cannot_append("CoNLL-2012 rows need a document, a parse and other layers")
+        return super().rewrite(changes)
+
+
+def read(source: Input) -> FileLayout | None:
+    written = [line for line in next(samples(source))[:200] if line.strip() and line[0] != "#"]
+    only_tabs = all(line.count("\t") >= _ENTITIES for line in written)
+    splitter = Splitter("\t") if only_tabs else Spaces()
+    rows = [row for row in map(splitter.cells, written) if len(row) > _ENTITIES]
+    is_marked = source.text.startswith("#begin document")
+    bracketed = [row for row in rows if row[_ENTITIES][:1] in "(*" or (is_marked and row[_ENTITIES] == "-")]
+    if 2 * len(bracketed) <= len(written) or not any(row[2].isdecimal() for row in bracketed):
+        return None
+    if all(row[_WORD] == "[WORD]" for row in rows):
+        raise source.error("this skeleton has [WORD] in place of its words. Make *_conll files with skeleton2conll.sh.")
+    if source.options.column not in (None, str(_ENTITIES + 1)):
+        raise source.error(f"in CoNLL-2012 only column {_ENTITIES + 1} holds entities. Leave out --column.")
+    roles = Roles(_ENTITIES + 2, _WORD, _ENTITIES, Content.TAGS)
+    dialect = Dialect("CoNLL-2012", splitter, roles, widths_vary=True)
+    tagged = RowScanner(source, dialect).scan()
+    reading, nested = Reading(Brackets(), [], {}), {}
+    for place, cells in enumerate(tagged.tags):
+        spans, problems = _mentions(cells)
+        reading.spans.append(outermost(spans))
+        if len(spans) > len(reading.spans[-1]):
+            nested[place] = tuple(span for span in spans if span not in reading.spans[-1])
+        if problems:
+            reading.problems[place] = sorted(problems)
+    layout = BracketLayout(source, dialect, tagged, reading)
+    layout.nested, layout.untouched = nested, sum(map(len, nested.values()))
+    return layout
+
+
+def _parts(cell: str) -> tuple[list[str], int] | None:
+    """The types that a cell opens and how many mentions it closes; None if it is not made of brackets."""
+    found = _CELL.fullmatch("*" if cell == "-" else cell)
+    return (found[1].split("(")[1:], len(found[2])) if found and cell else None
+
+
+def _mentions(cells: list[str]) -> tuple[list[Span], list[tuple[int, str]]]:
+    """Every mention, each before those inside it, and the malformed cells."""
+    spans: list[Span] = []
+    unclosed: list[int] = []
+    problems = []
+    for at, cell in enumerate(cells):
+        if cell == "*":
+            continue
+        if (parts := _parts(cell)) is None:
+            problems.append((at, f"{cell!r} is not a bracket such as (ORG*, * or *)"))
+            continue
+        for kind in parts[0]:
+            unclosed.append(len(spans))
+            spans.append(Span(at, at + 1, kind))
+        if parts[1] > len(unclosed):
+            problems.append((at, f"{cell!r} closes a mention that was never opened"))
+        for _ in range(min(parts[1], len(unclosed))):
+            opened = unclosed.pop()
+            spans[opened] = spans[opened]._replace(end=at + 1)
+    problems += [(spans[at].start, f"the {spans[at].type} mention is never closed") for at in unclosed]
+    return spans, problems

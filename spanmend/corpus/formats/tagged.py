@@ -1,0 +1,49 @@
+"""Sentences from formats that give each token a tag."""
+
+from collections.abc import Callable, Sequence
+
+from spanmend.corpus.formats.base import Input
+from spanmend.corpus.model import MalformedTag, Sentence
+from spanmend.corpus.schemes import SCHEMES, scheme_named
+from spanmend.corpus.tagging import Reading, Tagging, read_tags
+
+
+class Words(dict[str, str]):
+    """Each distinct cell as a token, so that it is cleaned once and stored once."""
+
+    def __init__(self, clean: Callable[[str], str] = str) -> None:
+        self.clean = clean
+
+    def __missing__(self, cell: str) -> str:
+        token = self[cell] = self.clean(cell) or " "  # an empty token could be neither seen nor selected
+        return token
+
+
+class Tagged:
+    """Tokens and tags, gathered until the whole file can say which scheme it is in."""
+
+    def __init__(self) -> None:
+        self.tokens: list[tuple[str, ...]] = []
+        self.tags: list[list[str]] = []
+        self.lines: list[Sequence[int]] = []
+        self.documents: list[int] = []
+
+    def add(self, tokens: Sequence[str], tags: list[str], lines: Sequence[int], document: int = 0) -> None:
+        """Add a sentence. `lines` has the line of each token, or only one for all."""
+        self.tokens.append(tuple(tokens))
+        self.tags.append(tags)
+        self.lines.append(lines)
+        self.documents.append(document)
+
+    def read(self, source: Input, usual_scheme: str = "BIO") -> Reading:
+        given = scheme_named(source.options.scheme) if source.options.scheme else None
+        return read_tags(self.tags, given, source.like.tagging if source.like else Tagging(SCHEMES[usual_scheme]))
+
+    def sentences(self, reading: Reading) -> list[Sentence]:
+        firsts = [lines[0] for lines in self.lines]
+        sentences = list(map(Sentence, self.tokens, reading.spans, firsts, self.documents))
+        for place, problems in reading.problems.items():
+            lines = self.lines[place]
+            malformed = tuple(MalformedTag(at, lines[min(at, len(lines) - 1)], problem) for at, problem in problems)
+            sentences[place] = sentences[place]._replace(malformed=malformed)
+        return sentences

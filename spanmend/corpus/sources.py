@@ -1,0 +1,170 @@
+"""Which files make up a corpus, what each is called, and whether it is for training, development or test."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from spanmend.corpus.model import Role
+from spanmend.corpus.options import ReadOptions
+from spanmend.errors import CorpusError, SpanmendError
+
+_ROLE_WORDS: dict[Role, str] = {
+    "train": "train training trn",
+    "dev": "dev devel development valid validation val testa eval",
+    "test": "test testing tst testb",
+}
+_ROLES = {word: role for role, words in _ROLE_WORDS.items() for word in words.split()}
+_GENRES = ("bc", "bn", "mz", "nw", "pt", "tc", "wb")
+_SKIPPED_FOLDERS = ("corrected", "__pycache__", "__MACOSX", "node_modules", "site-packages")
+_CORPUS_NAME = re.compile(r"(?i).*(\.(conll\w*|iob\w*|bio\w*|bmes|bilou|ann|spacy)|_conll)")
+_NEVER_CORPUS = re.compile(
+    r"(?i)(readme|licen[cs]e|copying|notice|changelog|citation|makefile)([-_.].*)?|~\$.*|.*(~|_skel)|.*\.("
+    r"md|rst|html?|pdf|docx?|tex|bib|toml|ya?ml|ini|cfg|conf|lock|log|py[ci]?|ipynb|sh|pl|js|css|"
+    r"png|jpe?g|gif|svg|bak|orig|swp|patch|diff|onf|parse|prop|sense|coref|speaker|parallel)"
+)
+_PACKED = (".gz", ".bz2", ".xz", ".zip", ".xlsx", ".xls", ".parquet", ".arrow")
+# A row with a tag beside something else, a bracketed row, or the fields of a JSON corpus.
+_SIGN_OF_CORPUS = re.compile(
+    rb'(?m)[^\s][ \t,;|="]++(O|[BIS][-_][^\s,;]++)"?+([\t,;| ]|\r?$)|\S[ \t]++0\r?$|^(O|[BI]-\S++)[ \t]++\S++\r?$'
+    rb'|^#begin document|^# (sent_id|global\.columns)|"(tokens|words|text|annotations)"\s*+:\s*+["\[]'
+)
+
+
+class Source(NamedTuple):
+    """A file of a corpus, not yet read."""
+
+    path: Path
+    name: str
+    role: Role
+    genre: str | None
+
+
+class Survey(NamedTuple):
+    sources: list[Source]
+    passed_over: list[Path]
+    """Files in the folders that might have been corpora by their names, and show no annotation."""
+
+
+def find_files(
+    paths: Iterable[Path | str], options: ReadOptions | None = None, *, exclude: Iterable[Path] = ()
+) -> list[Source]:
+    """The files that the paths name, and those in the folders that they name."""
+    return survey(paths, options or ReadOptions(), exclude).sources
+
+
+def survey(paths: Iterable[Path | str], options: ReadOptions, exclude: Iterable[Path] = ()) -> Survey:
+    assigned: list[tuple[Path, Role]] = [(Path(p), role) for role in _ROLE_WORDS for p in getattr(options, role)]
+    roots = [Path(path) for path in paths] + [path for path, _ in assigned]
+    if not roots:
+        raise SpanmendError("No corpus given. Name its files, or a folder of them.")
+    excluded = {Path(path).resolve() for path in exclude}
+    found: dict[Path, Source] = {}
+    passed_over: list[Path] = []
+    for root in roots:
+        for path, name in _files_at(root, excluded, passed_over):
+            real = path.resolve()
+            if real not in found:
+                role = _assigned_role(path, assigned) or _guessed_role(path, name)
+                found[real] = Source(path, name, role, _genre(path))
+    return Survey(_uniquely_named(list(found.values())), [path for path in passed_over if path.resolve() not in found])
+
+
+def annotation_file(path: Path) -> Path:
+    """The file that holds the labels: for brat's text, the one beside it."""
+    return path.with_suffix(".ann") if path.suffix == ".txt" and path.with_suffix(".ann").is_file() else path
+
+
+def _files_at(root: Path, excluded: set[Path], passed_over: list[Path]) -> list[tuple[Path, str]]:
+    if not root.exists():
+        raise CorpusError(root, "there is no such file or folder. Check the path.")
+    if not root.is_dir():
+        return [(annotation_file(root), annotation_file(root).name)]
+    files = []
+    for path in _walk(root, set(excluded)):
+        if _NEVER_CORPUS.fullmatch(path.name) and not _CORPUS_NAME.fullmatch(path.name) or _has_better_twin(path):
+            continue
+        if _looks_like_corpus(path):
+            files.append((path, path.relative_to(root).as_posix()))
+        else:
+            passed_over.append(path)
+    if not files:
+        raise CorpusError(
+            root, "no corpus file found in this folder. Name a file, to learn why it is not taken for one."
+        )
+    return files
+
+
+def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    """Every visible file below a folder, in order. Links are followed, but no folder is entered twice."""
+    seen.add(folder.resolve())
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith(".") or not path.exists() or path.resolve() in seen:
+            continue
+        if path.is_file():
+            yield path
+        elif path.is_dir() and path.name not in _SKIPPED_FOLDERS and not (path / "pyvenv.cfg").exists():
+            yield from _walk(path, seen)
+
+
+def _has_better_twin(path: Path) -> bool:
+    """Whether the same sentences are read from another file: brat's, OntoNotes' gold one, or the unpacked one."""
+    if path.name.endswith("_auto_conll"):
+        return path.with_name(path.name.replace("_auto_conll", "_gold_conll")).exists()
+    return annotation_file(path) != path or (path.suffix in _PACKED and path.with_suffix("").is_file())
+
+
+def _looks_like_corpus(path: Path) -> bool:
+    with path.open("rb") as file:
+        head = file.read(65536)
+    if not head.strip():
+        return path.suffix == ".ann"
+    return bool(_CORPUS_NAME.fullmatch(path.name) or _SIGN_OF_CORPUS.search(head.replace(b"\0", b""))) and (
+        path.suffix not in _PACKED
+    )
+
+
+def _assigned_role(path: Path, assigned: Sequence[tuple[Path, Role]]) -> Role | None:
+    """The role given to the file itself, or else to its nearest folder."""
+    given = [(annotation_file(root).resolve(), role) for root, role in assigned]
+    for place in (path.resolve(), *(parent.resolve() for parent in _absolute(path).parents)) if given else ():
+        roles = sorted({role for root, role in given if root == place})
+        if len(roles) > 1:
+            raise CorpusError(path, f"it is given as both --{roles[0]} and --{roles[1]}. Choose one.")
+        if roles:
+            return roles[0]
+    return None
+
+
+def _guessed_role(path: Path, name: str) -> Role:
+    """From the words of its name within the corpus, or from a folder around it that is called nothing else."""
+    parts = name.split("/")
+    folders = _absolute(path).parts[: -len(parts)]
+    around = folders[-9:] if path.name.endswith("_conll") else folders[-1:]
+    words = [word for part in parts for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", part)]
+    return next((_ROLES[word.lower()] for word in reversed([*around, *words]) if word.lower() in _ROLES), "train")
+
+
+def _genre(path: Path) -> str | None:
+    folders = _absolute(path).parts[-5:-1] if path.name.endswith("conll") else ()
+    return next((folder for folder in folders if folder in _GENRES), None)
+
+
+def _absolute(path: Path) -> Path:
+    return Path(os.path.abspath(path))  # noqa: PTH100 (a link keeps its own name)
+
+
+def _uniquely_named(sources: list[Source]) -> list[Source]:
+    """Files that would share a name get as many of their folders' names as it takes."""
+    while True:
+        times = Counter(source.name for source in sources)
+        if len(times) == len(sources):
+            return sources
+        for at, source in enumerate(sources):
+            if times[source.name] > 1:
+                parts = _absolute(source.path).parts[1:]
+                sources[at] = source._replace(name="/".join(parts[-source.name.count("/") - 2 :]))
+        if times == Counter(source.name for source in sources):
+            raise CorpusError(times.most_common(1)[0][0], "two different files have this path. Rename one of them.")

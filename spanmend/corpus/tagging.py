@@ -1,0 +1,181 @@
+"""How one file spells its tags, learnt from the tags themselves."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from typing import NamedTuple, Protocol
+
+from spanmend.corpus.model import Spans
+from spanmend.corpus.schemes import SCHEMES, Scheme, Tag, spans_of, with_adjoining
+
+OUTSIDE = ("O", "0", "o", "_", "-")
+UNTYPED = "ENTITY"
+"""The type of mentions whose tags are only B and I."""
+
+_PREFIXED = re.compile(r"(?P<letter>[BIESLUMW])(?P<joint>[-_])(?P<type>\S.*)", re.IGNORECASE)
+_SUFFIXED = re.compile(r"(?P<type>.*\S)(?P<joint>[-_])(?P<letter>[BIESLUMW])", re.IGNORECASE)
+_LETTERS = frozenset("BIESLUMW")
+_BARE, _LETTER_ONLY = "{type}", "{letter}"
+
+
+def lettered(tag: str) -> re.Match[str] | None:
+    """The parts of a tag such as B-PER or PER-B."""
+    return _PREFIXED.fullmatch(tag) or _SUFFIXED.fullmatch(tag)
+
+
+def is_tag(cell: str) -> bool:
+    """Whether a cell is a tag beyond doubt, which a bare type name is not."""
+    return cell in OUTSIDE or cell in _LETTERS or lettered(cell) is not None
+
+
+class Notation(Protocol):
+    """A way of writing mentions as one string for each token."""
+
+    @property
+    def name(self) -> str: ...
+
+    def write(self, spans: Spans, length: int) -> list[str]: ...
+
+    def cannot_hold(self, spans: Spans) -> str | None: ...
+
+
+@dataclass(frozen=True)
+class Tagging:
+    """A scheme and its spelling."""
+
+    scheme: Scheme = SCHEMES["BIO"]
+    template: str = "{letter}-{type}"
+    lower_case: bool = False
+    outside: str = "O"
+    rivals: frozenset[Scheme] = field(default=frozenset(SCHEMES.values()))
+    """The schemes that fit the file as well as any does."""
+
+    @property
+    def name(self) -> str:
+        return self.scheme.name
+
+    def spell(self, letter: str, kind: str) -> str:
+        return self.template.format(letter=letter.lower() if self.lower_case else letter, type=kind)
+
+    def parse(self, tag: str) -> Tag | None:
+        if not tag or tag in OUTSIDE:
+            return None
+        if self.template == _BARE:
+            return Tag("I", tag)
+        if self.template == _LETTER_ONLY:
+            return Tag(tag, UNTYPED) if tag in _LETTERS else None
+        parts = (self.template.endswith("{letter}") and _SUFFIXED.fullmatch(tag)) or lettered(tag)
+        return Tag(parts["letter"].upper(), parts["type"]) if parts else None
+
+    def write(self, spans: Spans, length: int) -> list[str]:
+        tags = [self.outside] * length
+        for (start, end, kind), adjoins in with_adjoining(spans):
+            tags[start:end] = [self.spell(letter, kind) for letter in self.scheme.letters(end - start, adjoins)]
+        return tags
+
+    def cannot_hold(self, spans: Spans) -> str | None:
+        for span, adjoins in with_adjoining(spans):
+            if adjoins and self.name == "IO":
+                return f"the IO scheme cannot tell two adjacent {span.type} mentions from one"
+            tag = self.spell("I", span.type)
+            if self.parse(tag) != ("I", span.type) or (self.template == _BARE and is_tag(tag)):
+                return f"the type {span.type!r} cannot be written in tags such as {self.spell('B', 'PER')!r}"
+        return None
+
+
+class Reading(NamedTuple):
+    """The mentions in a file's tags."""
+
+    notation: Notation
+    spans: list[Spans]
+    problems: dict[int, list[tuple[int, str]]]
+    """For each sentence that has malformed tags: their tokens, and what is wrong."""
+
+
+def read_tags(sentences: Sequence[Sequence[str]], scheme: Scheme | None, usual: Tagging) -> Reading:
+    """Read every sentence's tags. What they leave open is taken from `usual`."""
+    counts = Counter(chain.from_iterable(sentences))
+    tagging = _spelling(counts, usual)
+    table = {tag: tagging.parse(tag) for tag in counts}
+    types = {tag.type for tag in table.values() if tag}
+    table |= {tag: Tag("I", tag) for tag in types if tag in table and not table[tag]}  # the letter was forgotten
+    outside, look_up = tagging.outside, table.__getitem__
+    spans = [() if tags.count(outside) == len(tags) else spans_of(list(map(look_up, tags))) for tags in sentences]
+    mentions = Counter(
+        (tuple(tags[span.start : span.end]), adjoins)
+        for tags, found in zip(sentences, spans, strict=True)
+        if found
+        for span, adjoins in with_adjoining(found)
+    )
+    tagging, clean = _with_scheme(tagging, scheme, mentions, table)
+    clean = clean and all(parsed and tagging.spell(*parsed) == tag for tag, parsed in table.items() if tag != outside)
+    suspects = () if clean else enumerate(zip(sentences, spans, strict=True))
+    problems = {place: found for place, sentence in suspects if (found := _problems(tagging, *sentence))}
+    return Reading(tagging, spans, problems)
+
+
+def _spelling(counts: Counter[str], usual: Tagging) -> Tagging:
+    outside = max(OUTSIDE, key=counts.__getitem__)
+    inside = [tag for tag in counts if tag and tag not in OUTSIDE]
+    styles: Counter[tuple[str, bool]] = Counter()
+    for tag in inside:
+        if parts := _PREFIXED.fullmatch(tag):
+            styles["{letter}" + parts["joint"] + "{type}", parts["letter"].islower()] += counts[tag]
+        elif parts := _SUFFIXED.fullmatch(tag):
+            styles["{type}" + parts["joint"] + "{letter}", parts["letter"].islower()] += counts[tag]
+        else:
+            styles[_LETTER_ONLY if tag in _LETTERS else _BARE, False] += counts[tag]
+    if styles[_BARE, False] and not are_bare(inside):
+        del styles[_BARE, False]
+    template, lower_case = styles.most_common(1)[0][0] if inside else (usual.template, usual.lower_case)
+    return Tagging(usual.scheme, template, lower_case, outside)
+
+
+def are_bare(tags: Collection[str]) -> bool:
+    """Whether these distinct tags of mentions are mostly type names with no letter."""
+    return 2 * sum(map(is_tag, tags)) < len(tags)
+
+
+def _with_scheme(
+    tagging: Tagging,
+    given: Scheme | None,
+    mentions: Counter[tuple[tuple[str, ...], bool]],
+    table: dict[str, Tag | None],
+) -> tuple[Tagging, bool]:
+    """The tagging with the scheme that the fewest mentions break, and whether none breaks it."""
+    shapes: Counter[tuple[str, bool]] = Counter()
+    for (tags, adjoins), times in mentions.items():
+        shapes["".join(tag.letter for tag in map(table.get, tags) if tag), adjoins] += times
+    if tagging.template == _BARE:
+        choices = [SCHEMES["IO"]]
+    elif given:
+        choices = [given]
+    else:
+        has_letter_b = any("B" in letters for letters, _ in shapes)
+        choices = [
+            scheme for scheme in (tagging.scheme, *SCHEMES.values()) if not (has_letter_b and scheme.name == "IO")
+        ]
+    broken = {
+        scheme: sum(n for (letters, adjoins), n in shapes.items() if letters != scheme.letters(len(letters), adjoins))
+        for scheme in choices
+    }
+    best = min(broken, key=broken.__getitem__)
+    rivals = frozenset(scheme for scheme in broken if broken[scheme] == broken[best])
+    return replace(tagging, scheme=best, rivals=rivals), not broken[best]
+
+
+def _problems(tagging: Tagging, tags: Sequence[str], spans: Spans) -> list[tuple[int, str]]:
+    """Where the tags differ from what the scheme would write: once for a mention, at its first wrong tag."""
+    expected = tagging.write(spans, len(tags))
+    if expected == tags:
+        return []
+    starts = {at: span.start for span in spans for at in range(span.start, span.end)}
+    found: dict[int, tuple[int, str]] = {}
+    for at, (tag, right) in enumerate(zip(tags, expected, strict=True)):
+        if tag != right:
+            after = f"after {tags[at - 1]!r}" if at else "at the start of a sentence"
+            problem = f"{tag!r} {after}, where {tagging.name} has {right!r}" if tag else "the tag is missing"
+            found.setdefault(starts.get(at, at), (at, problem))
+    return list(found.values())
