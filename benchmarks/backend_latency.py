@@ -18,9 +18,10 @@ from typing import Any
 import requests
 
 from connector.studio.config import sentence_config
+from ml_backend import USER
 from ml_backend.model import SpanmendModel
 from ml_backend.results import to_marks, to_regions
-from ml_backend.server import USER, build_app, serving
+from ml_backend.server import build_app, serving
 from ml_backend.suggestions import Knowledge
 from spanmend.corpus.model import Corpus
 from spanmend.corpus.reading import read_corpus

@@ -1,6 +1,7 @@
 """Registering the ML backend with a Label Studio project."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -9,6 +10,7 @@ from urllib.parse import urlsplit
 
 from connector.studio.client import Studio, StudioError
 from connector.terminal import say
+from ml_backend import USER
 from spanmend.errors import SpanmendError
 from spanmend.review.secrets import secret
 
@@ -65,12 +67,11 @@ def register_backend(studio: Studio, project: int, url: str, secret: str, *, liv
 
     With `live`, a project that shows no model's predictions yet will ask the backend for each task.
     """
-    address = urlsplit(url)
-    if address.scheme not in ("http", "https") or not address.hostname or address.username:
+    if not re.fullmatch(r"https?://[^\s/@]+(/\S*)?", url):
         raise SpanmendError("Write --backend-url like http://backend:9090, with no name or password in it.")
     version = studio.request("GET", f"/api/projects/{project}/")["model_version"] or ""
     _remove(studio, project)
-    credentials = {"auth_method": "BASIC_AUTH", "basic_auth_user": "spanmend", "basic_auth_pass": secret}
+    credentials = {"auth_method": "BASIC_AUTH", "basic_auth_user": USER, "basic_auth_pass": secret}
     try:
         studio.request("POST", "/api/ml/", json={"project": project, "title": TITLE, "url": url, **credentials})
         _remove_webhook(studio, project, url)

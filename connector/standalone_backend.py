@@ -12,8 +12,9 @@ from connector.studio.access import EMBEDDED, _own_server, connect
 from connector.studio.client import Studio, StudioError
 from connector.studio.options import ServerOptions
 from connector.terminal import counted, progress_bar, say
+from ml_backend import USER
 from ml_backend.fields import match_types, read_fields
-from ml_backend.server import USER, build_app, serving
+from ml_backend.server import build_app, serving
 from ml_backend.suggestions import Knowledge
 from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.reading import read_corpus

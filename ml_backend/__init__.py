@@ -1,0 +1,2 @@
+USER = "spanmend"
+"""The name in the backend's basic authentication; the password is the secret."""

@@ -18,13 +18,12 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from ml_backend import USER
 from ml_backend.model import SpanmendModel
 from ml_backend.results import MODEL_VERSION
 from ml_backend.suggestions import Knowledge
 from spanmend.errors import SpanmendError
 
-USER = "spanmend"
-"""The name in basic authentication; the password is the secret."""
 MOST_REQUEST_BYTES = 250 * 2**20
 """As much as Label Studio itself takes in one import. "Retrieve predictions" sends all of its tasks at once."""
 

@@ -17,9 +17,8 @@ def invite(
     server: ServerOptions,
 ) -> None:
     """Print the sign-up link for colleagues, or make an account for one."""
-    from urllib.parse import urlsplit
-
     from connector.accounts import create_account, sign_up_link
+    from connector.embedded import running_server
     from connector.studio.access import reach
     from spanmend.review.workspace import Workspace
 
@@ -27,6 +26,7 @@ def invite(
         Workspace(workspace).close()  # refuses a folder that holds no review, where an account would be of no use
     with reach(workspace, server) as access:
         studio = access.ready()
+        embedded = running_server(workspace / "server")
         details = create_account(studio, email)._asdict() if email else {"link": sign_up_link(studio)}
     if as_json:
         print_json(details)
@@ -36,5 +36,5 @@ def invite(
         print(details["link"])
     if access.embedded:
         say("The link works while `spanmend review` runs.")
-    if urlsplit(studio.public_url).hostname in ("127.0.0.1", "localhost"):
+    if embedded and embedded.public_url == embedded.url == studio.url:
         say("Only this machine can open it. To share the embedded server, run `spanmend review --host ADDRESS`.")

@@ -5,12 +5,13 @@ import pytest
 import requests
 
 from connector.studio.config import sentence_config
+from ml_backend import USER
 from ml_backend.base import LabelStudioMLBase
 from ml_backend.fields import match_types, read_fields
 from ml_backend.model import SpanmendModel
 from ml_backend.results import MODEL_VERSION, review_prediction
 from ml_backend.sentences import sentence_starts
-from ml_backend.server import USER, build_app, serving
+from ml_backend.server import build_app, serving
 from ml_backend.suggestions import Knowledge
 from spanmend.corpus.reading import read_corpus
 from spanmend.detect.kinds import ONTONOTES

@@ -125,7 +125,6 @@ class Deployment:
     def postgres(self):
         """What the postgres image does with its three variables. PostgreSQL refuses to run as root."""
         settings = self.surroundings("postgres")["env"]
-        assert settings["POSTGRES_DB"] == settings["POSTGRES_USER"]
         with tempfile.TemporaryDirectory() as folder, ExitStack() as running:
             options = {"cwd": folder, "user": "nobody" if os.geteuid() == 0 else None}
             Path(folder, "password").write_text(settings["POSTGRES_PASSWORD"])
@@ -151,7 +150,8 @@ class Deployment:
             running.callback(self.stop, "postgres", database.process)
             self.wait_until_healthy(database)
             createdb = ["createdb", "-h", "127.0.0.1", "-p", self.ports["5432"], "-U", settings["POSTGRES_USER"]]
-            subprocess.run(createdb, env=settings | {"PGPASSWORD": settings["POSTGRES_PASSWORD"]}, check=True)
+            password = {"PGPASSWORD": settings["POSTGRES_PASSWORD"]}
+            subprocess.run([*createdb, settings["POSTGRES_DB"]], env=settings | password, check=True)
             yield
 
 

@@ -74,6 +74,18 @@ def test_the_first_start_leaves_a_template_with_no_user_and_no_secret(shared, ho
     assert filled == {"django_migrations", "django_content_type", "auth_permission", "sqlite_sequence"}
 
 
+def test_two_starts_at_once_mend_a_damaged_template(shared, home, tmp_path, monkeypatch):
+    (template,) = home.rglob("label-studio-*.sqlite3")
+    sound = schema(template)
+    template.write_bytes(template.read_bytes()[:50_000])
+    monkeypatch.setattr("connector.embedded.server.user_cache_path", lambda name: template.parent)
+    with EmbeddedServer(tmp_path / "one") as one, EmbeddedServer(tmp_path / "two") as two:
+        for server in (one, two):
+            server.wait()
+            assert api(server, "GET", "/api/projects/")["count"] == 0
+    assert schema(template) == sound
+
+
 def test_the_users_environment_does_not_reach_the_server(shared, home):
     assert not (home / "their.sqlite3").exists()
     assert "127.0.0.1:1/x" not in requests.get(f"{shared.url}/user/login/").text

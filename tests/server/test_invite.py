@@ -3,6 +3,7 @@ import secrets
 
 import pytest
 
+from spanmend.review.workspace import Workspace
 from tests.studio_support import api, log_in
 from tests.support import run
 
@@ -18,7 +19,13 @@ def invite(studio, tmp_path):
 def test_the_link(studio, invite):
     done = invite()
     assert done.stdout == studio.url + api(studio, "GET", "/api/invite")["invite_url"] + "\n"
-    assert "Only this machine" in done.stderr
+    assert done.stderr == ""
+
+
+def test_an_unshared_embedded_server_says_how_to_share_it(tmp_path):
+    Workspace(tmp_path / ".spanmend", create=True).close()
+    done = run("invite", cwd=tmp_path)
+    assert done.stdout.startswith("http://127.0.0.1:") and "review --host" in done.stderr
 
 
 def test_an_account_that_can_log_in(studio, invite):

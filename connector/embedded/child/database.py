@@ -35,14 +35,13 @@ def _template(cache: Path, progress: Progress) -> bytes:
     """A migrated database with no user in it: the cached one, or a new one that is cached if the folder allows."""
     path = cache / f"{_RELEASE}.sqlite3"
     with ExitStack() as stack:
-        if not path.exists():
-            progress("Setting up Label Studio's database", 0.7)
-            with suppress(OSError):  # the lock only spares simultaneous starts from doing the same work
-                cache.mkdir(parents=True, exist_ok=True)
-                stack.enter_context(FileLock(cache / "template.lock"))
+        with suppress(OSError):  # the lock spares simultaneous starts from building it twice
+            cache.mkdir(parents=True, exist_ok=True)
+            stack.enter_context(FileLock(cache / "template.lock", timeout=60))
         with suppress(OSError):
             if _is_sound(data := path.read_bytes()):
                 return data
+        progress("Setting up Label Studio's database", 0.7)
         data = _build()
         with suppress(OSError):
             write_atomically(path, data)
