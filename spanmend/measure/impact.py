@@ -71,7 +71,8 @@ def measure_impact(
             predicted[model][side].append(dict(zip(test, spans, strict=True)))
     gold = [{number: version.sentences[number].spans for number in test} for version in versions]
     types = frozenset(versions[0].type_counts + versions[1].type_counts)
-    parts = [(split.test, _type_columns(types)), *_breakdown(versions[0], split, types, options.by)]
+    tested = {span.type for labelling in gold for spans in labelling.values() for span in spans}
+    parts = [(split.test, _type_columns(types, tested)), *_breakdown(versions[0], split, types, options.by)]
     results: list[Result] = []
     for done, (model, (documents, columns)) in enumerate(product(predicted, parts)):
         progress("Resampling the test set", done / len(predicted) / len(parts))
@@ -103,14 +104,15 @@ def _on_same_tokens(original: Corpus, corrected: Corpus) -> tuple[Corpus, Corpus
     )
 
 
-def _type_columns(types: Collection[str]) -> list[Column]:
-    """All types together; names and values, where the corpus has both; then each type."""
+def _type_columns(types: Collection[str], tested: set[str]) -> list[Column]:
+    """All types together; names and values, where the test data has both; then each type that it has."""
     kinds = {name: "values" if kind_of(name) in VALUES else "names" for name in sorted(types)}
     groups = {group: frozenset(name for name in kinds if kinds[name] == group) for group in ("names", "values")}
+    has_both = all(members & tested for members in groups.values())
     return [
         Column("all", "all", frozenset(types)),
-        *(Column("kind", group, members) for group, members in groups.items() if all(groups.values())),
-        *(Column("type", name, frozenset([name]), group) for name, group in kinds.items()),
+        *(Column("kind", group, members) for group, members in groups.items() if has_both),
+        *(Column("type", name, frozenset([name]), group) for name, group in kinds.items() if name in tested),
     ]
 
 

@@ -6,6 +6,10 @@ from spanmend.measure.table import Table
 _GAIN = ("F1 before", "F1 after", "Delta", "95% interval", "Err. red.")
 _PART = ("Model", "Mentions", *_GAIN, "Training gain", "95% interval")
 _TEST_SETS = {"training": "corrected", "training_on_original_test": "original"}
+_TRAINING_NOTE = (
+    "Before: trained on the original data. After: trained on the corrected data. "
+    "The original test set still holds its errors, so it counts against a model that has unlearned them."
+)
 _FLATTERY = (
     "Our own tagger also proposes spanmend's fixes, which flatters it on a test set that was corrected with them. "
     "Its gain on the original test set is free of that; spaCy, Stanza and Flair are independent checks."
@@ -18,7 +22,7 @@ def impact_tables(study: Study) -> list[Table]:
     return [table for table in tables if table.rows]
 
 
-def describe(study: Study) -> str:
+def _describe(study: Study) -> str:
     """How the study was made."""
     sizes = ", ".join(f"{count:,} {role}" for role, count in study.sentences.items())
     trainers = " ".join(f"{trainer}: {description}." for trainer, description in study.trainers.items())
@@ -41,8 +45,7 @@ def _training_table(study: Study) -> Table:
         for result in study.results
         if result.scope == "all" and result.effect in _TEST_SETS
     ]
-    note = "Before: trained on the original data. After: trained on the corrected data. " + describe(study)
-    note = " ".join([note, *caveats(study)])
+    note = " ".join([_TRAINING_NOTE, *caveats(study), _describe(study)])
     return Table("Gain from better training data, on a fixed test set", ["Model", "Test set", *_GAIN], rows, note)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-_FIGURE = re.compile(r"(?:[-+\[]*\d[-+\d.,%()\[\]± ]*)?")
+_FIGURE = re.compile(r"[-+\[]*\d[-+\d.,%()\[\]± ]*")
 
 
 class Table(NamedTuple):
@@ -21,4 +21,5 @@ class Table(NamedTuple):
     def figure_columns(self) -> list[bool]:
         """For each column, whether it holds only figures, and so is aligned to the right."""
         rows = [row for row in self.rows if not self.is_heading(row)]
-        return [all(_FIGURE.fullmatch(row[column]) for row in rows) for column in range(len(self.header))]
+        columns = ([row[column] for row in rows if row[column]] for column in range(len(self.header)))
+        return [bool(cells) and all(map(_FIGURE.fullmatch, cells)) for cells in columns]

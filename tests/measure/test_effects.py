@@ -34,11 +34,11 @@ def test_the_four_effects_compare_the_right_cells():
     gold = [labelling([1, 1, 1, 0, 0]), labelling([1, 1, 1, 1, 1])]
     predicted = [[labelling([0, 1, 1, 0, 0])], [labelling([1, 1, 1, 1, 1])]]
     results = measure_effects("model", gold, predicted, [range(5)], EVERYTHING)
-    assert {result.effect: (result.before, result.after) for result in results} == {
+    assert {result.effect: (round(result.before), round(result.after)) for result in results} == {
         "training": (40, 100),
         "training_on_original_test": (80, 60),
         "test": (80, 40),
-        "both": (80, 60),
+        "both": (80, 100),
     }
 
 

@@ -91,12 +91,14 @@ def _review(summary: Summary, with_text: bool) -> dict[str, object]:
         for row in summary.detectors.to_dict("records")
     ]
     columns = ["file", "line", "verdict", *(("text", "note") if with_text else ())]
-    set_aside = summary.set_aside[columns].fillna("").astype(str).to_numpy().tolist()
+    set_aside = summary.set_aside[columns].drop_duplicates().astype(str).to_numpy().tolist()
     return {
         "curve": figures.curve(summary.progress["reviews"].tolist(), summary.progress["errors_found"].tolist()),
         "remaining": summary.remaining,
         "agreement": summary.agreement,
         "reviewers": len(summary.reviewers),
         "detectors": Table("What each detector found", ["Detector", "Shown", "Accepted", "Yield"], detectors),
-        "set_aside": Table("Sentences left as they were", [name.capitalize() for name in columns], set_aside),
+        "set_aside": Table(
+            "Ambiguous and broken sentences, left as they were", [name.capitalize() for name in columns], set_aside
+        ),
     }
