@@ -6,12 +6,13 @@
     .hidden { display: none }
     .panel { background: #8881; border-left: 4px solid #576cc1; border-radius: 6px; margin: 12px 0; padding: 10px 14px }
     .panel p { margin: 2px 0; font-size: 16px }
-    .panel .heading { font-size: 12px; font-weight: 600; letter-spacing: .06em; opacity: .65; text-transform: uppercase }
+    .panel .heading { font-size: 12px; font-weight: 600; letter-spacing: .06em; margin-top: 6px; opacity: .65; text-transform: uppercase }
     .panel .aside { font-size: 13px; opacity: .65 }
     .panel del, .panel ins, .panel mark { border-radius: 4px; color: inherit; padding: 1px 5px; text-decoration: none }
     .panel del { background: #e5484d33 }
     .panel ins { background: #30a46c40 }
     .panel mark { background: #ffc53d55 }
+    .panel .because { font-size: 14px; margin-left: 14px; opacity: .75 }
     .panel small { font-size: 11px; font-weight: 700; margin-left: 4px }
     .note { margin-top: 8px; max-width: 560px }
   </Style>

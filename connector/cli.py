@@ -3,12 +3,12 @@
 import os
 import sys
 from importlib import import_module
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from connector.commands.options import with_bundles
-from connector.settings import read_settings
+from connector.settings import apply_settings
 from connector.terminal import say
 from spanmend.errors import SpanmendError
 
@@ -49,22 +49,7 @@ def _start(
     ] = False,
 ) -> None:
     """Find the annotation errors in a named-entity corpus, review them in Label Studio, and write the fixes back."""
-    context.default_map = _defaults(context.command, read_settings(_flag_names(context.command)))
-
-
-def _flag_names(command: Any) -> set[str]:
-    below = (_flag_names(subcommand) for subcommand in getattr(command, "commands", {}).values())
-    return {flag[2:] for option in command.params for flag in option.opts if flag.startswith("--")}.union(*below)
-
-
-def _defaults(command: Any, settings: dict[str, Any]) -> dict[str, Any]:
-    defaults: dict[str, Any] = {
-        name: _defaults(below, settings) for name, below in getattr(command, "commands", {}).items()
-    }
-    for option in command.params:
-        if option.opts[0].startswith("--") and (value := settings.get(option.opts[0][2:])) is not None:
-            defaults[option.name] = [value] if option.multiple and not isinstance(value, list) else value
-    return defaults
+    apply_settings(context)
 
 
 def main() -> None:

@@ -74,7 +74,7 @@ class LiveLoop:
         link = self._link
         wanted = link.delivery.wanted()
         waiting = {(name, project.id) for name, project in link.projects.known.items() if wanted[name]}
-        fresh, self._announced = sorted(waiting - self._announced), waiting
+        fresh, self._announced = sorted(waiting - self._announced, reverse=True), waiting
         return [
             f"{name.capitalize():<13}{link.projects.link(name)}  ({counted(len(wanted[name]), 'task')} open)"
             for name, _ in fresh

@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from pathlib import Path
 
 from connector import backend_link
-from connector.studio.access import EMBEDDED, _own_server, connect
+from connector.studio.access import EMBEDDED, own_server, connect
 from connector.studio.client import Studio, StudioError
 from connector.studio.options import ServerOptions
 from connector.terminal import counted, progress_bar, say
@@ -65,7 +65,7 @@ def run_backend(
 def _connect(workspace: Path, url: str | None) -> AbstractContextManager[Studio]:
     """Another project's server must not become the one that the workspace's review uses."""
     if url and url != EMBEDDED:
-        return nullcontext(_own_server(url))
+        return nullcontext(own_server(url))
     return connect(workspace, ServerOptions(url))
 
 

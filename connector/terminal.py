@@ -50,7 +50,7 @@ def _bar() -> Iterator[Progress]:
         progress.BarColumn(),
         progress.TimeElapsedColumn(),
     )
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+    with progress.Progress(*columns, console=Console(file=sys.stderr), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("", total=1.001)  # never quite full: Rich stops the clock of a finished task
         yield lambda step, share: bar.update(task, description=step, completed=share)
 

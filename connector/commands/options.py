@@ -25,9 +25,7 @@ DEFAULT_OUTPUT = Path("corrected")
 
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Corpus files, or folders of them.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-WorkspaceFolder = Annotated[
-    Path, typer.Option("--workspace", metavar="DIR", envvar="SPANMEND_WORKSPACE", help="The review's own folder.")
-]
+WorkspaceFolder = Annotated[Path, typer.Option("--workspace", metavar="DIR", help="The review's own folder.")]
 ReviewedFiles = Annotated[
     list[Path] | None,
     typer.Argument(metavar="[FILE...]", help="Corpus files or folders; the workspace remembers them."),
@@ -104,14 +102,7 @@ def with_bundles(command: Callable[..., None]) -> Callable[..., None]:
 
 def _flag(bundle: type, name: str, default: object) -> inspect.Parameter:
     kind, metavar, text = _FLAGS[bundle][name]
-    option = typer.Option(
-        f"--{name.replace('_', '-')}",
-        metavar=metavar,
-        help=text,
-        envvar="LABEL_STUDIO_URL" if name == "url" else f"SPANMEND_{name.upper()}",
-        show_envvar=False,
-        show_default=False,
-    )
+    option = typer.Option(f"--{name.replace('_', '-')}", metavar=metavar, help=text, show_default=False)
     return inspect.Parameter(
         name,
         inspect.Parameter.KEYWORD_ONLY,

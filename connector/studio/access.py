@@ -45,7 +45,7 @@ def reach(folder: Path, options: ServerOptions) -> Iterator[Access]:
     with Workspace(folder, create=True) as workspace:
         url = options.url or workspace.recall("server", EMBEDDED)
         if url != EMBEDDED:
-            studio = _own_server(url)
+            studio = own_server(url)
             studio.request("GET", "/api/current-user/whoami")
         workspace.remember("server", url)
     if url != EMBEDDED:
@@ -68,7 +68,7 @@ def connect(folder: Path, options: ServerOptions) -> Iterator[Studio]:
         yield access.ready()
 
 
-def _own_server(url: str) -> Studio:
+def own_server(url: str) -> Studio:
     address = urlsplit(url)
     if address.username or address.password:
         raise SpanmendError("--url must not hold a name or password. Put your token in LABEL_STUDIO_API_KEY.")
@@ -78,4 +78,4 @@ def _own_server(url: str) -> Studio:
         )
     if not (token := os.environ.get("LABEL_STUDIO_API_KEY", "").strip()):
         raise SpanmendError(f"Set LABEL_STUDIO_API_KEY to your token for {url} (there, under Account & Settings).")
-    return Studio(url, token)
+    return Studio(url, token, public_url=os.environ.get("SPANMEND_PUBLIC_URL"))

@@ -21,7 +21,7 @@ Moment = Annotated[
 
 class Annotation(BaseModel):
     id: int
-    result: list[Any] | None = None
+    result: list[Any] | None
     was_cancelled: bool = False
     completed_by: int | dict[str, Any] | None = None
     created_at: Moment | None = None

@@ -5,12 +5,10 @@
     .title .heading { font-size: 12px; font-weight: 600; letter-spacing: .06em; margin-top: 10px; opacity: .65; text-transform: uppercase }
     .title .aside { font-size: 13px; opacity: .65 }
     .verdict { background: #8881; border-left: 4px solid #576cc1; border-radius: 6px; margin: 8px 0; padding: 2px 14px }
-    .rows .lsf-choices { margin: 0 }
-    .rows .lsf-choice__item { padding: 1px 0 }
-    .rows label { width: 100% }
-    .rows label > span:last-child { flex: 1; min-width: 0 }
+    .rows div, .rows label { margin: 0 !important; padding: 0 !important; gap: 0 !important; min-height: 0 !important }
     .rows sup { display: none }
-    .line { display: grid; font-size: 15px; font-weight: 400; gap: 6px; grid-template-columns: 26% minmax(0, 1fr) auto; white-space: nowrap }
+    .line { display: grid; font-size: 15px; font-weight: 400; gap: 6px; grid-template-columns: 26% minmax(0, 1fr) auto; line-height: 27px; white-space: nowrap; width: max(520px, 100vw - 400px) }
+    .line .because { font-size: 13px; margin-left: 14px; opacity: .65 }
     .line .left { display: flex; justify-content: flex-end; opacity: .75; overflow: hidden }
     .line .rest { overflow: hidden; text-overflow: ellipsis }
     .line .right { opacity: .75 }

@@ -107,7 +107,6 @@ class Delivery:
                     [(task.key, name, i, project.seats, 0) for task, i in zip(batch, answer["task_ids"], strict=True)]
                 )
                 self._workspace.remember("doubt", None)
-            self._projects.prefill(name)
             tasks, pauses = tasks[len(batch) :], iter(self._studio.pauses)
 
     def _settle_doubt(self) -> None:

@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from connector.studio.annotations import RemoteTask
+from connector.studio.annotations import Annotation, RemoteTask
 from connector.studio.client import Filter, Studio, StudioError
 from connector.studio.intake import Intake, Pulled
 from connector.studio.projects import Project, Projects
@@ -12,6 +12,8 @@ from spanmend.review.session import Review
 # A change is stamped before its transaction commits, so it can appear behind the cursor.
 _LATE_COMMITS = timedelta(seconds=60)
 _BATCH = 150
+# The server picks the fields of annotations from the same list as those of tasks.
+_FIELDS = (*RemoteTask.model_fields, *Annotation.model_fields)
 
 
 class Exporter:
@@ -46,9 +48,7 @@ class Exporter:
         changed = [task.id for task in touched if stamps[task.identity] != self._intake.last_updates.get(task.identity)]
         for start in range(0, len(changed), _BATCH):
             progress("Pulling verdicts", start / len(changed))
-            tasks = self._studio.tasks(
-                project.id, fields=tuple(RemoteTask.model_fields), ids=changed[start : start + _BATCH]
-            )
+            tasks = self._studio.tasks(project.id, fields=_FIELDS, ids=changed[start : start + _BATCH])
             self._intake.take([RemoteTask(**task) for task in tasks], pulled)
         if stamps:
             project.cursor = max([*stamps.values(), project.cursor or ""])

@@ -24,6 +24,13 @@ PROJECT_OF: dict[Kind, str] = {
 SENTENCE_SCREENS = ("sentences", "adjudication")
 # Without these the label stream opens an empty editor.
 _PREFILLING = {"show_collab_predictions": True, "model_version": MODEL_VERSION}
+# What the table of tasks leaves out: our own plumbing, and the columns that Label Studio hides in its default tab.
+_HIDDEN_COLUMNS = (
+    *("data.before", "data.after", "data.why_html", "data.fix_text", "data.spans", "data.fix", "data.key"),
+    *("data.options", "inner_id", "total_predictions", "annotations_results", "annotations_ids", "predictions_score"),
+    *("predictions_model_versions", "predictions_results", "file_upload", "storage_filename", "created_at"),
+    *("updated_at", "updated_by", "avg_lead_time", "draft_exists"),
+)
 
 
 class Project(BaseModel):
@@ -135,9 +142,13 @@ class Projects:
             "description": f"Press Label All Tasks. {self._mark(name)}",
             "label_config": config,
             "maximum_annotations": (options.overlap or 1) if everywhere else 1,
-            "show_collab_predictions": True,
+            **_PREFILLING,
         }
-        return dict(self._studio.request("POST", "/api/projects/", json=settings))
+        remote = dict(self._studio.request("POST", "/api/projects/", json=settings))
+        hidden = [f"tasks:{column}" for column in _HIDDEN_COLUMNS]
+        tab = {"title": "Tasks", "hiddenColumns": {"explore": hidden, "labeling": hidden}}
+        self._studio.request("POST", "/api/dm/views/", json={"project": remote["id"], "data": tab})
+        return remote
 
     def _marked(self, name: str) -> dict[str, Any] | None:
         for number in count(1):

@@ -10,9 +10,10 @@ from ml_backend.results import Mark, review_prediction, to_marks
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus, Span, Spans, Text
 from spanmend.corpus.text import display, printable
-from spanmend.review.records import WHOLE_SENTENCE_KINDS, Item, Task
+from spanmend.review.records import WHOLE_SENTENCE_KINDS, Cue, Item, Task
 
 _CONTEXT_CHARACTERS = 280
+_MOST_DOUBTS = 2
 _CHOICES = {
     "accept": "accepted the fix",
     "keep": "kept the original",
@@ -46,21 +47,9 @@ def screen(corpus: Corpus, task: Task, numbers: Sequence[int | None], footer: st
 def _sentence_data(corpus: Corpus, task: Task, number: int, footer: str) -> dict[str, Any]:
     (item,) = task.items
     text = item.text
-    why = [*_earlier_answers(task, text)]
-    if task.kind == "sentence":
-        why += [paragraph("Why this sentence", "heading"), *_reasons(item, text)]
-    if task.population:
-        why.append(paragraph("Drawn at random, to estimate how many errors remain.", "aside"))
-    why.append(
-        paragraph(f"{escape(printable(item.anchor.file))}, line {corpus.sentences[number].line}{footer}", "aside")
-    )
-    if item.fix is None:
-        why += [paragraph("No suggestion", "heading"), paragraph("Edit the spans above, or keep them.")]
-    else:
-        changes = [difference(text, part) for part in item.fix.parts()] or [
-            "Write the same spans with well-formed tags."
-        ]
-        why += [paragraph("Suggested fix", "heading"), *map(paragraph, changes)]
+    place = f"{escape(printable(item.anchor.file))}, line {corpus.sentences[number].line}"
+    drawn = " · drawn at random, to estimate how many errors remain" if task.population else ""
+    why = [paragraph(place + drawn + footer, "aside"), *_earlier_answers(task, text), *_suggestion(item)]
     return {
         "text": text.string,
         "key": task.key,
@@ -88,15 +77,31 @@ def _neighbour(corpus: Corpus, number: int, step: int) -> str:
     return ""
 
 
-def _reasons(item: Item, text: Text) -> Iterator[str]:
-    """One line for each suspicious place, with its best reason."""
-    explained: list[Span] = []
+def _suggestion(item: Item) -> Iterator[str]:
+    """A line for each suspicious place: the change that the fix makes there, if any, and the best reason."""
+    changes = item.fix.parts() if item.fix else []
+    explained = [change.extent for change in changes]
+    doubts = []
     for cue in item.cues:
-        place = Span(cue.start, cue.end, "")
-        if not any(map(place.overlaps, explained)):
-            explained.append(place)
-            quoted = f"<mark>{words(text, cue.start, cue.end)}</mark> " if 0 < cue.end - cue.start <= 12 else ""
-            yield paragraph(quoted + escape(cue.reason))
+        if not any(map(cue.place.overlaps, explained)) and len(doubts) < _MOST_DOUBTS:
+            explained.append(cue.place)
+            doubts.append(paragraph(f"<mark>{words(item.text, cue.start, cue.end)}</mark>{_because(cue)}"))
+    if item.fix is None:
+        yield from (paragraph("No suggestion: edit the spans, or keep them", "heading"), *doubts)
+        return
+    if doubts:
+        yield from (paragraph("Also suspicious" if changes else "Suspicious", "heading"), *doubts)
+    yield paragraph("Suggested fix", "heading")
+    for change in changes:
+        causes = (cue for cue in item.cues if cue.place.overlaps(change.extent))
+        cause = min(causes, key=lambda cue: not cue.is_borne_out_by(change), default=None)
+        yield paragraph(difference(item.text, change) + (_because(cause) if cause else ""))
+    if not changes:
+        yield paragraph("Write the same spans with well-formed tags.")
+
+
+def _because(cue: Cue) -> str:
+    return f'<span class="because">{escape(cue.reason)}</span>'
 
 
 def _earlier_answers(task: Task, text: Text | None) -> Iterator[str]:
@@ -135,8 +140,7 @@ def _listed_pair(item: Item) -> str:
     kind = next(span.type for span in item.original if span.start == cue.start)
     marks = [Span(cue.start + position, cue.start + position + 1, "") for position in sorted(item.marked)]
     mention = labelled(item.text, marks, "mark", Span(cue.start, cue.end, ""))
-    reason = f'<span class="right"> &nbsp; <small>{escape(cue.reason)}</small></span>'
-    return row(f"<b>{escape(kind)}</b>", mention + reason, f"{item.count:,}×")
+    return row(f"<b>{escape(kind)}</b>", mention + _because(cue), f"{item.count:,}×")
 
 
 def _range_samples(shown: Sequence[Item]) -> Iterator[str]:

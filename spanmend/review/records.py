@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from spanmend.corpus.edits import Edit
-from spanmend.corpus.model import Spans, Text
+from spanmend.corpus.model import Span, Spans, Text
 from spanmend.corpus.text import printable
 from spanmend.detect.finding import ErrorGroup, Finding
 from spanmend.review.anchors import Anchor
@@ -30,6 +30,16 @@ class Cue(Record):
     reason: str
     fix: Edit | None = None
     error_group: ErrorGroup = "wrong"
+
+    @property
+    def place(self) -> Span:
+        return Span(self.start, self.end, "")
+
+    def is_borne_out_by(self, change: Edit) -> bool:
+        """Whether a change is this finding's fix or, where it had none, is at its place."""
+        if not change:
+            return self.fix == change  # a repair of malformed tags
+        return change.extent.overlaps(self.place) if self.fix is None else change in self.fix.parts()
 
     @classmethod
     def of(cls, finding: Finding) -> "Cue":

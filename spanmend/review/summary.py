@@ -10,15 +10,16 @@ from typing import get_args
 import pandas as pd
 
 from spanmend.corpus.edits import Edit
-from spanmend.corpus.model import Sentence, Span
+from spanmend.corpus.model import Sentence
 from spanmend.corpus.text import bracketed, display
 from spanmend.review.agreement import Agreement, measure_agreement
-from spanmend.review.records import SET_ASIDE, Choice, Cue, Verdict
+from spanmend.review.records import SET_ASIDE, Choice, Verdict
 from spanmend.review.resolution import Change, SentenceState
 from spanmend.review.session import Review
 from spanmend.review.stopping import Remaining, estimate_remaining, forecast
 
 _PLACE = ("file", "line", "sentence")
+_PROVENANCE = ("reviewer", "time", "task", "detector", "reason", "error_group", "note")
 
 
 @dataclass
@@ -30,13 +31,12 @@ class Summary:
     @cached_property
     def corrections(self) -> pd.DataFrame:
         """A row for each corrected mention: who changed it, when, and on which finding."""
-        columns = (*_PLACE, "before", "after", "reviewer", "time", "task", "detector", "reason", "error_group", "note")
         rows = [
-            (*self._place(number), *self._before_and_after(number, edit), *_provenance(edit, change))
+            (*self._place(number), *self._before_and_after(number, edit), *_provenance(change))
             for number, state in sorted(self.review.resolution.sentences.items())
             for edit, change in _net_changes(self.review.original.sentences[number], state)
         ]
-        return pd.DataFrame(rows, columns=columns)
+        return pd.DataFrame(rows, columns=(*_PLACE, "start", "end", "before", "after", *_PROVENANCE))
 
     @cached_property
     def verdicts(self) -> pd.DataFrame:
@@ -86,11 +86,10 @@ class Summary:
         for state in self.review.resolution.sentences.values():
             for decision in state.decisions:
                 if decision.task.kind != "adjudication" and not state.conflicts:
-                    made = Edit.between(decision.item.shown, state.spans).parts()
+                    made = Edit.between(decision.item.shown, state.spans).parts() + [Edit()] * bool(state.repaired)
                     for cue in decision.item.cues:
                         shown[cue.detector] += 1
-                        repaired = cue.fix == Edit() and state.repaired is not None
-                        accepted[cue.detector] += repaired or any(_bears_out(edit, cue) for edit in made)
+                        accepted[cue.detector] += any(map(cue.is_borne_out_by, made))
         rows = [(name, count, accepted[name], accepted[name] / count) for name, count in shown.most_common()]
         return pd.DataFrame(rows, columns=("detector", "shown", "accepted", "acceptance"))
 
@@ -160,10 +159,11 @@ class Summary:
         corpus = self.review.original
         return corpus.locate(number)[0].name, corpus.sentences[number].line, number
 
-    def _before_and_after(self, number: int, edit: Edit) -> Iterator[str]:
+    def _before_and_after(self, number: int, edit: Edit) -> tuple[object, ...]:
+        if not edit:
+            return 0, 0, "(malformed tags)", "(repaired)"
         text = display(self.review.original.sentences[number])
-        for spans in edit:
-            yield bracketed(text, spans, edit.extent) if edit else ""
+        return *edit.extent[:2], *(bracketed(text, spans, edit.extent) for spans in edit)
 
 
 def summarize(review: Review) -> Summary:
@@ -179,19 +179,14 @@ def _net_changes(original: Sentence, state: SentenceState) -> Iterator[tuple[Edi
         yield Edit(), Change(Edit(), state.repaired)
 
 
-def _provenance(edit: Edit, change: Change) -> tuple[object, ...]:
+def _provenance(change: Change) -> tuple[object, ...]:
     decision = change.decision
     backers = [vote for vote in decision.votes if change.edit in decision.edit_of(vote).parts()] or decision.votes
-    agreeing = [cue for cue in decision.item.cues if (_bears_out(change.edit, cue) if edit else cue.fix == Edit())]
+    agreeing = [cue for cue in decision.item.cues if cue.is_borne_out_by(change.edit)]
     cue = min(agreeing, key=lambda cue: cue.fix is None, default=None)
     finding = (cue.detector, cue.reason, cue.error_group) if cue else ("", "", "wrong")
     notes = " ".join(vote.note for vote in backers if vote.note)
     return _names(backers), max(vote.time for vote in backers), decision.task.key, *finding, notes
-
-
-def _bears_out(edit: Edit, cue: Cue) -> bool:
-    """Whether a change is the finding's fix or, where it had none, is at its place."""
-    return edit.extent.overlaps(Span(cue.start, cue.end, "")) if cue.fix is None else edit in cue.fix.parts()
 
 
 def _names(verdicts: Iterable[Verdict]) -> str:

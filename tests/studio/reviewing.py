@@ -8,8 +8,9 @@ import subprocess
 import time
 from types import SimpleNamespace
 
+from spanmend.corpus.reading import read_file
 from tests.studio_support import api, sign_up
-from tests.support import PROGRAM, run, sentence
+from tests.support import PROGRAM, bracketed, run, sentence, write_conll
 
 
 def eventually(condition, seconds=90):
@@ -110,10 +111,16 @@ def annotation(task, verdict, drawn=None, *, ticked=None, note=None):
     result = [item for item in prediction["result"] if drawn is None or item["from_name"] != "label"]
     for number, (start, end, kind) in enumerate(_offsets(drawn) if isinstance(drawn, str) else drawn or ()):
         value = {"start": start, "end": end, "text": data["text"][start:end], "labels": [kind]}
-        result.append({"id": f"drawn{number}", "from_name": "label", "to_name": "text", "type": "labels", "value": value})
+        result.append(
+            {"id": f"drawn{number}", "from_name": "label", "to_name": "text", "type": "labels", "value": value}
+        )
     if target == "why":
-        boxes = [box["value"] for box in data["options"] if box["selected"]] if ticked is None else list(map(str, ticked))
-        result += [{"from_name": "ticked", "to_name": "why", "type": "choices", "value": {"choices": boxes}}] * bool(boxes)
+        boxes = (
+            [box["value"] for box in data["options"] if box["selected"]] if ticked is None else list(map(str, ticked))
+        )
+        result += [{"from_name": "ticked", "to_name": "why", "type": "choices", "value": {"choices": boxes}}] * bool(
+            boxes
+        )
     if verdict:
         result.append({"from_name": "verdict", "to_name": target, "type": "choices", "value": {"choices": [verdict]}})
     if note:
@@ -123,4 +130,40 @@ def annotation(task, verdict, drawn=None, *, ticked=None, note=None):
 
 def _offsets(bracketed):
     tokens, spans = sentence(bracketed)[:2]
-    return [(len(" ".join(tokens[:end])) - len(" ".join(tokens[start:end])), len(" ".join(tokens[:end])), kind) for start, end, kind in spans]
+    return [
+        (len(" ".join(tokens[:end])) - len(" ".join(tokens[start:end])), len(" ".join(tokens[:end])), kind)
+        for start, end, kind in spans
+    ]
+
+
+LINES = (
+    "Talks with [the United States]GPE ended on [Monday]DATE .",
+    "[Ada 's]PERSON report praised [Acme]ORG .",
+    "Nothing happened in [Peru]GPE .",
+    "[Jordan]ORG won in [Chile]GPE .",
+    "She met Ada Lovelace in [May]DATE .",
+)
+FIXED = (
+    "Talks with the [United States]GPE ended on [Monday]DATE .",
+    "[Ada]PERSON 's report praised [Acme]ORG .",
+    *LINES[2:],
+)
+RULES = ("--detector", "rules", "--profile", "ontonotes")
+
+
+def pushed(desk, *options, lines=LINES):
+    """Write a corpus and push all of it."""
+    write_conll(desk.folder / "corpus.conll", *lines)
+    desk.run("push", "corpus.conll", "--all", *RULES, *options)
+    return desk
+
+
+def corrected(desk):
+    """Pull and apply, and read the corrected copy in brackets."""
+    desk.run("pull")
+    desk.run("apply")
+    return read_back(desk.folder / "corrected/corpus.conll")
+
+
+def read_back(path):
+    return tuple(bracketed(found.tokens, found.spans) for found in read_file(path).sentences)
