@@ -7,6 +7,7 @@ import typer
 
 from connector.commands.options import DEFAULT_OUTPUT, DEFAULT_WORKSPACE, OutputFolder, WorkspaceFolder
 from connector.terminal import say
+from spanmend.corpus.options import ReadOptions
 from spanmend.errors import SpanmendError
 
 
@@ -14,20 +15,22 @@ def apply(
     output: OutputFolder = DEFAULT_OUTPUT,
     in_place: Annotated[bool, typer.Option("--in-place", help="Replace the corpus's own files.")] = False,
     workspace: WorkspaceFolder = DEFAULT_WORKSPACE,
+    *,
+    reading: ReadOptions,
 ) -> None:
     """Write the corpus with the corrections that have been pulled."""
     if in_place and output != DEFAULT_OUTPUT:
         raise SpanmendError("Give --output or --in-place, not both.")
-    write_corrected(workspace, output, in_place=in_place)
+    write_corrected(workspace, output, reading, in_place=in_place)
 
 
-def write_corrected(workspace: Path, output: Path, *, in_place: bool = False, statistics: bool = False) -> None:
+def write_corrected(workspace: Path, output: Path, reading: ReadOptions = ReadOptions(), *, in_place: bool = False, statistics: bool = False) -> None:
     from connector.commands.stats import print_statistics
     from connector.summaries import report_applied, report_progress, report_unresolved
     from spanmend.review.applying import apply_review
     from spanmend.review.session import Review
 
-    with Review.open(workspace) as review:
+    with Review.open(workspace, reading=reading) as review:
         for remark in review.originals.remarks:
             say(remark)
         applied = apply_review(review, output, in_place=in_place)

@@ -30,6 +30,7 @@ FORMATS: tuple[Callable[[Input], FileLayout | None], ...] = (
     conllu.read,
 )
 _DETECT = ReadOptions()
+_MANY_OBJECTS = 100_000
 
 
 def read_corpus(
@@ -42,17 +43,21 @@ def read_corpus(
     """Read files and folders as one corpus. What is passed over or cannot be reviewed is logged as a warning."""
     sources, passed_over = survey(paths, options, exclude)
     with _collector_paused():
-        files = []
+        files: list[CorpusFile] = []
         for path, name, role, genre in sources:
             progress("Reading", len(files) / len(sources))
             files.append(read_file(path, options, name=name, role=role, genre=genre))
         corpus = assemble(files)
+    warn_of_omissions(corpus, passed_over)
+    return corpus
+
+
+def warn_of_omissions(corpus: Corpus, passed_over: Sequence[Path]) -> None:
     if passed_over:
         names = ", ".join(map(str, passed_over[:5])) + (f" and {len(passed_over) - 5} more" * (len(passed_over) > 5))
         _warn_once(f"Passed over, as no annotation shows: {names}. Name a file to have it read.")
     if untouched := sum(file.layout.untouched for file in corpus.files if isinstance(file.layout, FileLayout)):
         _warn_once(f"Mentions kept untouched and not reviewed (nested, discontinuous or misplaced): {untouched:,}.")
-    return corpus
 
 
 def read_file(
@@ -156,6 +161,9 @@ def _collector_paused() -> Iterator[None]:
         yield
     finally:
         if was_enabled:
+            if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
+                gc.freeze()  # with the next line: straight into the oldest generation, not through each in turn
+                gc.unfreeze()
             gc.enable()
 
 

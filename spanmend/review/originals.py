@@ -10,7 +10,8 @@ from pydantic import BaseModel, Field
 
 from spanmend.corpus.model import Corpus, CorpusFile, Role, Spans
 from spanmend.corpus.options import ReadOptions
-from spanmend.corpus.reading import Source, find_files, read_file
+from spanmend.corpus.reading import Source, assemble, read_file, warn_of_omissions
+from spanmend.corpus.sources import survey
 from spanmend.corpus.writing import render
 from spanmend.errors import SpanmendError
 from spanmend.files import write_atomically
@@ -51,6 +52,7 @@ class Originals:
         self._workspace = workspace
         self.tracked = [Tracked.model_validate(stored) for stored in workspace.recall("files", [])]
         self.remarks: list[str] = []
+        self._passed_over: list[Path] = []
         self._parsing: dict[str, Any] = workspace.recall("reading", {})
 
     @property
@@ -65,7 +67,7 @@ class Originals:
         if not paths and not named:
             return
         outputs = [self._workspace.folder / path for path in self._workspace.recall("outputs", [])]
-        sources = find_files(paths, options, exclude=[self._workspace.folder, *outputs])
+        sources, self._passed_over = survey(paths, options, [self._workspace.folder, *outputs])
         by_path = {self.path(tracked): tracked for tracked in self.tracked}
         missing = [tracked for path, tracked in by_path.items() if not path.exists()]
         known = [by_path.get(source.path.resolve()) or _moved(source, missing) for source in sources]
@@ -91,8 +93,9 @@ class Originals:
         """The corpus without our corrections, with whatever the user has changed in it since."""
         if not self.tracked:
             raise SpanmendError(f"{self._workspace.folder} has no corpus yet. Name its files: `spanmend review FILE`.")
-        corpus = Corpus([self._load(tracked) for tracked in self.tracked])
+        corpus = assemble([self._load(tracked) for tracked in self.tracked])
         self.save()
+        warn_of_omissions(corpus, self._passed_over)
         return corpus
 
     def note_written(self, tracked: Tracked, data: bytes, changes: Mapping[int, Spans], *, in_place: bool) -> None:
@@ -142,6 +145,7 @@ class Originals:
         moved = {place: new for place in tracked.applied if (new := now.find(was.anchor(place))) is not None}
         ours = {place: new for place, new in moved.items() if edited.sentences[new].spans in tracked.applied[place]}
         undo = {new: old[place].spans for place, new in ours.items() if edited.sentences[new].spans != old[place].spans}
+        undo = {place: spans for place, spans in undo.items() if not edited.layout.cannot_hold(place, spans)}
         if undo:  # with none of ours left, the user went back to the uncorrected file, which overrules nothing
             self._note_overruled(tracked, now, (moved[p] for p in tracked.in_place if p in moved and p not in ours))
         tracked.applied = {new: tracked.applied[place] for place, new in ours.items()}
