@@ -67,7 +67,9 @@ def to_csv(frame: "DataFrame") -> str:
     """The frame as CSV. A spreadsheet would run text such as `=1+1`, so that gets an apostrophe before it."""
     header, rows = _values(frame)
     output = io.StringIO()
-    csv.writer(output, lineterminator="\n").writerows([_inert(value) for value in row] for row in (header, *rows))
+    writer = csv.writer(output, lineterminator="\n")
+    writer.writerow(map(_inert, header))
+    writer.writerows(map(_inert, row) for row in rows)
     return output.getvalue()
 
 

@@ -44,7 +44,7 @@ def impact(
 
     names = [name.strip().lower() for given in trainer or ["tagger"] for name in given.split(",")]
     options = ImpactOptions(list(TRAINERS) if "all" in names else names, preset, seeds, epochs, by, jobs, scheduler)
-    with progress_bar() as progress, open_versions(original, corrected, workspace, reading) as versions:
+    with progress_bar() as progress, open_versions(original, corrected, workspace, reading, progress) as versions:
         study = measure_impact(
             versions.original, versions.corrected, options, cache=workspace / IMPACT_CACHE, progress=progress
         )

@@ -36,7 +36,7 @@ def report(
 
     if output.is_dir() or (output.exists() and output.suffix.lower() not in (".html", ".htm")):
         raise SpanmendError(f"{output} exists and is not an HTML page. Give --output a name such as report.html.")
-    with progress_bar() as progress, open_versions(original, corrected, workspace, reading) as versions:
+    with progress_bar() as progress, open_versions(original, corrected, workspace, reading, progress) as versions:
         page = render_report(
             versions.original,
             versions.corrected,

@@ -34,12 +34,12 @@ def score(
     for_gold = replace(reading, train=(), dev=(), test=())
     for_predicted = replace(for_gold, column=predicted_column or reading.column)
     with progress_bar() as progress:
-        truth = read_corpus([gold], for_gold)
+        truth = read_corpus([gold], for_gold, progress=progress)
         progress("Reading the predictions", 0.3)
         guesses = read_corpus([predicted], for_predicted)
         train = read_corpus(reading.train, for_gold) if reading.train else None
         progress("Scoring", 0.7)
-        result = scoring.score(truth, guesses, train=train, mode=mode, reading=for_predicted)
+        result = scoring.score(truth, guesses, train=train, mode=mode)
     if as_json or style == Style.JSON:
         print_json(result.to_dict())
     elif style == Style.CSV:

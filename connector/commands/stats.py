@@ -7,7 +7,7 @@ import typer
 from connector.commands.options import DEFAULT_WORKSPACE, AsJson, WorkspaceFolder
 from connector.commands.versions import Corrected, Original, open_versions
 from connector.tables import Style, StyleOption, print_table, print_tables
-from connector.terminal import print_json
+from connector.terminal import print_json, progress_bar
 from spanmend.corpus.model import Corpus
 from spanmend.corpus.options import ReadOptions
 
@@ -29,8 +29,9 @@ def stats(
     reading: ReadOptions,
 ) -> None:
     """Count the corrections, in the review or between two versions of a corpus."""
-    with open_versions(original, corrected, workspace, reading) as versions:
-        print_statistics(versions.original, versions.corrected, Style.JSON if as_json else style, by)
+    with progress_bar() as progress, open_versions(original, corrected, workspace, reading, progress) as versions:
+        before, after, _ = versions
+    print_statistics(before, after, Style.JSON if as_json else style, by)
 
 
 def print_statistics(

@@ -10,6 +10,7 @@ import typer
 from spanmend.corpus.model import Corpus
 from spanmend.corpus.options import ReadOptions
 from spanmend.errors import SpanmendError
+from spanmend.progress import Progress
 
 if TYPE_CHECKING:
     from spanmend.review.session import Review
@@ -19,9 +20,9 @@ IMPACT_CACHE = "impact"
 
 Original = Annotated[
     Path | None,
-    typer.Argument(metavar="[ORIGINAL]", help="A file or folder. Without it, the review in the workspace is used."),
+    typer.Argument(metavar="ORIGINAL", help="A file or folder. Without it, the review in the workspace is used."),
 ]
-Corrected = Annotated[Path | None, typer.Argument(metavar="[CORRECTED]", help="The same text, with corrected labels.")]
+Corrected = Annotated[Path | None, typer.Argument(metavar="CORRECTED", help="The same text, with corrected labels.")]
 
 
 class Versions(NamedTuple):
@@ -32,12 +33,12 @@ class Versions(NamedTuple):
 
 @contextmanager
 def open_versions(
-    original: Path | None, corrected: Path | None, workspace: Path, reading: ReadOptions
+    original: Path | None, corrected: Path | None, workspace: Path, reading: ReadOptions, progress: Progress
 ) -> Iterator[Versions]:
     if original and corrected:
         from spanmend.measure.pairing import read_versions
 
-        yield Versions(*read_versions(original, corrected, reading))
+        yield Versions(*read_versions(original, corrected, reading, progress))
     elif original:
         raise SpanmendError(
             f"{original} is only one version. Give the corrected one after it, or neither to use the review's."

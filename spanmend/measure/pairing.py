@@ -8,9 +8,11 @@ from typing import NamedTuple
 
 from spanmend.corpus.model import Corpus, CorpusFile, Sentence, Span
 from spanmend.corpus.options import ReadOptions
+from spanmend.corpus.positions import visible
 from spanmend.corpus.reading import read_corpus
 from spanmend.corpus.text import phrase
 from spanmend.errors import CorpusError, SpanmendError
+from spanmend.progress import Progress, silent
 
 _REMEDY = "Both versions must hold the same sentences, in the same order; only their labels may differ"
 
@@ -23,13 +25,19 @@ class FilePair(NamedTuple):
     second: Sequence[Sentence]
 
 
-def read_versions(first: Path, second: Path, reading: ReadOptions = ReadOptions()) -> tuple[Corpus, Corpus]:
+def read_versions(
+    first: Path | str, second: Path | str, reading: ReadOptions = ReadOptions(), progress: Progress = silent
+) -> tuple[Corpus, Corpus]:
     """Read two files or folders. One folder may lie inside the other; roles are those of the first version."""
 
-    def read(path: Path, other: Path, options: ReadOptions) -> Corpus:
-        return read_corpus([path], options, exclude=[other] if path.resolve() in other.resolve().parents else [])
+    def read(path: Path, other: Path, options: ReadOptions, done: float) -> Corpus:
+        nested = [other] if path.resolve() in other.resolve().parents else []
+        return read_corpus(
+            [path], options, exclude=nested, progress=lambda step, share: progress(step, done + share / 2)
+        )
 
-    return read(first, second, reading), read(second, first, replace(reading, train=(), dev=(), test=()))
+    without_roles = replace(reading, train=(), dev=(), test=())
+    return read(Path(first), Path(second), reading, 0), read(Path(second), Path(first), without_roles, 0.5)
 
 
 def pair_files(first: Corpus, second: Corpus) -> list[FilePair]:
@@ -65,7 +73,7 @@ def pair_sentences(left: CorpusFile, right: CorpusFile) -> FilePair:
         if one.tokens == other.tokens:
             continue
         # Raw text is cut into tokens at the edges of its mentions, so new mentions can bring new tokens.
-        if (one.source or other.source) and _letters(one) == _letters(other):
+        if (one.source or other.source) and visible(one.tokens) == visible(other.tokens):
             first[place], second[place] = _on_common_tokens(one, other)
         else:
             raise CorpusError(right.path, _describe_difference(left, one, other), other.line)
@@ -88,15 +96,11 @@ def _describe_difference(left: CorpusFile, one: Sentence, other: Sentence) -> st
     )
 
 
-def _letters(sentence: Sentence) -> str:
-    return "".join("".join(sentence.tokens).split())
-
-
-def _on_common_tokens(one: Sentence, other: Sentence) -> tuple[Sentence, Sentence]:
-    """Both sentences, cut wherever either of them is."""
-    edges = [list(accumulate((len("".join(token.split())) for token in s.tokens), initial=0)) for s in (one, other)]
-    cuts = {cut: place for place, cut in enumerate(sorted({*edges[0], *edges[1]}))}
-    letters = _letters(one)
+def _on_common_tokens(*sentences: Sentence) -> list[Sentence]:
+    """Sentences with the same characters, each cut wherever any of them is."""
+    letters = visible(sentences[0].tokens)
+    edges = [list(accumulate((len(visible([token])) for token in each.tokens), initial=0)) for each in sentences]
+    cuts = {cut: place for place, cut in enumerate(sorted(set().union(*edges)))}
     tokens = tuple(letters[start:end] for start, end in pairwise(cuts))
 
     def recut(sentence: Sentence, edge: list[int]) -> Sentence:
@@ -105,4 +109,4 @@ def _on_common_tokens(one: Sentence, other: Sentence) -> tuple[Sentence, Sentenc
         kept = tuple(span for span in spans if span.start < span.end)
         return sentence._replace(tokens=tokens, spans=kept, malformed=malformed, source=None)
 
-    return recut(one, edges[0]), recut(other, edges[1])
+    return list(map(recut, sentences, edges))

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from spanmend.corpus.formats.base import FileLayout
 from spanmend.corpus.model import Corpus, CorpusFile, Sentence, Spans
-from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.reading import read_file
 from spanmend.measure.pairing import match_files, pair_sentences
 from spanmend.measure.table import Table
@@ -95,19 +95,12 @@ class Score:
         ]
 
 
-def score(
-    gold: Corpus,
-    predicted: Corpus,
-    *,
-    train: Corpus | None = None,
-    mode: Mode = "conlleval",
-    reading: ReadOptions = ReadOptions(),
-) -> Score:
-    """Score predictions over the same tokens. `reading` is how they were read.
+def score(gold: Corpus, predicted: Corpus, *, train: Corpus | None = None, mode: Mode = "conlleval") -> Score:
+    """Score predictions over the same tokens.
 
     HardEval compares the gold labels with `train`, or else each tenth of them with the other nine.
     """
-    pairs = [pair_sentences(file, _in_scheme_of(file, other, reading)) for file, other in match_files(gold, predicted)]
+    pairs = [pair_sentences(file, _in_scheme_of(file, other)) for file, other in match_files(gold, predicted)]
     truth, guesses = [s for pair in pairs for s in pair.first], [s for pair in pairs for s in pair.second]
     malformed = sum(len(sentence.malformed) for sentence in (*truth, *guesses))
     if mode == "strict":
@@ -122,12 +115,14 @@ def score(
     return Score(mode, overall, types, _token_errors(truth, guesses, train), malformed)
 
 
-def _in_scheme_of(gold: CorpusFile, predicted: CorpusFile, reading: ReadOptions) -> CorpusFile:
+def _in_scheme_of(gold: CorpusFile, predicted: CorpusFile) -> CorpusFile:
     """Predictions that open their mentions with I- look like IOB1 or IO; beside BIO gold, they are broken BIO."""
-    schemes = [file.layout.describe().get("scheme") for file in (gold, predicted)]
-    if reading.scheme or schemes[0] != "BIO" or schemes[1] not in ("IOB1", "IO"):
+    layout = predicted.layout
+    if not isinstance(layout, FileLayout) or layout.options.scheme:
         return predicted
-    return read_file(predicted.path, replace(reading, scheme="BIO"), name=predicted.name, data=predicted.data)
+    if gold.layout.describe().get("scheme") != "BIO" or layout.describe().get("scheme") not in ("IOB1", "IO"):
+        return predicted
+    return read_file(predicted.path, replace(layout.options, scheme="BIO"), name=predicted.name, data=predicted.data)
 
 
 def _without_malformed(sentence: Sentence) -> Sentence:
