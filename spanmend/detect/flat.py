@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from spanmend.corpus.model import Sentence
 
 Integers = NDArray[np.int64]
+Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
 

@@ -14,14 +14,12 @@ from spanmend.detect.rules import RuleSet
 from spanmend.detect.surprises import out_of
 from spanmend.detect.variation import minorities
 
-_LEAST = 2
-_RATIO = 2
-_BEST_CONFIDENCE = {"odd-type": 0.6, "odd-span": 0.7, "odd-mention": 0.6, "overlooked": 0.7}
+_BEST_CONFIDENCE = {"odd-type": 0.7, "odd-span": 0.8, "odd-mention": 0.65, "overlooked": 0.8}
 
 
 def find_odd_pairs(flat: FlatText, reviewed: int, rules: RuleSet, wanted: Collection[str]) -> Iterator[Finding]:
     """Findings in the first `reviewed` sentences; where odd strings overlap, the longest speaks for them."""
-    odd = minorities(flat, least=_LEAST, ratio=_RATIO)
+    odd = minorities(flat)
     order = np.flatnonzero(odd.start < flat.offsets[reviewed])[::-1]
     start, length, example, *counts = (column[order] for column in odd)
     places, examples = flat.places(start, start + length), flat.places(example, example + length)
@@ -44,7 +42,7 @@ def find_odd_pairs(flat: FlatText, reviewed: int, rules: RuleSet, wanted: Collec
             detector, pattern, wording = _describe(sentence.tokens[first:end], here, elsewhere)
             if detector in wanted:
                 reason = f"{wording} in {out_of(usual, total - 1)}"
-                confidence = _BEST_CONFIDENCE[detector] * (usual / (total + 1)) ** 2 / alike**0.25
+                confidence = _BEST_CONFIDENCE[detector] * (usual / (total + 1)) ** 1.5 / alike**0.25
                 group = "inconsistent" if detector == "odd-span" else "wrong"
                 yield Finding(*place, detector, reason, fix, round(confidence, 3), group, pattern)
 

@@ -9,7 +9,7 @@ from spanmend.detect.odd_pairs import find_odd_pairs
 from spanmend.detect.options import DetectOptions
 from spanmend.detect.rare_types import find_rare_types
 from spanmend.detect.rules import RuleSet
-from spanmend.detect.selection import HARDEVAL, ODD_PAIRS
+from spanmend.detect.selection import HARDEVAL, MENTION_LISTS
 from spanmend.detect.surprises import Surprises
 from spanmend.progress import Progress, silent
 
@@ -31,7 +31,7 @@ def detect(
     ]
     progress(_STEP, 0.4)
     flat = FlatText([*corpus.sentences, *(reference.sentences if reference else ())])
-    if not chosen.isdisjoint((*ODD_PAIRS, "overlooked")):
+    if not chosen.isdisjoint(MENTION_LISTS):
         suggested = {(finding.sentence, finding.fix) for finding in findings}
         odd = find_odd_pairs(flat, len(corpus.sentences), rules, chosen)
         findings += (finding for finding in odd if (finding.sentence, finding.fix) not in suggested)

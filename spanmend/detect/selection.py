@@ -3,31 +3,25 @@
 from collections.abc import Collection
 
 from spanmend.detect.options import DetectOptions
-from spanmend.detect.profiles import PAPER_RULES, PROFILES, Profile
+from spanmend.detect.profiles import ALL_RULES, PAPER_RULES, Profile
 from spanmend.errors import SpanmendError
 
 SURPRISES = ("unseen-I", "diff-I", "diff-etype")
 """The HardEval subsets inside mentions, which the paper reads."""
 HARDEVAL = (*SURPRISES, "unseen-O", "diff-O")
 ODD_PAIRS = ("odd-type", "odd-span", "odd-mention")
-_ALWAYS = ("malformed", "misaligned", "overlooked", *ODD_PAIRS, "rare-type", *SURPRISES)
+MENTION_LISTS = (*ODD_PAIRS, "overlooked")
+_BY_DEFAULT = ("malformed", "misaligned", *MENTION_LISTS, "rare-type", *SURPRISES)
+_OF_THE_QUEUE = ("tagger", "learned")  # named like detectors, but run by the review queue
 
 
-def select(options: DetectOptions, profile: Profile, built_in: Collection[str], own: Collection[str]) -> set[str]:
-    """The detectors and rules to run, given the names of the built-in rules and of the user's own."""
-    rules = (*own, *profile.rules)
+def select(options: DetectOptions, profile: Profile, own: Collection[str]) -> set[str]:
+    """The detectors and rules to run, given the names of the user's own rules."""
     if not options.detector:
-        return {*_ALWAYS, *rules}
-    if profile.name == "general" and options.profile is None:
-        # Asked for by name, the English rules may be tried on any text: they are cautious, and know only English words.
-        rules = (*own, *PROFILES["english"].rules)
-    meanings = {
-        "rules": rules,
-        "paper": ("rare-type", *SURPRISES, *ODD_PAIRS, *(name for name in PAPER_RULES if name in rules)),
-        "hardeval": HARDEVAL,
-        "mentions": (*ODD_PAIRS, "overlooked"),
-        **{name: (name,) for name in (*_ALWAYS, *HARDEVAL, *built_in, *own)},
-    }
+        return {*_BY_DEFAULT, *profile.rules, *own}
+    # Asked for, the English rules may be tried on any text: they are cautious there, and know only English words.
+    rules = PAPER_RULES if profile.name == "general" and options.profile is None else profile.rules
+    meanings = _meanings(rules, own)
     by_spelling = {_plain(name): meaning for name, meaning in meanings.items()}
     chosen: set[str] = set()
     for given in options.detector:
@@ -36,6 +30,25 @@ def select(options: DetectOptions, profile: Profile, built_in: Collection[str], 
                 raise SpanmendError(f"There is no detector {name.strip()!r}. Choose from: {', '.join(meanings)}.")
             chosen.update(by_spelling[_plain(name)])
     return chosen
+
+
+def is_built_in(name: str) -> bool:
+    return _plain(name) in map(_plain, _meanings((), ()))
+
+
+def named(options: DetectOptions) -> set[str]:
+    """The names that the user gave, in lower case."""
+    return {_plain(name) for given in options.detector for name in given.split(",")}
+
+
+def _meanings(rules: Collection[str], own: Collection[str]) -> dict[str, tuple[str, ...]]:
+    return {
+        "rules": (*rules, *own),
+        "paper": ("rare-type", *SURPRISES, *ODD_PAIRS, *(name for name in PAPER_RULES if name in rules)),
+        "hardeval": HARDEVAL,
+        "mentions": MENTION_LISTS,
+        **{name: (name,) for name in (*_BY_DEFAULT, *HARDEVAL, *_OF_THE_QUEUE, *ALL_RULES, *own)},
+    }
 
 
 def _plain(name: str) -> str:

@@ -3,11 +3,10 @@
 from collections.abc import Collection, Iterator
 
 import numpy as np
-from numpy.typing import NDArray
 
 from spanmend.corpus.model import Corpus
 from spanmend.detect.finding import Finding
-from spanmend.detect.flat import FlatText, Integers, Mask
+from spanmend.detect.flat import FlatText, Floats, Integers, Mask
 from spanmend.detect.hardeval import WordCounts, count_words
 from spanmend.detect.selection import HARDEVAL, SURPRISES
 
@@ -37,7 +36,7 @@ class Surprises:
             for place, reason, suspicion in zip(*columns, self.suspicions(name, positions).tolist(), strict=True):
                 yield Finding(*place, name, reason, None, suspicion)
 
-    def suspicions(self, subset: str, positions: Integers) -> NDArray[np.float64]:
+    def suspicions(self, subset: str, positions: Integers) -> Floats:
         """How likely each token is to be wrong: the more so, the more one-sided its word's other labels are."""
         inside, outside, _, usual, _ = (column[positions] for column in self.counts)
         against = {"diff-I": outside, "diff-O": inside, "diff-etype": usual}.get(subset)

@@ -13,6 +13,7 @@ import numpy as np
 from spanmend.detect.flat import FlatText, Integers
 
 _LONGEST = 12
+_RATIO = 4
 _MIXER = 1_000_003
 
 
@@ -30,9 +31,9 @@ class Minorities(NamedTuple):
     total: Integers
 
 
-def minorities(flat: FlatText, *, least: int, ratio: float) -> Minorities:
-    """The places outnumbered `ratio` to one by a labelling that holds most of the others, and at least `least`."""
-    columns = [_compare(*found, least, ratio) for found in _occurrences(flat)]
+def minorities(flat: FlatText) -> Minorities:
+    """The places outnumbered about four to one, or two to one if alone, by a labelling that most others have."""
+    columns = [_compare(*found) for found in _occurrences(flat)]
     return Minorities(*np.concatenate([np.zeros((len(Minorities._fields), 0), np.int64), *columns], axis=1))
 
 
@@ -67,9 +68,7 @@ def _occurrences(flat: FlatText) -> Iterator[tuple[int, Integers, Integers, Inte
         starts, strings, labellings = starts[growing], strings[growing], labellings[growing]
 
 
-def _compare(
-    length: int, starts: Integers, strings: Integers, labellings: Integers, least: int, ratio: float
-) -> Integers:
+def _compare(length: int, starts: Integers, strings: Integers, labellings: Integers) -> Integers:
     distinct, labelling_numbers = np.unique(labellings, return_inverse=True)
     _, first, groups, sizes = np.unique(
         strings * len(distinct) + labelling_numbers, return_index=True, return_inverse=True, return_counts=True
@@ -79,6 +78,6 @@ def _compare(
     np.maximum.at(largest, strings[first], sizes * len(sizes) + np.arange(len(sizes)))
     usual_groups = largest[strings] % max(1, len(sizes))
     usual, alike, total = sizes[usual_groups], sizes[groups], totals[strings]
-    odd = (usual >= least) & (usual >= ratio * alike) & (usual > 0.6 * (total - alike))
+    odd = (usual >= _RATIO * alike - 2) & (usual > 0.6 * (total - alike))
     lengths = np.full_like(starts, length)
     return np.stack([starts, lengths, starts[first[usual_groups]], usual, alike, total])[:, odd]

@@ -1,4 +1,7 @@
-"""E-mail and web addresses are not mentions (guidelines, supplement A). A company named after its site is: Amazon.com."""
+"""E-mail and web addresses are not mentions (guidelines, supplement A).
+
+A company named after its site is one: Amazon.com.
+"""
 
 import re
 

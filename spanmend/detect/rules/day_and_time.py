@@ -11,6 +11,7 @@ _DAY = re.compile(
 _TIME = re.compile(
     r"(\w+ )?(morning|afternoon|evening|night|noon|midnight)|.*\d ?[ap]\.?m\.?|\d\d?:\d\d|.* o ?' ?clock"
 )
+_LEFT_TO_TRIM = re.compile("( [,.;]| 's)+$")
 
 
 @rule("day-and-time", only=("DATE", "TIME"))
@@ -19,7 +20,7 @@ def day_and_time(mention: Mention) -> Change | None:
     if not near or near[0]:
         return None
     words = mention.tokens[mention.span.start : near[1].end]
-    own, other = " ".join(mention.lowered), " ".join(words[len(mention.words) :]).lower()
+    own, other = " ".join(mention.lowered), _LEFT_TO_TRIM.sub("", " ".join(words[len(mention.words) :]).lower())
     day, time = (own, other) if mention.kind == "DATE" else (other, own)
     if not (_DAY.fullmatch(day) and _TIME.fullmatch(time)):
         return None

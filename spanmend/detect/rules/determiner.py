@@ -17,7 +17,8 @@ _OFTEN_NAMED_WITH_THE = phrase_set(
 def determiner(mention: Mention) -> Change | None:
     if mention.lowered[0] not in DETERMINERS or not any(map(str.isalnum, "".join(mention.words[1:2]))):
         return None
-    if mention.lowered[1:] in _ALWAYS_NAMED_WITH_THE:
+    # Guidelines that mark common nouns, as in [the company], mostly take the whole phrase.
+    if mention.lowered[1:] in _ALWAYS_NAMED_WITH_THE or (mention.habits.cautious and mention.words[1].islower()):
         return None
     first = mention.words[0]
     confidence = _in_lower_case(mention) if first.islower() else _capitalised(mention)
@@ -29,8 +30,9 @@ def determiner(mention: Mention) -> Change | None:
 
 def _in_lower_case(mention: Mention) -> float:
     bare = mention.words[1:]
-    if mention.habits.cautious and not (mention.corpus_prefers(bare) or bare[0][:1].isupper()):
-        return 0
+    is_one_word_place = mention.kind == "LOC" and len(bare) == 1 and not bare[0].isupper()
+    if mention.habits.cautious and is_one_word_place and not mention.corpus_prefers(bare):
+        return 0  # Universal NER has [the Netherlands] and [the Rhine]
     if mention.seen(bare):
         return 0.97
     if mention.kind == "WORK_OF_ART":

@@ -19,7 +19,12 @@ def duration(mention: Mention) -> Change | None:
         return None
     modifiers, hours = counted[0], counted[1] * unit
     is_clock_time = unit == 1 and len(words[-2]) == 4 and words[-2].isdigit()  # 1400 hours
-    if hours < 24 or is_clock_time or (hours == 24 and not _BELOW.isdisjoint(modifiers)):
+    around = [word.lower() for word in (*mention.before(), *modifiers)]
+    is_within_a_day = not _BELOW.isdisjoint(around) or mention.tokens[mention.span.end : mention.span.end + 2] == (
+        "a",
+        "day",
+    )
+    if hours < 24 or is_clock_time or (hours == 24 and is_within_a_day):
         return None
     if any(word.removesuffix("s") in _HOURS for word in modifiers):  # a rate, such as two hours every 3 days
         return None

@@ -8,7 +8,8 @@ from spanmend.detect.rules.rule import Change, Mention, rule
 from spanmend.detect.words import phrase_set
 
 _IN_MANY_COUNTRIES = phrase_set(
-    "supreme court|high court|constitutional court|national assembly|house of representatives|senate|congress|parliament"
+    "supreme court|high court|constitutional court|national assembly|"
+    "house of representatives|senate|congress|parliament"
 )
 _COUNTRIES = phrase_set("united states|united kingdom")
 

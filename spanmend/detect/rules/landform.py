@@ -5,7 +5,8 @@ from spanmend.detect.rules.rule import Change, Mention, rule
 from spanmend.detect.words import word_set
 
 _LANDFORMS = word_set(
-    "coast ocean sea river valley basin delta gulf bay strait peninsula island islands mountains desert plateau seaboard"
+    "coast ocean sea river valley basin delta gulf bay strait peninsula island islands "
+    "mountains desert plateau seaboard"
 )
 
 

@@ -62,24 +62,16 @@ def _unit_before(mention: Mention) -> int:
         return 0
     if _SIGN_WITH_AMOUNT.fullmatch(before[-1]) and mention.lowered[0] not in SCALES:
         return 0  # another amount, complete in itself
-    return (
-        count
-        + 1
-        + (
-            before[-1] == "$"
-            and len(before) > 1
-            and before[-2] in _COUNTRIES
-            and mention.before(count + 2)[0].isupper()
-        )
-    )
+    has_country = before[-1] == "$" and len(before) > 1 and before[-2] in _COUNTRIES
+    return count + 2 if has_country and mention.before(count + 2)[0].isupper() else count + 1
 
 
 def _unit_after(mention: Mention) -> int:
     """How many tokens on the unit ends: `[5] euros`, `[5] million U.S. dollars`."""
-    after = [word.lower() for word in mention.after(5)]
+    after, end = [word.lower() for word in mention.after(5)], mention.span.end
     for count, word in enumerate(after, 1):
         if _names_a_currency(word) and not any(map(str.isdigit, word)):
-            opens_next_amount = _is_sign(word) and any(map(is_number, mention.tokens[mention.span.end + count :][:1]))
+            opens_next_amount = _is_sign(word) and any(map(is_number, mention.tokens[end + count : end + count + 1]))
             return 0 if opens_next_amount or word == "#" else count
         if word not in SCALES and word not in _COUNTRIES and word != "-":
             break
@@ -94,8 +86,13 @@ def _extension(mention: Mention, left: int, right: int) -> Change:
 
 
 def _with_scale(mention: Mention) -> Change | None:
-    after = mention.after()
-    if not after or after[0].lower() not in SCALES or not mention.words[-1][-1:].isdigit():
+    """`[$ 5] million`, and `[$ 5] [million]`."""
+    end = mention.span.end
+    scale = "".join(mention.tokens[end : end + 1])
+    if scale.lower() not in SCALES or not mention.words[-1][-1:].isdigit():
         return None
-    reason = f"“{after[0]}” belongs to the amount"
-    return Change(mention.extended(right=1), "Take “million” and its like into the amount", reason, 0.93, "wrong")
+    absorbs = not mention.after()
+    if absorbs and (mention.following is None or mention.following.end > end + 1):
+        return None
+    pattern = "Take “million” and its like into the amount"
+    return Change(mention.extended(right=1), pattern, f"“{scale}” belongs to the amount", 0.93, "wrong", absorbs)

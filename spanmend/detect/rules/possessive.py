@@ -10,14 +10,17 @@ from spanmend.detect.words import POSSESSIVES, word_set
 _NAMED_WITH_POSSESSIVE = word_set(
     "lloyd moody boatmen lord mcdonald macy wendy sotheby christie kellogg sainsbury denny arby domino kohl lowe "
     "hardee barron harper dillard bloomingdale levi reese hershey campbell papa applebee chili nando woolworth poor "
-    "jerry joe dick alzheimer parkinson children women men"
+    "jerry joe dick alzheimer parkinson"
 )
+_PLURALS_THAT_CLASSIFY = word_set("children women men")
 
 
 @rule("possessive", skip=VALUES - {"DATE", "TIME"})
 def possessive(mention: Mention) -> Change | None:
     marker, bare = mention.lowered[-1], mention.words[:-1]
     if marker not in POSSESSIVES or not bare or _is_no_possessive(mention):
+        return None
+    if mention.lowered[-2] in _PLURALS_THAT_CLASSIFY:
         return None
     if mention.corpus_prefers(bare):
         confidence = 0.95

@@ -1,7 +1,7 @@
 """The rules chosen for a corpus, and how their fixes compose."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from typing import Self
 
 from spanmend.corpus.edits import Edit
@@ -13,7 +13,7 @@ from spanmend.detect.profiles import Profile, choose_profile, profile_for_types
 from spanmend.detect.rules.catalogue import RULES
 from spanmend.detect.rules.rule import Change, Habits, Mention, Rule
 from spanmend.detect.rules.user import read_rules
-from spanmend.detect.selection import select
+from spanmend.detect.selection import named, select
 from spanmend.detect.words import Words
 
 # With fewer mentions than this, a type may be missing from a corpus by chance.
@@ -53,10 +53,10 @@ class RuleSet:
         cls, profile: Profile, options: DetectOptions, types: Sequence[str], mentions: Mapping[Words, Counter[str]]
     ) -> Self:
         own = read_rules(options.rules_file) if options.rules_file else []
-        chosen = select(options, profile, RULES, [rule.name for rule in own])
+        chosen = select(options, profile, [rule.name for rule in own])
         rules = [rule for rule in (*own, *RULES.values()) if rule.name in chosen]
         # Whoever names a rule wants all that it can find.
-        cautious = profile.cautious and not _names_a_rule(options.detector)
+        cautious = profile.cautious and named(options).isdisjoint(RULES)
         return cls(rules, Habits(mentions, {kind_of(name): name for name in reversed(types)}, cautious), chosen)
 
     def check(self, sentence: Sentence, number: int = 0) -> list[Finding]:
@@ -104,10 +104,6 @@ def _finding(number: int, place: Span, fix: Edit, steps: Sequence[tuple[Rule, Ch
     reason = "; ".join(dict.fromkeys(change.reason for _, change in steps))
     confidence = min(change.confidence for _, change in steps)
     return Finding(number, place.start, place.end, rule.name, reason, fix, confidence, first.error_group, first.pattern)
-
-
-def _names_a_rule(detectors: Collection[str]) -> bool:
-    return any(name.lower() in RULES for name in detectors)
 
 
 def _count_mentions(sentences: Iterable[Sentence]) -> dict[Words, Counter[str]]:

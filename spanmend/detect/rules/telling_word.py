@@ -1,4 +1,4 @@
-"""Some words settle a type, even in a mention that occurs once: an airport is a FAC, a holiday a DATE (the paper, 4.2)."""
+"""Some words settle a type, however rare the mention: an airport is a FAC, a holiday a DATE (the paper, 4.2)."""
 
 import re
 from typing import NamedTuple
@@ -19,7 +19,13 @@ _HOLIDAYS = r"(christmas|easter|thanksgiving|halloween|new year ?['’]?s?)( eve
 _CUES = (
     _Cue(("ORG", "LOC", "GPE"), "FAC", "an airport", re.compile(".+ airport"), 0.6),
     _Cue(("ORG",), "FAC", "a church building", re.compile(".+ (cathedral|basilica|chapel)"), 0.55),
-    _Cue(("LOC",), "FAC", "a street or a park", re.compile("(?!wall ).+ (street|avenue|boulevard|road|park)"), 0.65),
+    _Cue(
+        ("LOC",),
+        "FAC",
+        "a street or a park",
+        re.compile("(?!wall |.*national ).+ (street|avenue|boulevard|road|park)"),
+        0.65,
+    ),
     _Cue(("ORG",), "DATE", "a dynasty", re.compile(".+ dynasty"), 0.7),
     _Cue(("GPE",), "LOC", "a continent", re.compile("africa|asia|antarctica|(north|south|latin) america"), 0.8),
     _Cue(("EVENT",), "DATE", "a holiday", re.compile(_HOLIDAYS), 0.75),

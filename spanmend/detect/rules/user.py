@@ -9,8 +9,8 @@ from typing import Any
 from unicodedata import normalize
 
 from spanmend.corpus.text import phrase
-from spanmend.detect.kinds import kind_of
 from spanmend.detect.rules.rule import Change, Mention, Rule
+from spanmend.detect.selection import is_built_in
 from spanmend.detect.words import Words
 from spanmend.errors import SpanmendError
 
@@ -24,6 +24,7 @@ _LONGEST_REGEX_MATCH = 6
 @dataclass(frozen=True)
 class _UserRule:
     name: str
+    types: frozenset[str]
     action: str
     side: str
     to: str
@@ -35,6 +36,8 @@ class _UserRule:
     """The most tokens that a trim or an extension can cover."""
 
     def propose(self, mention: Mention) -> Change | None:
+        if self.types and mention.span.type.casefold() not in self.types:
+            return None
         if self.exceptions and _key(mention.words) in self.exceptions:
             return None
         if self.action in ("trim", "extend"):
@@ -89,15 +92,22 @@ def _read_rule(table: dict[str, Any], number: int, path: Path) -> Rule:
 
     action = _text(table, "action", mistake).lower()
     if action not in _OWN_KEYS:
-        raise mistake(f"the action is {action or 'missing'!r}. Set `action` to one of: {', '.join(_OWN_KEYS)}.")
+        raise mistake(
+            f"the action is {repr(action) if action else 'missing'}. Set `action` to one of: {', '.join(_OWN_KEYS)}."
+        )
     allowed = (*_COMMON_KEYS, *_OWN_KEYS[action])
     for key in sorted(table.keys() - allowed):
         raise mistake(f"a {action} rule has no key {key!r}. Its keys are: {', '.join(allowed)}.")
     side, to = _text(table, "side", mistake).lower(), _text(table, "to", mistake)
     if "side" in allowed and side not in _SIDES:
-        raise mistake(f"the side is {side or 'missing'!r}. Set `side` to start, end or both.")
+        raise mistake(f"the side is {repr(side) if side else 'missing'}. Set `side` to start, end or both.")
     if "to" in allowed and not to:
         raise mistake("the new type is missing. Name it with `to`.")
+    if any(map(str.isspace, to)):
+        raise mistake(f"the type {to!r} holds a space, which tags cannot. Spell it as the corpus does.")
+    name = _text(table, "name", mistake) or f"rule-{number}"
+    if is_built_in(name):
+        raise mistake(f"there is a built-in detector {name!r}. Give the rule another name.")
     types, words, exceptions = (_texts(table, key, mistake) for key in ("types", "words", "except"))
     try:
         regex = re.compile(pattern) if (pattern := _text(table, "regex", mistake)) else None
@@ -107,7 +117,8 @@ def _read_rule(table: dict[str, Any], number: int, path: Path) -> Rule:
         raise mistake("it matches nothing. Give it `words` or a `regex`.")
     keys = frozenset(_key((word,)) for word in words)
     own = _UserRule(
-        name=_text(table, "name", mistake) or f"rule-{number}",
+        name=name,
+        types=frozenset(map(str.casefold, types)),
         action=action,
         side=_SIDES.get(side, ""),
         to=to,
@@ -117,7 +128,7 @@ def _read_rule(table: dict[str, Any], number: int, path: Path) -> Rule:
         reason=_text(table, "reason", mistake),
         reach=max([*map(len, keys), _LONGEST_REGEX_MATCH if regex else 0]),
     )
-    return Rule(own.name, own.propose, only=frozenset(map(kind_of, types)) or None)
+    return Rule(own.name, own.propose)
 
 
 def _text(table: dict[str, Any], key: str, mistake: Callable[[str], SpanmendError]) -> str:
