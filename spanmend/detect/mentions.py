@@ -8,6 +8,7 @@ from spanmend.corpus.model import Corpus, Span
 from spanmend.corpus.text import phrase
 from spanmend.detect.flat import FlatText
 from spanmend.detect.kinds import spelled_types
+from spanmend.detect.misaligned import find_misaligned, shifted_sentences
 from spanmend.detect.odd_pairs import find_odd_pairs
 from spanmend.detect.options import DetectOptions
 from spanmend.detect.rules import RuleSet
@@ -33,7 +34,10 @@ class MentionPair(NamedTuple):
 
 
 def surprising_pairs(corpus: Corpus, options: DetectOptions = DetectOptions()) -> list[MentionPair]:
-    """The pairs that are odd, or hold an unseen-I, diff-I or diff-etype token, the most suspicious first."""
+    """The pairs that are odd, or hold an unseen-I, diff-I or diff-etype token, the most suspicious first.
+
+    Mentions in a slipped section are left out: one shift mends them all.
+    """
     flat = FlatText(corpus.sentences)
     suspicions: dict[_Pair, tuple[float, str]] = {}
     marks: dict[_Pair, set[int]] = defaultdict(set)
@@ -58,13 +62,14 @@ def surprising_pairs(corpus: Corpus, options: DetectOptions = DetectOptions()) -
             if (span.start, span.end) == (finding.start, finding.end):  # otherwise it takes the context to see it
                 suspect((words, span.type), finding.confidence, finding.reason)
 
-    occurrences: dict[_Pair, list[tuple[int, Span]]] = {pair: [] for pair in suspicions}
+    shifted = shifted_sentences(find_misaligned(corpus, flat))
+    occurrences: dict[_Pair, list[tuple[int, Span]]] = defaultdict(list)
     for pair, place in zip(pairs, places, strict=True):
-        if pair in occurrences:
+        if pair in suspicions and place[0] not in shifted:
             occurrences[pair].append(place)
     return [
         MentionPair(*pair, tuple(sorted(marks[pair] or range(len(pair[0])))), suspicions[pair][1], occurrences[pair])
-        for pair in sorted(suspicions, key=lambda pair: -suspicions[pair][0])
+        for pair in sorted(occurrences, key=lambda pair: -suspicions[pair][0])
     ]
 
 

@@ -4,7 +4,7 @@ Nothing here knows a language. The corpus tells how much each word looks like pa
 begin or end on unlikely words is suspect, and is explained if one shift moves them onto likely ones.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from unicodedata import category
 
@@ -39,6 +39,11 @@ def find_misaligned(corpus: Corpus, flat: FlatText) -> Iterator[Finding]:
     search = SlipSearch(flat, _log_odds(flat, shapes, trusted))
     for runs, (low, high), sentences in zip(suspects, files, pairwise(corpus.starts), strict=True):
         yield from _findings(flat, search.slips(runs, low, high), range(*sentences))
+
+
+def shifted_sentences(findings: Iterable[Finding]) -> set[int]:
+    """The sentences that a shift would mend. Whatever else looks wrong in them is only its symptom."""
+    return {number for finding in findings if finding.section for number in finding.section.fixes}
 
 
 def _shapes(flat: FlatText) -> Integers:

@@ -4,7 +4,7 @@ from spanmend.corpus.model import Corpus
 from spanmend.detect.finding import Finding
 from spanmend.detect.flat import FlatText
 from spanmend.detect.malformed import find_malformed
-from spanmend.detect.misaligned import find_misaligned
+from spanmend.detect.misaligned import find_misaligned, shifted_sentences
 from spanmend.detect.odd_pairs import find_odd_pairs
 from spanmend.detect.options import DetectOptions
 from spanmend.detect.rare_types import find_rare_types
@@ -43,12 +43,8 @@ def detect(
     if "malformed" in chosen:
         findings += find_malformed(corpus)
     if "misaligned" in chosen:
-        findings = _with_sections(findings, list(find_misaligned(corpus, flat)))
+        slips = list(find_misaligned(corpus, flat))
+        shifted = shifted_sentences(slips)
+        findings = [*slips, *(finding for finding in findings if finding.sentence not in shifted)]
     progress(_STEP, 1)
     return sorted(findings, key=lambda finding: (finding.sentence, -finding.confidence))
-
-
-def _with_sections(findings: list[Finding], slips: list[Finding]) -> list[Finding]:
-    """Where a shift mends a section, whatever else was found there is only its symptom."""
-    mended = {number for slip in slips if slip.section for number in slip.section.fixes}
-    return [*slips, *(finding for finding in findings if finding.sentence not in mended)]

@@ -36,6 +36,7 @@ def shifted_labels(flat: FlatText, mentions: range, shift: int, sentences: range
     for number in sorted(leaving.keys() | arriving.keys()):
         spans = flat.sentences[number].spans
         staying = [span for span in spans if span not in leaving[number]]
-        fitting = [span for span in arriving[number] if not any(map(span.overlaps, staying))]
+        taken = {token for span in staying for token in range(span.start, span.end)}
+        fitting = [span for span in arriving[number] if taken.isdisjoint(range(span.start, span.end))]
         edits[number] = Edit.between(spans, [*staying, *fitting])
     return {number: edit for number, edit in edits.items() if edit}

@@ -5,6 +5,7 @@ import pytest
 from spanmend.corpus.model import Corpus
 from spanmend.corpus.reading import read_corpus
 from spanmend.corpus.schemes import from_bio, to_bio
+from spanmend.detect.mentions import surprising_pairs
 from tests.detect.corpora import CORRECTED_SAMPLE, corpus_of, file_of, found, read_sample
 from tests.support import SHARED, needs_shared, sentence
 
@@ -99,3 +100,8 @@ def test_five_thousand_real_lines():
     assert finding.section.shift == 2
     assert len(finding.section.fixes) > 100
     assert len(still_wrong(right, wrong, finding.section)) <= 2
+
+
+def test_slipped_mentions_are_not_listed_out_of_context():
+    pairs = surprising_pairs(corpus_of(*slipped(invented(900), 300, 400, -1)))
+    assert not [number for pair in pairs for number, _ in pair.occurrences if 300 <= number < 400]

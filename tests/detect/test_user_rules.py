@@ -85,3 +85,9 @@ def test_a_wrong_header_is_not_ignored(tmp_path, header):
     (tmp_path / "rules.toml").write_text(f"{header}\n{TRIM}")
     with pytest.raises(SpanmendError, match=r"\[\[rule\]\]"):
         found(corpus_of("a"), rules_file=tmp_path / "rules.toml")
+
+
+@pytest.mark.parametrize("written", ["PERSON", "PERR"])
+def test_a_near_miss_of_a_type_is_not_ignored(rules, written):
+    with pytest.raises(SpanmendError, match=f"no type '{written}'.*'PER'"):
+        found(corpus_of("[Ann]PER"), **rules(f'{TRIM}types = ["{written}"]'))

@@ -42,10 +42,10 @@ def _in_lower_case(mention: Mention) -> float:
 
 def _capitalised(mention: Mention) -> float:
     """A capital may be the sentence's or the name's own: The Hague, An Lushan, A & P."""
-    bare = mention.words[1:]
+    bare, start = mention.words[1:], mention.span.start
     if mention.kind in ("WORK_OF_ART", "PERSON") or mention.lowered[1:] in _OFTEN_NAMED_WITH_THE:
         return 0
-    opens_sentence = not any(token[-1:].isalnum() for token in mention.tokens[: mention.span.start][-2:])
+    opens_sentence = not any(token[-1:].isalnum() for token in mention.tokens[max(0, start - 2) : start])
     if mention.corpus_prefers(bare):
         return 0.85 if opens_sentence else 0.5
     if mention.habits.cautious or mention.lowered[0] != "the":

@@ -52,7 +52,7 @@ class RuleSet:
     def _build(
         cls, profile: Profile, options: DetectOptions, types: Sequence[str], mentions: Mapping[Words, Counter[str]]
     ) -> Self:
-        own = read_rules(options.rules_file) if options.rules_file else []
+        own = read_rules(options.rules_file, types) if options.rules_file else []
         chosen = select(options, profile, [rule.name for rule in own])
         rules = [rule for rule in (*own, *RULES.values()) if rule.name in chosen]
         # Whoever names a rule wants all that it can find.

@@ -2,13 +2,15 @@
 
 import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
 from spanmend.corpus.text import phrase
+from spanmend.detect.kinds import kind_of
 from spanmend.detect.rules.rule import Change, Mention, Rule
 from spanmend.detect.selection import is_built_in
 from spanmend.detect.words import Words
@@ -74,8 +76,8 @@ def _key(words: Words) -> str:
     return normalize("NFC", "".join("".join(words).split())).casefold().replace("’", "'")
 
 
-def read_rules(path: Path) -> list[Rule]:
-    """The rules in a file, in its order."""
+def read_rules(path: Path, known_types: Collection[str]) -> list[Rule]:
+    """The rules in a file, in its order, for a corpus with these types."""
     try:
         written = tomllib.loads(path.read_text("utf-8-sig"))
     except ValueError as error:
@@ -83,10 +85,10 @@ def read_rules(path: Path) -> list[Rule]:
     tables = written.get("rule", [])
     if "rules" in written or not (isinstance(tables, list) and all(isinstance(table, dict) for table in tables)):
         raise SpanmendError(f"{path}: start each rule with the line [[rule]], in double brackets.")
-    return [_read_rule(table, number, path) for number, table in enumerate(tables, 1)]
+    return [_read_rule(table, number, path, known_types) for number, table in enumerate(tables, 1)]
 
 
-def _read_rule(table: dict[str, Any], number: int, path: Path) -> Rule:
+def _read_rule(table: dict[str, Any], number: int, path: Path, known_types: Collection[str]) -> Rule:
     def mistake(problem: str) -> SpanmendError:
         return SpanmendError(f"{path}, rule {number}: {problem}")
 
@@ -109,6 +111,10 @@ def _read_rule(table: dict[str, Any], number: int, path: Path) -> Rule:
     if is_built_in(name):
         raise mistake(f"there is a built-in detector {name!r}. Give the rule another name.")
     types, words, exceptions = (_texts(table, key, mistake) for key in ("types", "words", "except"))
+    spellings = {known.casefold(): known for known in known_types}
+    for type_name in types:
+        if meant := _misspelled(type_name, spellings):
+            raise mistake(f"the corpus has no type {type_name!r}. Write {meant!r} if that is the one.")
     try:
         regex = re.compile(pattern) if (pattern := _text(table, "regex", mistake)) else None
     except re.error as error:
@@ -121,7 +127,7 @@ def _read_rule(table: dict[str, Any], number: int, path: Path) -> Rule:
         types=frozenset(map(str.casefold, types)),
         action=action,
         side=_SIDES.get(side, ""),
-        to=to,
+        to=to if to in known_types else spellings.get(to.casefold(), to),
         words=keys,
         regex=regex,
         exceptions=frozenset(_key((word,)) for word in exceptions),
@@ -129,6 +135,15 @@ def _read_rule(table: dict[str, Any], number: int, path: Path) -> Rule:
         reach=max([*map(len, keys), _LONGEST_REGEX_MATCH if regex else 0]),
     )
     return Rule(own.name, own.propose)
+
+
+def _misspelled(type_name: str, spellings: dict[str, str]) -> str | None:
+    """The corpus's type that a name only just misses. One that is simply absent is no mistake: files differ."""
+    if type_name.casefold() in spellings:
+        return None
+    synonyms = [known for known in spellings if kind_of(known) == kind_of(type_name)]
+    near = synonyms or get_close_matches(type_name.casefold(), spellings, cutoff=0.8)
+    return spellings[near[0]] if near else None
 
 
 def _text(table: dict[str, Any], key: str, mistake: Callable[[str], SpanmendError]) -> str:
