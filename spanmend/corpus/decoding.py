@@ -27,12 +27,9 @@ class Splice(NamedTuple):
     text: str
 
 
-def spliced(text: str, splices: Iterable[Splice]) -> str:
-    pieces, at = [], 0
-    for start, end, new in sorted(splices):
-        pieces += [text[at:start], new]
-        at = end
-    return "".join(pieces) + text[at:]
+def line_end_of(text: str) -> str:
+    found = re.search(r"\r{0,2}\n|\r", text)
+    return found[0] if found else "\n"
 
 
 class Encoded(NamedTuple):
@@ -69,7 +66,7 @@ class Encoded(NamedTuple):
     def splice(self, text: str, splices: Iterable[Splice]) -> bytes:
         """The bytes with the splices made. The rest is copied, since not every encoding survives a round trip."""
         pieces, at, byte = [self.mark], 0, len(self.mark)
-        for start, end, new in sorted(splices):
+        for start, end, new in sorted(splices, key=lambda splice: splice[:2]):
             kept, dropped = (len(part.encode(self.codec, self._errors)) for part in (text[at:start], text[start:end]))
             pieces += [self.data[byte : byte + kept], new.encode(self.codec, self._errors)]
             at, byte = end, byte + kept + dropped

@@ -30,6 +30,7 @@ FORMATS: tuple[Callable[[Input], FileLayout | None], ...] = (
     conllu.read,
 )
 _DETECT = ReadOptions()
+_LONG_SENTENCE = 150
 _MANY_OBJECTS = 100_000
 
 
@@ -56,6 +57,8 @@ def warn_of_omissions(corpus: Corpus, passed_over: Sequence[Path]) -> None:
     if passed_over:
         names = ", ".join(map(str, passed_over[:5])) + (f" and {len(passed_over) - 5} more" * (len(passed_over) > 5))
         _warn_once(f"Passed over, as no annotation shows: {names}. Name a file to have it read.")
+    if unbroken := [file.path for file in corpus.files if _is_unbroken(file)]:
+        _warn_once(f"{unbroken[0]} has no sentence breaks, so it is one sentence. Put a blank line after each.")
     if untouched := sum(file.layout.untouched for file in corpus.files if isinstance(file.layout, FileLayout)):
         _warn_once(f"Mentions kept untouched and not reviewed (nested, discontinuous or misplaced): {untouched:,}.")
 
@@ -90,6 +93,10 @@ def assemble(files: Sequence[CorpusFile]) -> Corpus:
     if len(files) > 1 and len(corpus.type_counts) > MAX_TYPES:
         raise _too_many_types(files[0].path.parent, len(corpus.type_counts))
     return corpus
+
+
+def _is_unbroken(file: CorpusFile) -> bool:
+    return len(file.sentences) == 1 and not file.sentences[0].source and len(file.sentences[0].tokens) > _LONG_SENTENCE
 
 
 def _taking_after(file: CorpusFile, usual: list[Habits]) -> CorpusFile:

@@ -35,7 +35,7 @@ SCHEMES = {
     for scheme in (
         Scheme("BIO", *"BIIB"),
         Scheme("IO", *"IIII"),
-        Scheme("IOB1", *"IIII", adjoining="B"),
+        Scheme("IOB1", "I", "I", "I", "I", adjoining="B"),
         Scheme("BIOES", *"BIES"),
         Scheme("BILOU", *"BILU"),
         Scheme("BMES", *"BMES"),

@@ -84,7 +84,7 @@ def _files_at(root: Path, excluded: set[Path], passed_over: list[Path]) -> list[
         return [(annotation_file(root), annotation_file(root).name)]
     files = []
     for path in _walk(root, set(excluded)):
-        if _NEVER_CORPUS.fullmatch(path.name) and not _CORPUS_NAME.fullmatch(path.name) or _has_better_twin(path):
+        if (_NEVER_CORPUS.fullmatch(path.name) and not _CORPUS_NAME.fullmatch(path.name)) or _has_better_twin(path):
             continue
         if _looks_like_corpus(path):
             files.append((path, path.relative_to(root).as_posix()))
@@ -140,9 +140,10 @@ def _assigned_role(path: Path, assigned: Sequence[tuple[Path, Role]]) -> Role | 
 
 def _guessed_role(path: Path, name: str) -> Role:
     """From the words of its name within the corpus, or from a folder around it that is called nothing else."""
-    parts = name.split("/")
-    folders = _absolute(path).parts[: -len(parts)]
-    around = folders[-9:] if path.name.endswith("_conll") else folders[-1:]
+    parts, whole = name.split("/"), _absolute(path).parts
+    around = whole[: -len(parts)][-1:]
+    if "annotations" in whole and path.name.endswith("_conll"):
+        parts = list(whole[: whole.index("annotations")][-4:])  # OntoNotes has sources with dev and test in their names
     words = [word for part in parts for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", part)]
     return next((_ROLES[word.lower()] for word in reversed([*around, *words]) if word.lower() in _ROLES), "train")
 

@@ -17,6 +17,7 @@ UNTYPED = "ENTITY"
 _PREFIXED = re.compile(r"(?P<letter>[BIESLUMW])(?P<joint>[-_])(?P<type>\S.*)", re.IGNORECASE)
 _SUFFIXED = re.compile(r"(?P<type>.*\S)(?P<joint>[-_])(?P<letter>[BIESLUMW])", re.IGNORECASE)
 _LETTERS = frozenset("BIESLUMW")
+_SAMPLE_SENTENCES = 2_000
 _BARE, _LETTER_ONLY = "{type}", "{letter}"
 
 
@@ -80,7 +81,8 @@ class Tagging:
             if adjoins and self.name == "IO":
                 return f"the IO scheme cannot tell two adjacent {span.type} mentions from one"
             tag = self.spell("I", span.type)
-            if self.parse(tag) != ("I", span.type) or (self.template == _BARE and is_tag(tag)):
+            is_mistakable = self.template == _BARE and (is_tag(tag) or not any(map(str.isalpha, tag)))
+            if is_mistakable or self.parse(tag) != ("I", span.type):
                 return f"the type {span.type!r} cannot be written in tags such as {self.spell('B', 'PER')!r}"
         return None
 
@@ -96,7 +98,8 @@ class Reading(NamedTuple):
 
 def read_tags(sentences: Sequence[Sequence[str]], scheme: Scheme | None, usual: Tagging) -> Reading:
     """Read every sentence's tags. What they leave open is taken from `usual`."""
-    counts = Counter(chain.from_iterable(sentences))
+    counts = Counter(chain.from_iterable(sentences[:: len(sentences) // _SAMPLE_SENTENCES + 1]))
+    counts.update(sorted(set(chain.from_iterable(sentences))))
     tagging = _spelling(counts, usual)
     table = {tag: tagging.parse(tag) for tag in counts}
     types = {tag.type for tag in table.values() if tag}

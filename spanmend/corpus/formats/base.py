@@ -48,6 +48,8 @@ class Input:
         for magic, kind in _BINARY_KINDS.items():
             if self.data.startswith(magic):
                 raise self.error(f"this is a binary file, {kind}.")
+        if self.data.startswith(b"version https://git-lfs"):
+            raise self.error("this is a Git LFS pointer, not the corpus itself. Run `git lfs pull`.")
         if b"\0\0\0\0" in self.data[:65536] and not self.data.startswith((b"\xff\xfe", b"\0\0\xfe\xff")):
             raise self._binary()
         return Encoded.of(self.data, self.options.encoding)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from spanmend.corpus.decoding import Splice
+from spanmend.corpus.decoding import Splice, line_end_of
 from spanmend.corpus.formats.base import FileLayout, Input, quoted
 from spanmend.corpus.formats.standoff import Mark, Standoff, Stretch, stretches
 from spanmend.corpus.limits import MAX_FILE_BYTES
@@ -65,7 +65,7 @@ class BratLayout(FileLayout):
         # As in brat itself, a mention's attributes and notes go with it.
         splices += [Splice(line.start, line.end, "") for line in lines if deleted.intersection(_references(line.text))]
         if added:
-            line_end = found[0] if (found := re.search(r"\r*\n|\r", written)) else "\n"  # type: ignore[assignment]
+            line_end = line_end_of(written)
             last_stays = lines[-1].text != "" and not any(splice == (*lines[-1][:2], "") for splice in splices)
             more = line_end + line_end.join(added) if last_stays else line_end.join(added) + line_end
             splices.append(Splice(len(written), len(written), more))
@@ -80,7 +80,7 @@ class BratLayout(FileLayout):
 
 
 def read(source: Input) -> FileLayout | None:
-    if source.path.suffix != ".ann":
+    if source.path.suffix.lower() != ".ann":
         return None
     mentions, needed = [], set()
     for line in _lines(source.text):
@@ -94,7 +94,7 @@ def read(source: Input) -> FileLayout | None:
     whole = [(number, found) for number, found in mentions if not found["more"]]
     text, fitting = max(((text, _fitting(text, whole)) for text in _texts(source)), key=lambda pair: len(pair[1]))
     if 2 * len(fitting) < len(whole):
-        number, found = next(mention for mention in whole if mention not in fitting)
+        number, found = min(dict(whole).items() - dict(fitting).items())
         problem = (
             f"{found['id']} quotes {quoted(found['quote'])}, but the text has {quoted(_covered(text, found))} there."
         )

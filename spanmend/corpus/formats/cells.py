@@ -16,6 +16,7 @@ class Splitter:
     def __init__(self, separator: str) -> None:
         self.separator = separator
         self.name = _NAMES[separator]
+        self.is_csv = separator in ",;|"
 
     def raw(self, line: str) -> list[str]:
         """The cells as they are written."""

@@ -16,6 +16,7 @@ _TAG_NAME = re.compile(r"(?i)(.*:)?((ner?|entity|bio|iob2?)([-_ :].*|tags?|label
 _NUMBERING = r"[ _.-]?(#|id|idx|no\.?|nr|num|number|index)?"
 _SENTENCE_NAME = re.compile(rf"(?i)sent(ence)?{_NUMBERING}|sid")
 _DOCUMENT_NAME = re.compile(rf"(?i)(doc(ument)?|article|file(_?name)?){_NUMBERING}")
+_FEW_ROWS = 20
 _NUMBER = re.compile(r"[0-9]{1,9}([-.][0-9]{1,9})?")
 _CHUNK_TYPES = frozenset("NP VP PP ADVP ADJP SBAR PRT CONJP INTJ LST UCP NC VC PC AP".split())  # noqa: SIM905
 
@@ -42,7 +43,7 @@ class Roles(NamedTuple):
     token: int
     tag: int
     content: Content
-    index: int | None = None
+    numbering: int | None = None
     sentence: int | None = None
     document: int | None = None
     further_tags: tuple[int, ...] = ()
@@ -62,8 +63,8 @@ def is_header(cells: Sequence[str]) -> bool:
 
 def find_roles(source: Input, rows: list[list[str]], names: Sequence[str], *, has_blank_lines: bool) -> Roles | None:
     """The roles of the columns, or None if no column holds tags."""
-    width = Counter(map(len, rows)).most_common(1)[0][0]
-    if width < 2:
+    [(width, regular)] = Counter(map(len, rows)).most_common(1)
+    if width < 2 or 5 * regular < 2 * len(rows):  # too ragged for a table: a sentence on each line, perhaps
         return None
     columns = list(zip(*(row for row in rows if len(row) == width), strict=True))
     names = [""] * (len(names) == width - 1) + [name.strip() for name in names[:width]]  # R names no index column
@@ -110,12 +111,12 @@ def _tag_column(
     tagged = [at for at, held in enumerate(contents) if held >= Content.CHUNKS and at != token]
     if token is None and tagged and tagged[-1] > 0:
         token = _token_column(columns, tagged[-1])
-        tagged = [at for at in tagged if at > token]
+        tagged = [at for at in tagged if at > token] or tagged
     if numeric and all(contents[at] <= Content.NO_MENTIONS for at in tagged) and (source.options.labels or not tagged):
         return numeric[0]
     if not tagged:
         is_io = (source.options.scheme or "").upper() == "IO"
-        return last if is_io or set(columns[last]) <= set(OUTSIDE) else None
+        return last if is_io or (last == 1 and set(columns[last]) <= set(OUTSIDE)) else None
     best = max(tagged, key=contents.__getitem__)
     empty = [at for at in tagged if contents[at] == Content.NO_MENTIONS]
     if best in empty:
@@ -128,8 +129,12 @@ def _tag_column(
 def _token_column(columns: Sequence[Sequence[str]], tag: int) -> int:
     """The first column that is no kind of numbering."""
     choices = range(tag) if tag else range(1, len(columns))
-    wordy = [at for at in choices if not all(_NUMBER.fullmatch(cell.strip()) for cell in columns[at])]
-    return next(iter([at for at in wordy if not _has_runs(columns[at])] or wordy), choices[-1])
+    wordy = [at for at, column in enumerate(columns) if not all(_NUMBER.fullmatch(cell.strip()) for cell in column)]
+    varied = [at for at in wordy if at != tag and not _has_runs(columns[at])]
+    after_tag = varied if len(columns[tag]) > _FEW_ROWS else []
+    return next(
+        iter([at for at in varied if at in choices] or after_tag or [at for at in wordy if at in choices]), choices[-1]
+    )
 
 
 def _has_runs(column: Sequence[str]) -> bool:
@@ -173,4 +178,4 @@ def content_of(column: Sequence[str]) -> Content:
         return Content.CHUNKS
     if len(types) > 25 and 5 * len(types) > types.total():
         return Content.LINKS
-    return Content.TAGS if has_outside else Content.TAGS_WITHOUT_OUTSIDE
+    return Content.TAGS if has_outside or len(column) <= _FEW_ROWS else Content.TAGS_WITHOUT_OUTSIDE

@@ -73,7 +73,7 @@ def _splitters(source: Input, lines: list[str]) -> Iterator[Splitter]:
 
 def _without_remarks(lines: list[str]) -> list[str]:
     rows = [line for line in lines if DOCUMENT_START not in line]
-    plain = [line for line in rows if not line.startswith("#")]
+    plain = [line for line in rows if not line.startswith(("#", '"#'))]
     return plain or [line for line in rows if is_tag(line.split()[-1])] or rows or lines
 
 
@@ -97,21 +97,19 @@ def _dialect(source: Input, lines: list[str], splitter: Splitter) -> Dialect | N
     if not rows:
         return None
     has_blank_lines = any(not line.replace(splitter.separator, "").strip() for line in body[1:-2])
-    is_csv = splitter.separator in ",;|"
-    roles = find_roles(source, rows, names or declared_names(lines), has_blank_lines=has_blank_lines and not is_csv)
+    roles = find_roles(
+        source, rows, names or declared_names(lines), has_blank_lines=has_blank_lines and not splitter.is_csv
+    )
     if roles is None:
         return None
-    if is_csv and not names and roles.content == Content.TAGS and not any(is_tag(cell.strip()) for cell in rows[0]):
-        first = next(number for number, line in enumerate(lines, 1) if splitter.cells(line) == rows[0])
-        header_line, roles = first, roles._replace(names=tuple(map(str.strip, rows[0])))  # in a language we don't know
     tokens = [row[roles.token] for row in rows if len(row) == roles.width]
     prefix = _LANGUAGE_PREFIX.match(tokens[0])
     return Dialect(
-        "CSV" if is_csv else "columns",
+        "CSV" if splitter.is_csv else "columns",
         splitter,
         roles,
         header_line=header_line,
-        restarts_index=roles.index is not None and roles.sentence is None and not has_blank_lines,
+        restarts_index=roles.numbering is not None and roles.sentence is None and not has_blank_lines,
         prefix=prefix[0] if prefix and len(tokens) > 1 and all(t.startswith(prefix[0]) for t in tokens) else "",
         numbered_characters=_are_numbered_characters(tokens),
     )
@@ -123,13 +121,20 @@ def _is_markup(row: list[str]) -> bool:
 
 def _header(lines: list[str], splitter: Splitter) -> tuple[int, list[str]]:
     """The number of the line that names the columns, and the names. Titles may stand above it, but no tags."""
+    untagged: list[tuple[int, list[str]]] = []
     for number, line in enumerate(lines[:20], 1):
         cells = splitter.cells(line)
-        if len(cells) > 1 and not line.startswith("#"):
+        if len(cells) > 1 and any(cells) and not cells[0].startswith(("# ", "##")):
             if is_header(cells):
                 return number, cells
             if any(is_tag(cell.strip()) for cell in cells):
                 break
+            untagged.append((number, cells))
+    # A CSV file may name its columns in a language that we do not know. Bare types, unlike names, are upper-case or recur.
+    for number, cells in untagged if splitter.is_csv else ():
+        is_words = all(any(map(str.isalpha, cell)) for cell in cells[1:]) and not cells[0].isdecimal()
+        if is_words and not cells[-1].isupper() and not any(line.endswith(cells[-1]) for line in lines[number:]):
+            return number, cells
     return 0, []
 
 
@@ -143,8 +148,6 @@ def _no_tags(source: Input) -> Exception:
     number, line = next(
         ((n, line) for n, line in enumerate(lines, 1) if line.strip() and line[0] != "#"), (1, lines[0])
     )
-    if line.startswith("version https://git-lfs"):
-        return source.error("this is a Git LFS pointer, not the corpus itself. Run `git lfs pull`.")
     return source.error(
         f"no column of entity tags found in lines such as {quoted(line)}. A column file has one token and its tag "
         "on each line; name the tags' column with --column. JSON, CoNLL-U, CSV, brat and DocBin are also read.",

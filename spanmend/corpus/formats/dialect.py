@@ -59,7 +59,7 @@ class Dialect:
     def flags(self) -> int | None:
         """The column that can say EndOfSentence."""
         names = [name.upper() for name in self.roles.names]
-        return names.index("MISC") if "MISC" in names and self.roles.index is None else None
+        return names.index("MISC") if "MISC" in names and self.roles.numbering is None else None
 
     def is_tag(self, tag: str) -> bool:
         return is_tag(tag) or (self.is_bare and bool(tag))
@@ -81,7 +81,7 @@ class Dialect:
         token, tag = self.roles.token, self.roles.tag
         extra = len(cells) - self.roles.width
         in_place = slice(token, token + 1), slice(tag, tag + 1)
-        if not extra or self.widths_vary:
+        if not extra or self.widths_vary or (extra < 0 and self.column):
             return in_place if tag < len(cells) else None
         is_last = tag == self.roles.width - 1
         if extra < 0 and token == 0 and line.startswith(" ") and splitter.separator == " ":

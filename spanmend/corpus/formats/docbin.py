@@ -57,7 +57,7 @@ class DocBinLayout(FileLayout):
 
 
 def read(source: Input) -> FileLayout | None:
-    if source.path.suffix != ".spacy":
+    if source.path.suffix.lower() != ".spacy":
         return None
     try:
         from spacy.attrs import ENT_IOB, ENT_TYPE, ORTH, SENT_START

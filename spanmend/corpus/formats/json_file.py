@@ -15,7 +15,7 @@ _SAMPLE_RECORDS = 200
 
 def read(source: Input) -> FileLayout | None:
     is_named = source.path.suffix.lower() in (".json", ".jsonl", ".ndjson")
-    if not _OPENING.match(source.text) and not (is_named and re.match(r"\s*+[\[{]", source.text)):
+    if not is_named and not _OPENING.match(source.text):
         return None
     records = Records(source, _is_record)
     sample = list(islice(records, _SAMPLE_RECORDS))

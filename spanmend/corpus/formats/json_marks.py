@@ -1,4 +1,4 @@
-"""Where Prodigy, doccano, Label Studio and spaCy's JSON keep a record's text and its spans, and how they spell a span."""
+"""Where Prodigy, doccano, Label Studio and spaCy's JSON keep a record's text and spans, and how they spell one."""
 
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -48,7 +48,9 @@ class _Survey:
 
     def path_in(self, record: Json) -> Path | None:
         wanted = self.source.options.column
-        return (wanted,) if wanted and isinstance(record, dict) and not is_task(record) else spans_of(record)
+        if not isinstance(record, dict) or is_task(record):
+            return spans_of(record)
+        return (wanted,) if wanted else spans_of(record) or self.path
 
     def _add(self, record: Record) -> None:
         value = record.value
@@ -79,7 +81,7 @@ class _Survey:
             if (shape := Shape.of(item)) is None:
                 if is_task(record.value):
                     continue  # a choice, a relation, a note
-                problem = f"{quoted(item)} is not a span with a start, an end and a label."
+                problem = f"{quoted(item)} is not a span, with an integer start and end and a label."
                 raise self.source.error(f"{problem} If the spans are elsewhere, name it with --column.", record.line)
             self.example = self.example or item
             start, end, kind, name = (get(item, path) for path in (*shape[:3], ("id",)))
@@ -93,13 +95,15 @@ class _Survey:
             further = len(get(item, shape.type[:-1])) - 1 if shape.type[-1] == 0 else 0
             self.standoff.untouched += further
             is_related = {str(name), f"{start}-{end}"} & related
-            marks.append(Mark(start, end, kind, key, "a relation" if is_related else "a second label" * bool(further)))
+            marks.append(
+                Mark(start, end, kind.strip(), key, "a relation" if is_related else "a second label" * bool(further))
+            )
         return marks
 
 
 class OffsetLayout(JsonLayout):
     def __init__(self, records: Records, survey: _Survey, path: Path) -> None:
-        facts = {"format": survey.format, "span_field": str(path[-1]), **survey.left_out}
+        facts: dict[str, str | int] = {"format": survey.format, "span_field": str(path[-1]), **survey.left_out}
         super().__init__(records, survey.standoff.sentences, survey.starts, facts)
         survey.standoff.lend_to(self)
         self.standoff, self.usual_path, self.example = survey.standoff, path, survey.example

@@ -66,13 +66,19 @@ class Records:
                 end = text.index("]", end) + 1
             else:
                 value, end = value_at(text, at)
-                wrapped = [] if self.is_record(value) or not isinstance(value, dict) else self._arrays_in(text, at)
+                is_whole_file = at == skip_space(text, 0) and skip_space(text, end) == len(text)
+                wrapped = self._arrays_in(text, at) if self._is_wrapper(value, is_whole_file) else []
                 for self.array in wrapped:
                     yield from children(text, self.array)
                 if not wrapped:
                     self.array = None
                     yield Child(None, value, at, end)
             at = skip_space(text, end)
+
+    def _is_wrapper(self, value: Json, is_whole_file: bool) -> bool:
+        """Whether an object may hold the records: all of them, or a document's."""
+        is_other = isinstance(value, dict) and not self.is_record(value) and "tokens" not in value
+        return is_other and (is_whole_file or "sentences" in value)
 
     def _arrays_in(self, text: str, at: int) -> list[int]:
         members = (member for member in children(text, at) if isinstance(member.value, list))
@@ -119,7 +125,7 @@ class JsonLayout(FileLayout):
         between = style.line_end
         if self.array is not None:
             between = between_items(text, self.array, list(islice(children(text, self.array), 2)), style)
-        written = []
+        written: list[str] = []
         for sentence in sentences:
             record = with_next_id(self.new_record(sentence, record), record, len(self.starts) + len(written))
             written.append(between + style.dump(record, margin_at(text, self.last)))

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from spanmend.corpus.decoding import Splice
+from spanmend.corpus.decoding import Splice, line_end_of
 
 Json = Any
 value_at = json.JSONDecoder(strict=False).raw_decode
@@ -62,9 +62,7 @@ class Style(NamedTuple):
         inner = re.match(r".\r?\n([ \t]*)", written)
         indent = inner[1].removeprefix(margin_at(text, record)) if inner else None
         only_ascii = not is_unicode or (text.isascii() and "\\u" in text)
-        return cls(
-            ", " if spaced.endswith(" ") else ",", spaced, indent, "\r\n" if "\r\n" in text else "\n", only_ascii
-        )
+        return cls(", " if spaced.endswith(" ") else ",", spaced, indent, line_end_of(text), only_ascii)
 
     def dump(self, value: Json, margin: str = "") -> str:
         separators = (self.comma if self.indent is None else ",", self.colon)

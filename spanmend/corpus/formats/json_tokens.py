@@ -24,6 +24,7 @@ class Fields(NamedTuple):
     tags: str
     labels: Labels | None
     """The tags' names, if they are integers."""
+    quotes_numbers: bool
 
 
 class TokenLayout(JsonLayout):
@@ -49,7 +50,10 @@ class TokenLayout(JsonLayout):
     def _tag_fields(self, spans: Spans, length: int) -> dict[str, Json]:
         tags = self.notation.write(spans, length)
         numbered = {name: [labels.numbers[tag] for tag in tags] for name, labels in self.numbered.items()}
-        return {self.fields.tags: tags} | numbered
+        quoted_numbers = (
+            {self.fields.tags: list(map(str, numbered[self.fields.tags]))} if self.fields.quotes_numbers else {}
+        )
+        return {self.fields.tags: tags} | numbered | quoted_numbers
 
     def relabelled(self, record: Json, changes: Mapping[int, Spans]) -> Json:
         [(place, spans)] = changes.items()
@@ -81,7 +85,9 @@ def read(records: Records, sample: Sequence[Json]) -> FileLayout | None:
         return None
     tagged, starts = Tagged(), []
     words, names = Words(_token), Words(_tag)
-    look_up = fields.labels.names.__getitem__ if fields.labels else names.__getitem__
+    numbers = fields.labels.names.items() if fields.labels else ()
+    by_number: dict[Json, str] = {str(number) if fields.quotes_numbers else number: tag for number, tag in numbers}
+    look_up = (by_number or names).__getitem__
     twins: dict[str, set[tuple[str, int]]] = {name: set() for name in _integer_fields(sample, fields)}
     document_field = next((name for name in _DOCUMENT_FIELDS if name in sample[0]), "")
     document, document_name = -1, object()
@@ -89,7 +95,7 @@ def read(records: Records, sample: Sequence[Json]) -> FileLayout | None:
         tokens, cells = _lists_of(source, record, fields)
         if not tokens:
             continue
-        if (name := record.value.get(document_field)) != document_name:
+        if (name := record.value.get(document_field, records.array)) != document_name:
             document, document_name = document + 1, name
         try:
             tags = list(map(look_up, cells))
@@ -160,7 +166,10 @@ def _find_fields(source: Input, sample: Sequence[Json]) -> Fields | None:
         choices += [name for name in names if name in _TAG_FIELDS or _NUMBERED_TAGS.fullmatch(name)]
     if not choices:
         return None
-    return Fields(tokens, choices[0], Labels.given(source) if isinstance(values[choices[0]][0], int) else None)
+    held = values[choices[0]]
+    is_quoted = isinstance(held[0], str)
+    are_numbers = not is_quoted or content_of(list(map(str, held))) == Content.NUMBERS
+    return Fields(tokens, choices[0], Labels.given(source) if are_numbers else None, are_numbers and is_quoted)
 
 
 def _integer_fields(sample: Sequence[Json], fields: Fields) -> list[str]:

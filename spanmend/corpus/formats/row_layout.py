@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count
 
-from spanmend.corpus.decoding import Splice
+from spanmend.corpus.decoding import Splice, line_end_of
 from spanmend.corpus.formats.base import FileLayout, Habits, Input
 from spanmend.corpus.formats.dialect import Dialect
 from spanmend.corpus.formats.tagged import Tagged
@@ -79,14 +79,13 @@ class RowLayout(FileLayout):
 
     def _more_rows(self, text: str, sentences: Sequence[Sentence]) -> str:
         """New sentences, with the line ends and the closing blank line that the file has."""
-        found = re.search(r"\r{0,2}\n|\r", text)
-        line_end = found[0] if found else "\n"
+        line_end = line_end_of(text)
         rows = [line for *_, line in _lines_numbered(text, [n for lines in self.lines[:20] for n in lines])]
         blank = self._blank_row([self.dialect.split(row)[1] for row in rows])
         names = self._sentence_names(text)
         blocks = [line_end.join(self._rows(sentence, blank, next(names))) + line_end for sentence in sentences]
         closing = text[len(text.rstrip("\r\n \t")) :].count(line_end[-1])
-        if self.dialect.roles.sentence is not None:
+        if self.dialect.roles.sentence is not None or self.dialect.restarts_index:
             return line_end * (not text.endswith(("\n", "\r"))) + "".join(blocks)
         opening = line_end * max(2 - closing, 0 if text.endswith(("\n", "\r")) else 1)
         return opening + line_end.join(blocks) + line_end * (closing >= 2)
@@ -97,6 +96,8 @@ class RowLayout(FileLayout):
         values = [{row[at] for row in rows if at < len(row)} for at in range(roles.width)]
         blank = [held.pop() if len(held) == 1 and (len(rows) > 5 or held == {""}) else "_" for held in values]
         blank[roles.tag] = "_"
+        if roles.numbering is not None:
+            blank[roles.numbering] = "0" if "0" in values[roles.numbering] else "1"
         return ["O" if at in roles.further_tags else cell for at, cell in enumerate(blank)]
 
     def _sentence_names(self, text: str) -> Iterator[str]:
@@ -113,10 +114,11 @@ class RowLayout(FileLayout):
         tags = self.notation.write(sentence.spans, len(sentence.tokens))
         if objection := self._objection(sentence.spans, tags):
             raise self.cannot_append(objection)
-        for number, (token, tag) in enumerate(zip(sentence.tokens, tags, strict=True), 1):
+        first = 1 if roles.numbering is None else int(blank[roles.numbering])
+        for number, (token, tag) in enumerate(zip(sentence.tokens, tags, strict=True), first):
             if not self.encoded.can_encode(token):
                 raise self.cannot_append(f"{token!r} cannot be written in {self.encoded.codec}")
-            cells = {roles.index: str(number), roles.sentence: name, roles.token: dialect.token_cell(token)}
+            cells = {roles.numbering: str(number), roles.sentence: name, roles.token: dialect.token_cell(token)}
             cells[roles.tag] = dialect.tag_cell.with_tag(blank[roles.tag], tag)
             row = (dialect.splitter.written(cells.get(at, cell)) for at, cell in enumerate(blank))
             yield dialect.splitter.separator.join(row)

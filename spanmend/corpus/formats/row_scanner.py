@@ -71,7 +71,7 @@ class RowScanner:
         width = len(splitter.raw(piece.partition("\n")[0])) if self.dialect.widths_vary else roles.width
         cells = splitter.table(piece, count, width) if width > roles.tag else None
         step = width + 1
-        if not cells or (roles.index is not None and not "".join(cells[roles.index :: step]).isdecimal()):
+        if not cells or (roles.numbering is not None and not "".join(cells[roles.numbering :: step]).isdecimal()):
             return False
         try:
             tags = list(map(self.known_tags.__getitem__, cells[roles.tag :: step]))
@@ -94,11 +94,13 @@ class RowScanner:
         splitter, cells = dialect.split(line)
         if any(cell.lstrip().startswith(DOCUMENT_START) for cell in cells[: roles.token + 1]):
             return self._start_document()
-        if line[0] == "#" and self._is_comment(cells):
-            return self._remark(line)
+        if cells[0].startswith("#") and self._is_comment(cells):
+            return self._remark(line.strip('"'))
         if roles.names and tuple(filter(None, map(str.strip, cells))) == tuple(filter(None, roles.names)):
             return None  # the header again, where files were joined
-        if roles.index is not None and re.fullmatch(r"\d+[-.]\d+", "".join(cells[roles.index : roles.index + 1])):
+        if roles.numbering is not None and re.fullmatch(
+            r"\d+[-.]\d+", "".join(cells[roles.numbering : roles.numbering + 1])
+        ):
             return None  # a multiword token or an empty node
         if (place := dialect.locate(line, splitter, cells)) is None:
             return self._not_a_row(line, number, alone=alone)
@@ -108,8 +110,8 @@ class RowScanner:
             raise self.source.error(dialect.tag_cell.labels.unknown(tag), number)
         if dialect.is_tag(tag) or dialect.widths_vary or isinstance(dialect.tag_cell, NumberCell):
             tag = self.known_tags.setdefault(tag_cell, tag)
-        elif line.startswith(REMARK_STARTS) and len(token_cell) > 1:
-            return self._remark(line)
+        elif (line.startswith(REMARK_STARTS) and len(token_cell) > 1) or (alone and " " in token_cell):
+            return self._not_a_row(line, number, alone=alone)
         cells += [""] * (roles.width - len(cells))
         return self._add_with_breaks([self.words[token_cell]], [tag], number, cells, len(cells))
 
@@ -154,8 +156,8 @@ class RowScanner:
             documents, self.document_name = _changes(cells[roles.document :: step], self.document_name)
         if flags is not None:
             starts.update(at for at, cell in enumerate(cells[flags::step], 1) if "EndOfSentence" in cell)
-        if self.dialect.restarts_index and roles.index is not None:
-            for at, cell in enumerate(cells[roles.index :: step]):
+        if self.dialect.restarts_index and roles.numbering is not None:
+            for at, cell in enumerate(cells[roles.numbering :: step]):
                 if cell == "0" or (cell == "1" and self.sentence_name != "0"):
                     starts.add(at)
                 self.sentence_name = cell

@@ -1,0 +1,125 @@
+import json
+
+import pytest
+
+from spanmend.corpus.model import Corpus
+from spanmend.corpus.patch import make_patch, patched_spans, read_patch
+from spanmend.corpus.reading import read_corpus
+from spanmend.corpus.writing import render
+from spanmend.errors import CorpusError
+from tests.corpus.cases import read
+from tests.support import run, write_conll
+
+FILLER = " ".join(f"word{number}" for number in range(70))
+ORIGINAL = ("[the Acme]ORG board met Zelda", FILLER, "Yes", "[Quito]PER slept")
+CORRECTED = ("the [Acme]ORG board met [Zelda]PER", FILLER, "Yes", "[Quito]GPE slept")
+
+
+@pytest.fixture
+def folder(tmp_path):
+    corpora = [write_conll(tmp_path / "old.conll", *ORIGINAL)], [write_conll(tmp_path / "new.conll", *CORRECTED)]
+    (tmp_path / "fix.patch").write_bytes(make_patch(*map(read_corpus, corpora)).to_bytes())
+    return tmp_path
+
+
+def test_make_and_apply(folder):
+    assert "2 of 4 sentences" in run("patch", "make", "old.conll", "new.conll", "--output", "made", cwd=folder).stdout
+    lines = (folder / "made").read_text().splitlines()
+    assert lines[0] == "spanmend-patch 1"
+    assert lines[2:] == [
+        "0\t-\t0\t7\tORG",
+        "0\t+\t3\t7\tORG",
+        "0\t+\t15\t20\tPER",
+        "3\t-\t0\t5\tPER",
+        "3\t+\t0\t5\tGPE",
+    ]
+    run("patch", "apply", "old.conll", "made", "--output", "out.conll", cwd=folder)
+    assert (folder / "out.conll").read_bytes() == (folder / "new.conll").read_bytes()
+
+
+def test_folders(tmp_path):
+    for name, lines in (("old", ORIGINAL), ("new", CORRECTED)):
+        write_conll(tmp_path / name / "dev.conll", *lines[:2])
+        write_conll(tmp_path / name / "sub/train.conll", *lines[2:])
+    run("patch", "make", "old", "new", "--output", "fix.patch", cwd=tmp_path)
+    run("patch", "apply", "old", "fix.patch", "--output", "out", cwd=tmp_path)
+    for name in ("dev.conll", "sub/train.conll"):
+        assert (tmp_path / "out" / name).read_bytes() == (tmp_path / "new" / name).read_bytes()
+
+
+def test_it_applies_to_another_format_and_after_a_trip_through_windows(folder):
+    (folder / "fix.patch").write_text((folder / "fix.patch").read_text(), "utf-8-sig", newline="\r\n")
+    texts = [
+        ("the  Acme board met Zelda", [[0, 9, "ORG"]]),
+        (FILLER, []),
+        ("Yes", []),
+        ("Quito slept", [[0, 5, "PER"]]),
+    ]
+    file = read("\n".join(json.dumps({"text": text, "label": label}) for text, label in texts))
+    data = render(file, patched_spans(Corpus([file]), read_patch(folder / "fix.patch")))
+    assert json.loads(data.splitlines()[0])["label"] == [[5, 9, "ORG"], [20, 25, "PER"]]
+
+
+@pytest.mark.parametrize(
+    ("lines", "flags", "message"),
+    [
+        (ORIGINAL[:3], [], "4 sentences, and this one has 3"),
+        ((*ORIGINAL[:2], "No", ORIGINAL[3]), [], "another text"),
+        (CORRECTED, [], "applied already"),
+        ((*ORIGINAL[:3], "[Quito]ORG slept"), ["--other-labels"], "line 80: the patch does not fit"),
+    ],
+)
+def test_nothing_is_written_if_it_does_not_fit(folder, lines, flags, message):
+    write_conll(folder / "other.conll", *lines)
+    assert (
+        message
+        in run("patch", "apply", "other.conll", "fix.patch", "--output", "out", *flags, cwd=folder, status=2).stderr
+    )
+    assert not (folder / "out").exists()
+
+
+def test_other_labels_elsewhere_can_be_allowed(folder):
+    corpus = read_corpus([write_conll(folder / "other.conll", *ORIGINAL[:2], "[Yes]ORG", ORIGINAL[3])])
+    assert patched_spans(corpus, read_patch(folder / "fix.patch"), other_labels=True).keys() == {0, 3}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("a\tB-X\nb\tO\n\nc\tI-X\n\nd\tB-X\n", "a\tB-X\nb\tO\n\nc\tB-X\n\nd\tB-X\n"),
+        ("a\tB-X\n \tI-X\nb\tO\n \tO\nc\tB-X\n", "a\tB-X\n \tO\nb\tO\n \tB-X\nc\tI-X\n"),
+    ],
+    ids=["a repaired tag", "spaces as tokens"],
+)
+def test_changes_that_move_no_visible_edge(tmp_path, old, new):
+    corpus = Corpus([read(old)])
+    (tmp_path / "p").write_bytes(make_patch(corpus, Corpus([read(new)])).to_bytes())
+    assert render(corpus.files[0], patched_spans(corpus, read_patch(tmp_path / "p"))) == new.encode()
+
+
+def test_a_tiny_corpus_cannot_be_guessed_from_its_patch():
+    def patch(name):
+        return make_patch(*(Corpus([read(f"I O\nam O\nthe O\n{name} {tag}\n")]) for tag in ("O", "B-PER"))).to_bytes()
+
+    secret = patch("1234")
+    assert sum(patch(guess) == secret for guess in range(1000, 3000)) > 3
+
+
+def test_a_patch_holds_labels_only():
+    with pytest.raises(CorpusError, match="line 3: the text differs"):
+        make_patch(Corpus([read("a O\n\nb O\n")]), Corpus([read("a O\n\nc O\n")]))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("spanmend-patch", "diff", "not a patch"),
+        ("patch 1", "patch 2", "version '2'"),
+        ("text=", "txt=", "line 2"),
+        ("3\t+", "9\t+", "line 7"),
+    ],
+)
+def test_a_damaged_patch(folder, old, new, message):
+    (folder / "fix.patch").write_text((folder / "fix.patch").read_text().replace(old, new))
+    with pytest.raises(CorpusError, match=message):
+        read_patch(folder / "fix.patch")
