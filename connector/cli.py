@@ -1,6 +1,5 @@
 """The `spanmend` program: its commands, and how their errors reach the user."""
 
-import os
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -24,13 +23,11 @@ def build_app() -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
     app.callback()(_start)
     for name in COMMANDS:
-        if os.path.exists(f"{os.path.dirname(__file__)}/commands/{name}.py"):
-            app.command(name)(with_bundles(getattr(import_module(f"connector.commands.{name}"), name)))
-    if os.path.exists(f"{os.path.dirname(__file__)}/commands/patch.py"):
-        patch = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
-        for name in PATCH_COMMANDS:
-            patch.command(name)(with_bundles(getattr(import_module("connector.commands.patch"), name)))
-        app.add_typer(patch, name="patch", help="Share corrections as a file that holds none of the text.")
+        app.command(name)(with_bundles(getattr(import_module(f"connector.commands.{name}"), name)))
+    patch = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+    for name in PATCH_COMMANDS:
+        patch.command(name)(with_bundles(getattr(import_module("connector.commands.patch"), name)))
+    app.add_typer(patch, name="patch", help="Share corrections as a file that holds none of the text.")
     return app
 
 

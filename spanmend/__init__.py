@@ -1,0 +1,66 @@
+"""Find the annotation errors in a named-entity corpus, review them, write the fixes back and measure them.
+
+These names are the public library. Each is imported on first use, so that `import spanmend` costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from spanmend.corpus.edits import Edit as Edit
+    from spanmend.corpus.model import Corpus as Corpus
+    from spanmend.corpus.model import Sentence as Sentence
+    from spanmend.corpus.model import Span as Span
+    from spanmend.corpus.options import ReadOptions as ReadOptions
+    from spanmend.corpus.reading import read_corpus as read_corpus
+    from spanmend.corpus.writing import write_corpus as write_corpus
+    from spanmend.detect.mentions import mention_table as mention_table
+    from spanmend.detect.options import DetectOptions as DetectOptions
+    from spanmend.errors import SpanmendError as SpanmendError
+    from spanmend.measure.changes import compare as compare
+    from spanmend.measure.impact import measure_impact as measure_impact
+    from spanmend.measure.scoring import score as score
+    from spanmend.rank.candidate import Outcome as Outcome
+    from spanmend.rank.listing import candidate_table as candidate_table
+    from spanmend.rank.options import RankOptions as RankOptions
+    from spanmend.rank.queue import ReviewQueue as ReviewQueue
+    from spanmend.review.applying import apply_review as apply_review
+    from spanmend.review.options import ReviewOptions as ReviewOptions
+    from spanmend.review.planner import Planner as Planner
+    from spanmend.review.session import Review as Review
+    from spanmend.review.summary import summarize as summarize
+
+_HOMES = {
+    "Edit": "corpus.edits",
+    "Corpus": "corpus.model",
+    "Sentence": "corpus.model",
+    "Span": "corpus.model",
+    "ReadOptions": "corpus.options",
+    "read_corpus": "corpus.reading",
+    "write_corpus": "corpus.writing",
+    "mention_table": "detect.mentions",
+    "DetectOptions": "detect.options",
+    "SpanmendError": "errors",
+    "compare": "measure.changes",
+    "measure_impact": "measure.impact",
+    "score": "measure.scoring",
+    "Outcome": "rank.candidate",
+    "candidate_table": "rank.listing",
+    "RankOptions": "rank.options",
+    "ReviewQueue": "rank.queue",
+    "apply_review": "review.applying",
+    "ReviewOptions": "review.options",
+    "Planner": "review.planner",
+    "Review": "review.session",
+    "summarize": "review.summary",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'spanmend' has no attribute {name!r}")
+    return getattr(import_module(f"spanmend.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)

@@ -2,10 +2,10 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
@@ -110,6 +110,14 @@ class Corpus:
         """The file that holds a sentence, and the sentence's place in it."""
         position = bisect_right(self.starts, number) - 1
         return self.files[position], number - self.starts[position]
+
+    def relabelled(self, changes: Mapping[int, Iterable[Span]]) -> "Corpus":
+        """The corpus with other spans in the numbered sentences, for measuring. Its files keep their `data`."""
+        sentences = list(self.sentences)
+        for number, spans in changes.items():
+            sentences[number] = sentences[number]._replace(spans=tuple(sorted(spans)), malformed=())
+        bounds = zip(self.files, pairwise(self.starts), strict=True)
+        return Corpus([replace(file, sentences=sentences[start:end]) for file, (start, end) in bounds])
 
     def cannot_hold(self, number: int, spans: Spans) -> str | None:
         file, place = self.locate(number)

@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from datetime import UTC, datetime
 from hashlib import blake2b
 from pathlib import Path
@@ -88,12 +88,7 @@ class Review:
         return sum(map(self.standing.counts, self.standing.verdicts.values()))
 
     def corrected(self) -> Corpus:
-        """The corpus with every correction in it, for measuring. Its files keep the original's `data`."""
-        sentences = list(self.original.sentences)
-        for number, spans in self.resolution.changes.items():
-            sentences[number] = sentences[number]._replace(spans=spans, malformed=())
-        bounds = zip(self.original.files, self.original.starts, self.original.starts[1:], strict=False)
-        return Corpus([replace(file, sentences=sentences[start:end]) for file, start, end in bounds])
+        return self.original.relabelled(self.resolution.changes)
 
     def item(self, number: int, fix: Edit | None = None, cues: Iterable[Cue] = ()) -> Item:
         """A sentence as it stands now, for a new task."""

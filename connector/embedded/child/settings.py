@@ -3,12 +3,19 @@
 """Django's settings: Label Studio's own, and what its environment variables cannot say."""
 
 from pathlib import Path
+from secrets import token_hex
+
+from spanmend.files import write_atomically
 
 from core.settings.base import *  # first and apart: the import below reads these settings while it loads
 
 for queue in RQ_QUEUES.values():  # Label Studio would use any Redis that it finds on this machine
     del queue["HOST"], queue["PORT"]
     queue["UNIX_SOCKET_PATH"] = str(Path(BASE_DATA_DIR) / "no-redis")
+
+# One in fifty of Label Studio's own keys starts with "$". It cannot read those back, and logs everyone out on a restart.
+if not (key_file := Path(BASE_DATA_DIR) / ".env").exists():
+    write_atomically(key_file, f"SECRET_KEY={token_hex(32)}\n".encode(), private=True)
 
 from label_studio.core.settings.label_studio import *
 

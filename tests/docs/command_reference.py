@@ -1,0 +1,37 @@
+"""Writes docs/commands.md from the program's own help: `make docs`."""
+
+import typer
+
+from connector.cli import build_app
+
+INTRODUCTION = """# Commands
+
+Made from `spanmend COMMAND --help` by `make docs`.
+
+Results go to standard output, and progress to standard error. The exit status is 0 on success, 2 after a mistake in
+the input, and 1 when `scan --fail-above` fails.
+
+A flag that is not given takes its value from the environment (`--overlap-share` from `SPANMEND_OVERLAP_SHARE`, `--url`
+from `LABEL_STUDIO_URL`), and then from `spanmend.toml` in the current folder (`overlap-share = 0.2`). `--in-place` must
+always be given. As a setting, `output` means only the folder of corrected copies.
+"""
+
+
+def commands(group, path=("spanmend",)):
+    for name, command in group.commands.items():
+        if hasattr(command, "commands"):
+            yield from commands(command, (*path, name))
+        else:
+            yield " ".join((*path, name)), command
+
+
+def reference():
+    sections = [INTRODUCTION]
+    for name, command in commands(typer.main.get_command(build_app())):
+        context = typer.Context(command, info_name=name, terminal_width=116, max_content_width=116)
+        sections.append(f"## {name.removeprefix('spanmend ')}\n\n```text\n{command.get_help(context)}\n```\n")
+    return "\n".join(sections)
+
+
+if __name__ == "__main__":
+    print(reference(), end="")
