@@ -8,7 +8,7 @@ import numpy as np
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Sentence, Span, Spans
 from spanmend.corpus.text import phrase
-from spanmend.detect.finding import Finding
+from spanmend.detect.finding import ErrorGroup, Finding
 from spanmend.detect.flat import FlatText
 from spanmend.detect.rules import RuleSet
 from spanmend.detect.surprises import out_of
@@ -43,8 +43,8 @@ def find_odd_pairs(flat: FlatText, reviewed: int, rules: RuleSet, wanted: Collec
             if detector in wanted:
                 reason = f"{wording} in {out_of(usual, total - 1)}"
                 confidence = _BEST_CONFIDENCE[detector] * (usual / (total + 1)) ** 1.5 / alike**0.25
-                group = "inconsistent" if detector == "odd-span" else "wrong"
-                yield Finding(*place, detector, reason, fix, round(confidence, 3), group, pattern)
+                group: ErrorGroup = "inconsistent" if detector == "odd-span" else "wrong"
+                yield Finding(number, first, end, detector, reason, fix, round(confidence, 3), group, pattern)
 
 
 def _within(sentence: Sentence, start: int, end: int) -> Spans:

@@ -14,3 +14,8 @@ class DetectOptions:
     strict: bool = False
     rules_file: Path | None = None
     """A TOML file whose `[[rule]]` tables add the user's own rules."""
+
+    def names(self, *detectors: str) -> bool:
+        """Whether the user asked for any of these detectors by name."""
+        given = {name.strip().lower().replace("_", "-") for listed in self.detector for name in listed.split(",")}
+        return not given.isdisjoint(detectors)

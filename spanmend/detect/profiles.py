@@ -52,8 +52,10 @@ PROFILES = {
 # Frequent in English and rare in other languages: a fifth of ordinary English text.
 _ENGLISH = word_set(
     "the of and to that it with this from by are be been has have had were you they he she his their not but which "
-    "will would said its our who what there about 's"
+    "will would said its our who what there about 's ’s"
 )
+FEW_MENTIONS = 200
+"""With fewer, a corpus may lack a type, or the signs of its language, by chance."""
 _SAMPLED_SENTENCES = 3000
 _FEW_WORDS = 150
 _CUSTOMARY = 20
@@ -64,9 +66,16 @@ def choose_profile(corpus: Corpus, options: DetectOptions = DetectOptions()) -> 
     if options.profile is not None:
         return profile_for_types((), options)
     sample = corpus.sentences[:: len(corpus.sentences) // _SAMPLED_SENTENCES + 1]
-    if not _reads_as_english(sample):
-        return replace(PROFILES["general"], basis="the text is not English")
-    profile = profile_for_types(corpus.type_counts, options)
+    if _reads_as_english(sample):
+        types = set(corpus.type_counts)
+        # Every scheme has these two. Past a few lines, OntoNotes would have shown some of its sixteen others.
+        if types <= {"ORG", "LOC"} and corpus.type_counts.total() > _CUSTOMARY:
+            types.add("PER")
+        profile = profile_for_types(types, options)
+    elif options.names("rules", "paper") and corpus.type_counts.total() < FEW_MENTIONS:
+        profile = replace(PROFILES["english"], basis="rules were asked for, and the text is too short to rule them out")
+    else:
+        profile = replace(PROFILES["general"], basis="the text is not English")
     return _less_customs(profile, sample) if profile.cautious else profile
 
 

@@ -6,7 +6,6 @@ from spanmend.corpus.model import Corpus
 from spanmend.detect.finding import Finding
 from spanmend.detect.kinds import spelled_types
 from spanmend.detect.options import DetectOptions
-from spanmend.detect.selection import named
 
 _RAREST = 4
 _LARGE_TAG_SET = 10
@@ -22,7 +21,7 @@ def rare_types(corpus: Corpus, options: DetectOptions) -> list[str]:
     if len(counts) >= _LARGE_TAG_SET:
         return rarest
     stragglers = [name for name in rarest if counts[name] < _TINY_SHARE * counts.total()]
-    return stragglers or (rarest[:1] if "rare-type" in named(options) else [])
+    return stragglers or (rarest[:1] if options.names("rare-type") else [])
 
 
 def find_rare_types(corpus: Corpus, options: DetectOptions) -> Iterator[Finding]:

@@ -19,9 +19,7 @@ def select(options: DetectOptions, profile: Profile, own: Collection[str]) -> se
     """The detectors and rules to run, given the names of the user's own rules."""
     if not options.detector:
         return {*_BY_DEFAULT, *profile.rules, *own}
-    # Asked for, the English rules may be tried on any text: they are cautious there, and know only English words.
-    rules = PAPER_RULES if profile.name == "general" and options.profile is None else profile.rules
-    meanings = _meanings(rules, own)
+    meanings = _meanings(profile.rules, own)
     by_spelling = {_plain(name): meaning for name, meaning in meanings.items()}
     chosen: set[str] = set()
     for given in options.detector:
@@ -34,11 +32,6 @@ def select(options: DetectOptions, profile: Profile, own: Collection[str]) -> se
 
 def is_built_in(name: str) -> bool:
     return _plain(name) in map(_plain, _meanings((), ()))
-
-
-def named(options: DetectOptions) -> set[str]:
-    """The names that the user gave, in lower case."""
-    return {_plain(name) for given in options.detector for name in given.split(",")}
 
 
 def _meanings(rules: Collection[str], own: Collection[str]) -> dict[str, tuple[str, ...]]:

@@ -65,7 +65,7 @@ def _compare_by_role(corpus: Corpus, flat: FlatText) -> WordCounts:
     """Dev and test are compared with train, and train with itself, unless a larger reference takes its place."""
     sizes = np.diff(flat.offsets[corpus.starts])
     reference: Mask = np.arange(flat.size) >= sizes.sum()
-    train = np.zeros(flat.size, np.bool_)
+    train: Mask = np.zeros(flat.size, np.bool_)
     train[~reference] = np.repeat([file.role == "train" for file in corpus.files], sizes)
     if reference.sum() > train.sum():
         return count_words(flat, evidence=reference, folded=np.zeros_like(train))

@@ -22,6 +22,7 @@ from tests.support import ROOT, SHARED, needs_shared
         ("[Ann]PERSON saw [Rome]GPE", "ontonotes"),
         ("[Ann]PER is [Dutch]MISC", "conll"),
         ("[Ann]PER saw [Rome]LOC", "uner"),
+        ("[Acme]ORG left [Rome]LOC . " * 11, "uner"),
         ("[p53]protein binds", "english"),
         ("[Ann]PERSON fährt nach [Köln]GPE", "general"),
         ("[北 京]GPE", "general"),
@@ -53,6 +54,7 @@ def test_a_named_rule_runs_alone_whatever_the_profile():
 
 def test_rules_work_on_one_line_with_any_types():
     assert mended("at [the Café Noir]venue") == "at the [Café Noir]venue"
+    assert mended("[São Paulo ’s]GPE mayor , [José ’s]PERSON friend").endswith("[José]PERSON ’s friend")
 
 
 @pytest.mark.parametrize(
@@ -139,3 +141,8 @@ def test_determiners_in_earnings_calls_share_one_pattern():
 )
 def test_rules_are_quiet_on_careful_corpora(path, most):
     assert len(found(read_corpus([SHARED / "corpora" / path]), "rules")) <= most
+
+
+def test_every_rule_is_in_the_manual():
+    manual = (ROOT / "docs" / "detectors.md").read_text("utf-8")
+    assert [rule for rule in ALL_RULES if f"\n| `{rule}`" not in manual] == []

@@ -46,7 +46,7 @@ def _may_be_the_name(mention: Mention) -> bool:
         return False
     if mention.lowered[-2] in _NAMED_WITH_POSSESSIVE or mention.lowered[0] in ("st", "st.", "saint"):
         return True
-    if mention.kind == "WORK_OF_ART":
+    if mention.kind == "WORK_OF_ART" or mention.seen(mention.words) > 2:
         return not mention.seen(mention.words[:-1])
     # Nothing follows that it could own, as in "lunch at Luigi 's ."
     owns_nothing = not any(map(str.isalnum, "".join(mention.tokens[mention.span.end : mention.span.end + 1])))

@@ -9,15 +9,13 @@ from spanmend.corpus.model import Corpus, Sentence, Span, Spans
 from spanmend.detect.finding import Finding
 from spanmend.detect.kinds import ONTONOTES, kind_of
 from spanmend.detect.options import DetectOptions
-from spanmend.detect.profiles import Profile, choose_profile, profile_for_types
+from spanmend.detect.profiles import FEW_MENTIONS, Profile, choose_profile, profile_for_types
 from spanmend.detect.rules.catalogue import RULES
 from spanmend.detect.rules.rule import Change, Habits, Mention, Rule
 from spanmend.detect.rules.user import read_rules
-from spanmend.detect.selection import named, select
+from spanmend.detect.selection import select
 from spanmend.detect.words import Words
 
-# With fewer mentions than this, a type may be missing from a corpus by chance.
-_FEW_MENTIONS = 200
 _MOST_STEPS = 12
 
 
@@ -37,7 +35,7 @@ class RuleSet:
         """The rules that fit the corpus, guarded by how it, and the reference, label the same strings elsewhere."""
         profile = choose_profile(corpus, options)
         types = list(corpus.type_counts)
-        if profile.name == "ontonotes" and corpus.type_counts.total() < _FEW_MENTIONS:
+        if profile.name == "ontonotes" and corpus.type_counts.total() < FEW_MENTIONS:
             types += sorted(ONTONOTES)
         evidence = [*corpus.sentences, *(reference.sentences if reference else ())]
         return cls._build(profile, options, types, _count_mentions(evidence))
@@ -56,7 +54,7 @@ class RuleSet:
         chosen = select(options, profile, [rule.name for rule in own])
         rules = [rule for rule in (*own, *RULES.values()) if rule.name in chosen]
         # Whoever names a rule wants all that it can find.
-        cautious = profile.cautious and named(options).isdisjoint(RULES)
+        cautious = profile.cautious and not options.names(*RULES)
         return cls(rules, Habits(mentions, {kind_of(name): name for name in reversed(types)}, cautious), chosen)
 
     def check(self, sentence: Sentence, number: int = 0) -> list[Finding]:

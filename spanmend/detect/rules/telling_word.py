@@ -28,6 +28,7 @@ _CUES = (
     ),
     _Cue(("ORG",), "DATE", "a dynasty", re.compile(".+ dynasty"), 0.7),
     _Cue(("GPE",), "LOC", "a continent", re.compile("africa|asia|antarctica|(north|south|latin) america"), 0.8),
+    _Cue(("DATE",), "EVENT", "an attack named by its date", re.compile("9 ?/ ?11"), 0.6),
     _Cue(("EVENT",), "DATE", "a holiday", re.compile(_HOLIDAYS), 0.75),
     _Cue(
         ("DATE",),
@@ -45,8 +46,8 @@ def telling_word(mention: Mention) -> Change | None:
     for wrong, right, meaning, words, confidence in _CUES:
         if mention.kind in wrong and words.fullmatch(text) and mention.can_use(right):
             pattern, reason = (
-                f"{meaning.capitalize()} is a {right}",
-                f"“{phrase(mention.words)}” is {meaning}, so a {right}",
+                f"{meaning.capitalize()}: {mention.span.type} → {right}",
+                f"“{phrase(mention.words)}” is {meaning}, which makes it {right}",
             )
             return Change(mention.retyped(right), pattern, reason, confidence)
     return None
