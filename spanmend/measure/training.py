@@ -1,4 +1,4 @@
-"""Carrying out the runs of a study: each once, side by side, here or on a Dask cluster."""
+"""Carrying out the runs of a study: each once, and the same way whatever the library."""
 
 import hashlib
 import io
@@ -8,23 +8,22 @@ import re
 import threading
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from functools import partial
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import joblib
-
 from spanmend.corpus.model import Sentence, Span
 from spanmend.corpus.text import printable
 from spanmend.errors import MissingExtra, SpanmendError
+from spanmend.measure import parallel
 from spanmend.measure.cache import Cache
 from spanmend.measure.trainers import TRAINERS
 from spanmend.measure.trainers.interface import Job, Predictions, Preset
 from spanmend.progress import Progress, silent
 
 _SPACE = re.compile(r"\s")
-_CONNECT_SECONDS = 10
 # The libraries keep their random state and their logging per process, so the threads of a Dask worker take turns.
 _ONE_RUN_AT_A_TIME = threading.Lock()
 
@@ -66,13 +65,14 @@ def run_all(
 
     if waiting:
         report()
-        with _cluster(scheduler) if scheduler else nullcontext():
-            count = workers or (-1 if scheduler else _local_workers(list(waiting.values())))
-            parallel = joblib.Parallel(n_jobs=count, batch_size=1, return_as="generator_unordered")
-            for key, predictions in parallel(joblib.delayed(_run_keyed)(*item) for item in waiting.items()):
-                cache.save_run(key, predictions)
-                done[key] = predictions
-                report()
+        calls = [partial(_run_keyed, key, job) for key, job in waiting.items()]
+        # A large model takes the whole GPU, and two first downloads would collide.
+        workers = workers or (1 if any(job.preset.pretrained for job in waiting.values()) else None)
+        finished = parallel.on_cluster(calls, scheduler) if scheduler else parallel.on_cores(calls, workers)
+        for key, predictions in finished:
+            cache.save_run(key, predictions)
+            done[key] = predictions
+            report()
     return [done[key] for key in keys]
 
 
@@ -119,28 +119,6 @@ def _key(job: Job) -> str:
     labelled = [[sentence[:2] for sentence in sentences] for sentences in (job.train, job.dev)]
     described = [job.trainer, job.preset, library_versions(job.preset), job.seed, labelled, job.test]
     return hashlib.sha256(json.dumps(described).encode()).hexdigest()[:32]
-
-
-def _local_workers(jobs: Sequence[Job]) -> int:
-    if any(job.preset.pretrained for job in jobs):
-        return 1  # a large model takes the whole GPU, and two first downloads would collide
-    return min(len(jobs), int(joblib.cpu_count(only_physical_cores=True)))
-
-
-@contextmanager
-def _cluster(address: str) -> Iterator[None]:
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise MissingExtra("dask") from error
-    try:
-        client = Client(address, timeout=_CONNECT_SECONDS)
-    except (OSError, ValueError) as error:
-        raise SpanmendError(
-            f"No Dask scheduler answers at {address}. Give the address that `dask scheduler` prints."
-        ) from error
-    with client, joblib.parallel_config(backend="dask"):
-        yield
 
 
 @contextmanager

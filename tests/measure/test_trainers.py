@@ -1,17 +1,12 @@
 import json
-import os
-import socket
-import sys
 
 import pytest
 
 from spanmend.corpus.model import Sentence, Span
-from spanmend.errors import SpanmendError
 from spanmend.measure import training
-from spanmend.measure.impact import ImpactOptions, measure_impact
 from spanmend.measure.trainers import TRAINERS
 from spanmend.measure.trainers.interface import Job
-from tests.measure.support import read_both, stories, write_versions
+from tests.measure.support import stories, write_versions
 from tests.support import run, sentence
 
 EVERY_TRAINER = [pytest.param(name, marks=[] if name == "tagger" else [pytest.mark.extras]) for name in TRAINERS]
@@ -96,41 +91,3 @@ def test_the_paper_presets_of_stanza_and_flair_run_on_stand_in_weights(tmp_path)
     study = json.loads(run("impact", *write_versions(tmp_path, 50), *flags, cwd=tmp_path, env=caches).stdout)
     assert {result["model"] for result in study["results"]} == {"stanza", "flair"}
     assert "GloVe" in study["trainers"]["flair"]
-
-
-@pytest.mark.extras
-def test_a_cluster_whose_workers_cannot_see_our_folder(tmp_path, monkeypatch):
-    from distributed import Client, LocalCluster
-
-    def isolate(own, forbidden):
-        def refuse(event, arguments):
-            if event in ("open", "os.mkdir") and str(arguments[0]).startswith(forbidden):
-                raise PermissionError(arguments[0])
-
-        os.chdir(own)
-        sys.addaudithook(refuse)
-
-    ours, theirs = tmp_path / "client", tmp_path / "workers"
-    theirs.mkdir()
-    versions = read_both(write_versions(ours))
-    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
-    with LocalCluster(n_workers=2, threads_per_worker=2, local_directory=theirs, **loopback) as cluster:
-        with Client(cluster) as client:
-            client.run(isolate, str(theirs), str(ours))
-        with monkeypatch.context() as patch:
-            cannot_train_here = TRAINERS["tagger"]._replace(train_and_predict=None)
-            patch.setitem(TRAINERS, "tagger", cannot_train_here)
-            options = ImpactOptions(scheduler=cluster.scheduler_address)
-            study = measure_impact(*versions, options, cache=ours / "cache")
-    assert study == measure_impact(*versions, ImpactOptions(workers=1))
-    assert len(list((ours / "cache").glob("run-*"))) == 6
-
-
-@pytest.mark.extras
-def test_an_absent_scheduler_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr(training, "_CONNECT_SECONDS", 1)
-    with socket.socket() as unused:
-        unused.bind(("127.0.0.1", 0))
-        options = ImpactOptions(scheduler=f"tcp://127.0.0.1:{unused.getsockname()[1]}")
-        with pytest.raises(SpanmendError, match="No Dask scheduler answers"):
-            measure_impact(*read_both(write_versions(tmp_path)), options)

@@ -1,0 +1,63 @@
+import os
+import socket
+import sys
+from functools import partial
+
+import pytest
+
+from spanmend.errors import SpanmendError
+from spanmend.measure import parallel
+from spanmend.measure.impact import ImpactOptions, measure_impact
+from spanmend.measure.trainers import TRAINERS
+from tests.measure.support import read_both, write_versions
+
+
+def local_cluster(workers, folder):
+    from distributed import LocalCluster
+
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
+    return LocalCluster(n_workers=workers, threads_per_worker=1, local_directory=folder, **loopback)
+
+
+def test_a_killed_worker_is_explained():
+    with pytest.raises(SpanmendError, match="lack of memory"):
+        list(parallel.on_cores([partial(os._exit, 1)] * 2, 2))
+
+
+@pytest.mark.extras
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_study_on_workers_that_cannot_see_our_folder(tmp_path, monkeypatch, workers):
+    def isolate(own, forbidden):
+        def refuse(event, arguments):
+            if event in ("open", "os.mkdir") and str(arguments[0]).startswith(forbidden):
+                raise PermissionError(arguments[0])
+
+        os.chdir(own)
+        sys.addaudithook(refuse)
+
+    ours, theirs = tmp_path / "client", tmp_path / "workers"
+    theirs.mkdir()
+    versions = read_both(write_versions(ours))
+    with local_cluster(workers, theirs) as cluster, monkeypatch.context() as patch:
+        with cluster.get_client() as client:
+            client.run(isolate, str(theirs), str(ours))
+        cannot_train_here = TRAINERS["tagger"]._replace(train_and_predict=None)
+        patch.setitem(TRAINERS, "tagger", cannot_train_here)
+        study = measure_impact(*versions, ImpactOptions(scheduler=cluster.scheduler_address), cache=ours / "cache")
+    assert study == measure_impact(*versions, ImpactOptions(workers=1))
+    assert len(list((ours / "cache").glob("run-*"))) == 6
+
+
+@pytest.mark.extras
+def test_a_cluster_without_workers_is_explained(tmp_path, monkeypatch):
+    monkeypatch.setattr(parallel, "_WORKER_SECONDS", 0.5)
+    with local_cluster(0, tmp_path) as cluster, pytest.raises(SpanmendError, match="has no worker"):
+        list(parallel.on_cluster([os.getpid], cluster.scheduler_address))
+
+
+@pytest.mark.extras
+def test_an_absent_scheduler_is_named(monkeypatch):
+    monkeypatch.setattr(parallel, "_CONNECT_SECONDS", 1)
+    with socket.socket() as unused, pytest.raises(SpanmendError, match="No Dask scheduler answers"):
+        unused.bind(("127.0.0.1", 0))
+        list(parallel.on_cluster([os.getpid], f"tcp://127.0.0.1:{unused.getsockname()[1]}"))
