@@ -11,7 +11,7 @@ from spanmend.errors import SpanmendError
 _MARKED = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")
 # The commonest first: that settles near ties, which are the rule among Latin code pages.
 _LEGACY = (
-    *("cp1252", "cp1250", "cp1251", "koi8_r", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp874"),
+    *("cp1252", "cp1250", "cp1251", "koi8_r", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
     *("gb18030", "big5", "cp932", "euc_jp", "cp949"),
 )
 # Tags are left out of the evidence: they look like noise, and an edit must not change the answer.

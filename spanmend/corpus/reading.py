@@ -15,7 +15,7 @@ from spanmend.corpus.limits import MAX_FILE_BYTES, MAX_SENTENCE_TOKENS, MAX_TYPE
 from spanmend.corpus.model import Corpus, CorpusFile, Role
 from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.schemes import scheme_named
-from spanmend.corpus.sources import Source, annotation_file, find_files, survey
+from spanmend.corpus.sources import Paths, Source, annotation_file, find_files, survey
 from spanmend.errors import CorpusError
 from spanmend.progress import Progress, silent
 
@@ -35,7 +35,7 @@ _MANY_OBJECTS = 100_000
 
 
 def read_corpus(
-    paths: Iterable[Path | str],
+    paths: Paths,
     options: ReadOptions = _DETECT,
     *,
     exclude: Iterable[Path] = (),

@@ -11,6 +11,9 @@ from spanmend.corpus.model import Role
 from spanmend.corpus.options import ReadOptions
 from spanmend.errors import CorpusError, SpanmendError
 
+Paths = Path | str | Iterable[Path | str]
+"""Files and folders: one, or several."""
+
 _ROLE_WORDS: dict[Role, str] = {
     "train": "train training trn",
     "dev": "dev devel development valid validation val testa eval",
@@ -48,16 +51,16 @@ class Survey(NamedTuple):
     """Files in the folders that might have been corpora by their names, and show no annotation."""
 
 
-def find_files(
-    paths: Iterable[Path | str], options: ReadOptions | None = None, *, exclude: Iterable[Path] = ()
-) -> list[Source]:
+def find_files(paths: Paths, options: ReadOptions | None = None, *, exclude: Iterable[Path] = ()) -> list[Source]:
     """The files that the paths name, and those in the folders that they name."""
     return survey(paths, options or ReadOptions(), exclude).sources
 
 
-def survey(paths: Iterable[Path | str], options: ReadOptions, exclude: Iterable[Path] = ()) -> Survey:
+def survey(paths: Paths, options: ReadOptions, exclude: Iterable[Path] = ()) -> Survey:
     assigned: list[tuple[Path, Role]] = [(Path(p), role) for role in _ROLE_WORDS for p in getattr(options, role)]
-    roots = [Path(path) for path in paths] + [path for path, _ in assigned]
+    roots = [Path(path) for path in ([paths] if isinstance(paths, Path | str) else paths)] + [
+        path for path, _ in assigned
+    ]
     if not roots:
         raise SpanmendError("No corpus given. Name its files, or a folder of them.")
     excluded = {Path(path).resolve() for path in exclude}

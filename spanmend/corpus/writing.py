@@ -1,40 +1,47 @@
 """Corrected files: the original bytes with only the changed labels replaced, read back before they are trusted."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from spanmend.corpus.formats.base import FileLayout, Input
-from spanmend.corpus.model import Corpus, CorpusFile, Sentence, Spans
+from spanmend.corpus.model import Corpus, CorpusFile, Sentence, Span, Spans
 from spanmend.corpus.positions import places, visible
 from spanmend.corpus.reading import parse
 from spanmend.errors import CorpusError
 from spanmend.files import write_atomically
 
+Changes = Mapping[int, Iterable[Span]]
+"""For each sentence to relabel, all the spans that it should have."""
 
-def render(file: CorpusFile, changes: Mapping[int, Spans], appended: Sequence[Sentence] = ()) -> bytes:
+
+def render(file: CorpusFile, changes: Changes, appended: Sequence[Sentence] = ()) -> bytes:
     """The file's bytes with the sentences at these places relabelled and well-formed, and new ones at its end."""
     if not changes and not appended:
         return file.data
-    changes = {place: tuple(sorted(spans)) for place, spans in changes.items()}
-    for place, spans in changes.items():
+    wanted = {place: tuple(sorted(map(Span._make, spans))) for place, spans in changes.items()}
+    for place, spans in wanted.items():
         if not 0 <= place < len(file.sentences):
             raise CorpusError(file.path, f"it has no sentence {place}, counting from 0.")
         if reason := file.layout.cannot_hold(place, spans):
             raise CorpusError(file.path, f"{reason}. Nothing was written.", file.sentences[place].line)
-    data = file.layout.rewrite(changes, appended)
+    data = file.layout.rewrite(wanted, appended)
     if isinstance(file.layout, FileLayout):
-        _read_back(file.layout, data, changes, appended)
+        _read_back(file.layout, data, wanted, appended)
     return data
 
 
-def write_corpus(corpus: Corpus, changes: Mapping[int, Spans], output: Path) -> list[Path]:
+def write_corpus(corpus: Corpus, changes: Changes, output: Path | str) -> list[Path]:
     """Write every file under its name in `output`, with the numbered sentences relabelled. Returns their paths."""
-    return write_files(corpus, changes, [output / file.name for file in corpus.files])
+    targets = [Path(output, file.name) for file in corpus.files]
+    originals = {file.path.resolve() for file in corpus.files}
+    if clash := next((target for target in targets if target.resolve() in originals), None):
+        raise CorpusError(clash, "the corrected copy would replace this original. Choose another folder for it.")
+    return write_files(corpus, changes, targets)
 
 
-def write_files(corpus: Corpus, changes: Mapping[int, Spans], targets: Sequence[Path]) -> list[Path]:
-    """The same with a path for each file. Nothing is written until all have been read back."""
-    by_file: dict[CorpusFile, dict[int, Spans]] = {file: {} for file in corpus.files}
+def write_files(corpus: Corpus, changes: Changes, targets: Sequence[Path]) -> list[Path]:
+    """The same with a path for each file, which may be its own. Nothing is written until all have been read back."""
+    by_file: dict[CorpusFile, dict[int, Iterable[Span]]] = {file: {} for file in corpus.files}
     for number, spans in changes.items():
         if not 0 <= number < corpus.starts[-1]:
             raise IndexError(f"the corpus has no sentence {number}")

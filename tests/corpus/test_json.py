@@ -22,13 +22,17 @@ DIALECTS = {
     "doccano with relations": f'{{"text": {TEXT}, "relations": [], "entities": ['
     '{"id": 7, "label": "PER", "start_offset": 0, "end_offset": «8→3»}'
     '«→, {"id": 8, "label": "LOC", "start_offset": 14, "end_offset": 19}»]}',
-    "spaCy pairs": f'{{"classes": [], "annotations": [[{TEXT}, {{"entities": [[0, «8→3», "PER"]«→, [14, 19, "LOC"]»]}}]]}}',
+    "spaCy pairs": f'{{"classes": [],  "annotations": [[{TEXT}, '
+    '{"entities": [[0, «8→3», "PER"]«→, [14, 19, "LOC"]»]}]]}',
     "Prodigy": f'{{"text": {TEXT}, "tokens": {PRODIGY_TOKENS}, "answer": "accept", "spans": ['
     '{"start": 0, "end": «8→3», "token_start": 0, "token_end": «1→0», "label": "PER", "score": 0.5}'
     '«→, {"start": 14, "end": 19, "token_start": 3, "token_end": 3, "label": "LOC"}»]}',
-    "Label Studio": f'[{{"data": {{"body": {TEXT}}}, "annotations": [{{"was_cancelled": true, "result": []}}, {{"result": ['
-    '{"from_name": "ner", "type": "labels", "value": {"start": 0, "end": «8→3», "text": "Ada« King→»", "labels": ["PER"]}}, '
-    '«→{"from_name": "ner", "type": "labels", "value": {"start": 14, "end": 19, "text": "Paris", "labels": ["LOC"]}}, »'
+    "Label Studio": f'[{{"data": {{"body": {TEXT}}}, '
+    '"annotations": [{"was_cancelled": true, "result": []}, {"result": ['
+    '{"from_name": "ner", "type": "labels", "value": '
+    '{"start": 0, "end": «8→3», "text": "Ada« King→»", "labels": ["PER"]}}, '
+    '«→{"from_name": "ner", "type": "labels", "value": '
+    '{"start": 14, "end": 19, "text": "Paris", "labels": ["LOC"]}}, »'
     '{"type": "choices", "value": {"choices": ["news"]}}]}]}]',
     "Label Studio, minimal": f'[{{"text": {TEXT}, "names": [{{"start": 0, "end": «8→3», "labels": ["PER"]}}'
     '«→, {"start": 14, "end": 19, "labels": ["LOC"]}»]}]',

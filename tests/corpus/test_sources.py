@@ -80,6 +80,15 @@ def test_nothing_is_written_unless_every_file_can_be(tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+def test_a_copy_never_replaces_its_original(tmp_path):
+    make(tmp_path, "a.txt")
+    corpus = read_corpus(str(tmp_path))
+    with pytest.raises(CorpusError, match="would replace this original"):
+        write_corpus(corpus, {0: ()}, tmp_path)
+    [copy] = write_corpus(corpus, {0: iter([(1, 2, "X")])}, str(tmp_path / "out"))
+    assert read_corpus(copy).sentences[0].spans == spans("a [b]X")
+
+
 def test_missing_paths_and_empty_folders(tmp_path):
     with pytest.raises(CorpusError, match="no such file"):
         find_files([tmp_path / "absent"])

@@ -17,6 +17,7 @@ _NUMBERING = r"[ _.-]?(#|id|idx|no\.?|nr|num|number|index)?"
 _SENTENCE_NAME = re.compile(rf"(?i)sent(ence)?{_NUMBERING}|sid")
 _DOCUMENT_NAME = re.compile(rf"(?i)(doc(ument)?|article|file(_?name)?){_NUMBERING}")
 _FEW_ROWS = 20
+_LEAST_OUTSIDE = 0.15
 _NUMBER = re.compile(r"[0-9]{1,9}([-.][0-9]{1,9})?")
 _CHUNK_TYPES = frozenset("NP VP PP ADVP ADJP SBAR PRT CONJP INTJ LST UCP NC VC PC AP".split())  # noqa: SIM905
 
@@ -160,9 +161,11 @@ def content_of(column: Sequence[str]) -> Content:
         return Content.NO_MENTIONS if counts["O"] + counts["o"] else Content.ZEROS if outside else Content.OTHER
     if all(tag.removeprefix("-").isdecimal() for tag in inside):
         return Content.NUMBERS
+    if len(inside) > _FEW_ROWS and outside < _LEAST_OUTSIDE * len(column) and are_bare(list(inside)[:_FEW_ROWS]):
+        return Content.OTHER  # words, which are not worth looking at one by one
     if are_bare(inside):
         are_names = all(any(map(str.isalpha, tag)) for tag in inside) and len(inside) <= max(8, len(column) // 6)
-        if are_names and outside >= 0.15 * len(column):
+        if are_names and outside >= _LEAST_OUTSIDE * len(column):
             return Content.BARE_TYPES
     junk = sum(times for tag, times in inside.items() if not is_tag(tag))
     if junk > max(0.1 * len(column), min(1, len(column) - 2)) or 2 * junk > sum(inside.values()):

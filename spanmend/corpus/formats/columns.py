@@ -49,11 +49,20 @@ def _first_tags(sentences: list[list[str]]) -> list[str]:
 def find_dialect(source: Input) -> Dialect | None:
     best = None
     for lines in samples(source):
-        found = filter(None, (_dialect(source, lines, splitter) for splitter in _splitters(source, lines)))
-        best = max(found, key=lambda dialect: dialect.roles.content, default=None)
+        best = _best_dialect(source, lines)
         if best is None or best.roles.content not in (Content.NO_MENTIONS, Content.ZEROS):
             break
     return best
+
+
+def _best_dialect(source: Input, lines: list[str]) -> Dialect | None:
+    """The way of cutting lines that gives the likeliest column of tags."""
+    found = []
+    for dialect in filter(None, (_dialect(source, lines, splitter) for splitter in _splitters(source, lines))):
+        if dialect.roles.content == Content.TAGS:
+            return dialect
+        found.append(dialect)
+    return max(found, key=lambda dialect: dialect.roles.content, default=None)
 
 
 def declared_names(lines: list[str]) -> list[str]:
@@ -130,7 +139,7 @@ def _header(lines: list[str], splitter: Splitter) -> tuple[int, list[str]]:
             if any(is_tag(cell.strip()) for cell in cells):
                 break
             untagged.append((number, cells))
-    # A CSV file may name its columns in a language that we do not know. Bare types, unlike names, are upper-case or recur.
+    # A CSV file may name its columns in any language. Bare types, unlike such names, are upper-case or recur.
     for number, cells in untagged if splitter.is_csv else ():
         is_words = all(any(map(str.isalpha, cell)) for cell in cells[1:]) and not cells[0].isdecimal()
         if is_words and not cells[-1].isupper() and not any(line.endswith(cells[-1]) for line in lines[number:]):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from sys import intern
 
 from spanmend.corpus.formats.base import Input, quoted
 from spanmend.corpus.formats.cells import NumberCell
@@ -22,6 +23,19 @@ _PIECE_LENGTH = 6_000
 _LONGEST_UNBROKEN_FILE = 1_000
 
 
+class _KnownTags(dict[str, str]):
+    """The tag in each distinct cell. A doubtful cell is a KeyError until its line has been looked at."""
+
+    def __init__(self, dialect: Dialect) -> None:
+        self.dialect = dialect
+
+    def __missing__(self, cell: str) -> str:
+        tag = self.dialect.tag_cell.tag_in(cell)
+        if not (is_tag(tag) or (self.dialect.widths_vary and tag.startswith(("(", "*")))):
+            raise KeyError(cell)
+        return self.setdefault(cell, intern(tag))
+
+
 class RowScanner:
     """Regular runs of rows are cut up in one go; anything else is looked at line by line."""
 
@@ -29,7 +43,7 @@ class RowScanner:
         self.source, self.dialect, self.roles = source, dialect, dialect.roles
         self.tagged = Tagged()
         self.words = Words(dialect.token_in)
-        self.known_tags: dict[str, str] = {}
+        self.known_tags = _KnownTags(dialect)
         self.has_breaks_in_cells = dialect.restarts_index or {
             self.roles.sentence,
             self.roles.document,
@@ -61,7 +75,8 @@ class RowScanner:
             self._scan_line(line, number)
             number, alone = number + 1, False
         count = piece.count("\n") + 1
-        if DOCUMENT_START in piece or not self._scan_table(piece, number, count):
+        may_have_remarks = DOCUMENT_START in piece or "\n# " in piece or piece.startswith("#")
+        if may_have_remarks or number <= self.dialect.header_line or not self._scan_table(piece, number, count):
             for offset, line in enumerate(piece.split("\n")):
                 self._scan_line(line, number + offset, alone=alone and count == 1)
         return number + count
