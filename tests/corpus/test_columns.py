@@ -236,6 +236,10 @@ def test_a_sentence_on_each_line_is_not_mistaken_for_rows(template):
         read("\n".join(template.format(**row) for row in rows))
 
 
+def test_a_line_taken_as_a_title_is_named():
+    assert read("a O\n\nChapter\n\nb B-X\n").layout.describe()["lines_taken_as_titles"] == "3"
+
+
 def test_a_document_column():
     file = read("doc_id,sentence_id,word,tag\na,1,x,O\na,2,y,O\nb,2,z,B-X\n")
     assert [(one.tokens, one.document) for one in file.sentences] == [(("x",), 0), (("y",), 0), (("z",), 1)]

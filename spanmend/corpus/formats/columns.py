@@ -36,14 +36,11 @@ def read(source: Input) -> FileLayout:
 
 def read_rows(source: Input, dialect: Dialect) -> RowLayout:
     tagged = RowScanner(source, dialect).scan()
+    width, token, tag_column = dialect.roles[:3]
+    first = next((tag for tags in tagged.tags for tag in tags if tag != "O"), "")
     # With no B tag, IOB1 looks like IO. CoNLL-2003's own layout is IOB1, and elsewhere we add no new kind of tag.
-    is_conll_2003 = dialect.roles[:3] == (4, 0, 3) and any(tag.startswith("I-") for tag in _first_tags(tagged.tags))
+    is_conll_2003 = width in (4, 5) and (token, tag_column) == (0, width - 1) and first.startswith("I-")
     return RowLayout(source, dialect, tagged, tagged.read(source, "IOB1" if is_conll_2003 else "BIO"))
-
-
-def _first_tags(sentences: list[list[str]]) -> list[str]:
-    """The file's first tag of a mention, if it has one."""
-    return next(([tag] for tags in sentences for tag in tags if tag != "O"), [])
 
 
 def find_dialect(source: Input) -> Dialect | None:

@@ -53,7 +53,7 @@ class Dialect:
 
     @cached_property
     def is_bare(self) -> bool:
-        return self.roles.content in (Content.BARE_TYPES, Content.OTHER)
+        return self.roles.content in (Content.BARE_TYPES, Content.ZEROS, Content.OTHER)
 
     @cached_property
     def flags(self) -> int | None:

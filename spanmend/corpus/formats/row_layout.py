@@ -27,6 +27,7 @@ class RowLayout(FileLayout):
             "tag_column": column,
             "sentence_column": "" if roles.sentence is None else roles.name(roles.sentence),
             "other_tag_columns": ", ".join(map(roles.name, roles.further_tags)),
+            "lines_taken_as_titles": ", ".join(map(str, tagged.titles[:5])) + " and more" * (len(tagged.titles) > 5),
         }
         super().__init__(source, tagged.sentences(reading), facts)
         self.encoded, self.dialect, self.notation, self.lines = source.encoded, dialect, reading.notation, tagged.lines

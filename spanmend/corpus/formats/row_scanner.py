@@ -147,6 +147,7 @@ class RowScanner:
             self._remark(line)
         elif alone:
             self._start_document()  # a title or an identifier, between blank lines
+            self.tagged.titles.append(number)
         else:
             column = self.dialect.column or f"column {self.roles.name(self.roles.tag)}"
             remedy = "Keep each quoted cell on one line." if line.count('"') % 2 else "Add the tag, or remove the line."

@@ -27,6 +27,8 @@ class Tagged:
         self.tags: list[list[str]] = []
         self.lines: list[Sequence[int]] = []
         self.documents: list[int] = []
+        self.titles: list[int] = []
+        """Lines with no tag that were taken for the start of a document."""
 
     def add(self, tokens: Sequence[str], tags: list[str], lines: Sequence[int], document: int = 0) -> None:
         """Add a sentence. `lines` has the line of each token, or only one for all."""
