@@ -11,47 +11,49 @@ import sys
 from pathlib import Path
 from random import Random
 from statistics import fmean, geometric_mean
+from typing import NamedTuple
 
 from scipy.stats import beta, binom
 
-from spanmend.corpus.reading import read_corpus
-from spanmend.rank.options import RankOptions
+from benchmarks.pairs import CACHE, load_pairs
 from spanmend.rank.queue import ReviewQueue
-from spanmend.rank.simulation import SimulatedReviewer, read_truth, replay
-from spanmend.review.stopping import Draw, from_draws
+from spanmend.rank.simulation import replay
+from spanmend.review.stopping import RECENT, Draw, Remaining, from_draws
 
 EVERY = 20  # `review` draws 5% of its tasks
 MILESTONES = (0.25, 0.5, 0.8, 0.95)
 
 
+class Checkpoint(NamedTuple):
+    estimate: Remaining
+    left: int
+    wasted: int
+
+
 def queue_order(pair):
-    """Whether each sentence is wrong, in the order of review."""
-    corpus = read_corpus([pair / "original.conll"])
-    reviewer = SimulatedReviewer(corpus, read_truth(corpus, read_corpus([pair / "corrected.conll"])))
-    queue = ReviewQueue.scan(corpus, ranking=RankOptions(reference=tuple(pair.glob("reference.conll"))))
-    order, total = [], sum(map(reviewer.is_wrong, range(len(corpus.sentences))))
-    for candidate in replay(queue, reviewer):
+    """Whether each sentence is wrong, in the order of review. What follows the last milestone is left unordered."""
+    reviewer = pair.reviewer()
+    order, total = [], sum(map(reviewer.is_wrong, range(len(pair.truth))))
+    for candidate in replay(ReviewQueue.scan(pair.corpus, ranking=pair.ranking, cache=CACHE / pair.name), reviewer):
         order.append(reviewer.is_wrong(candidate.sentence))
-        if sum(order) == total:
+        if order[-1] and sum(order) >= MILESTONES[-1] * total:
             break
-    return order + [False] * (len(corpus.sentences) - len(order))
+    left = total - sum(order)
+    return order + [False] * (len(pair.truth) - len(order) - left) + [True] * left
 
 
 def checkpoints(order, chance):
-    """At each milestone: the draws so far, how many sentences are unseen, and how many of those are wrong."""
-    unseen, total, found, drawn = order[::-1], sum(order), 0, []
+    unseen, total, found, drawn, queued = order[::-1], sum(order), 0, [], []
     for milestone in MILESTONES:
         while found < math.ceil(milestone * total):
             if chance and (len(order) - len(unseen)) % EVERY == EVERY - 1:
                 drawn.append((len(unseen), found, wrong := unseen.pop(chance.randrange(len(unseen)))))
             else:
-                wrong = unseen.pop()
+                queued.append(wrong := unseen.pop())
             found += wrong
-        yield (
-            [Draw(population, found - before, wrong) for population, before, wrong in drawn],
-            len(unseen),
-            total - found,
-        )
+        draws = [Draw(population, found - before, wrong) for population, before, wrong in drawn]
+        wasted = len(order) - len(unseen) - found
+        yield Checkpoint(from_draws(draws, len(unseen), queued[-RECENT:]), total - found, wasted)
 
 
 def binomial_width(size, rate):
@@ -64,52 +66,25 @@ def binomial_width(size, rate):
 
 
 def measure(order, seeds):
-    runs = [list(checkpoints(order, Random(seed))) for seed in range(seeds)]
-    held, ratios = [], []
-    for stage in zip(*runs, strict=True):
-        if estimates := [(from_draws(draws, unseen), left) for draws, unseen, left in stage if draws]:
-            held.append(fmean(estimate.low <= left <= estimate.high for estimate, left in estimates))
-            size, unseen = (
-                fmean(getattr(estimate, name) for estimate, _ in estimates) for name in ("sample", "unseen")
-            )
-            width = fmean(estimate.high - estimate.low for estimate, _ in estimates)
-            ratios.append(width / (unseen * binomial_width(round(size), estimates[0][1] / unseen)))
-    at_80 = [run[2] for run in runs]
-
-    def wasted(checkpoint):
-        return len(order) - checkpoint[1] - (sum(order) - checkpoint[2])
-
-    cost = fmean(map(wasted, at_80)) / max(1, wasted(list(checkpoints(order, None))[2]))
-    width = fmean(estimate.high - estimate.low for estimate in (from_draws(*point[:2]) for point in at_80))
-    return (
-        min(held),
-        geometric_mean(ratios),
-        max(ratios),
-        at_80[0][2],
-        fmean(len(point[0]) for point in at_80),
-        width,
-        cost,
-    )
+    stages = list(zip(*(checkpoints(order, Random(seed)) for seed in range(seeds)), strict=True))
+    held, widths, ratios = [], [], []
+    for stage in stages:
+        held.append(fmean(point.estimate.low <= point.left <= point.estimate.high for point in stage))
+        widths.append(fmean(point.estimate.high - point.estimate.low for point in stage))
+        size, unseen = fmean(point.estimate.sample for point in stage), fmean(point.estimate.unseen for point in stage)
+        ratios.append(widths[-1] / (unseen * binomial_width(round(size), stage[0].left / unseen)))
+    at_80, without_audit = stages[2], list(checkpoints(order, None))[2]
+    cost = fmean(point.wasted for point in at_80) / max(1, without_audit.wasted)
+    return fmean(held), min(held), geometric_mean(ratios), max(ratios), at_80[0].left, at_80[0].estimate.sample, widths[2], cost
 
 
 def main():
     seeds = int(sys.argv[2]) if len(sys.argv) > 2 else 200
-    header = (
-        "Pair",
-        "Coverage, worst milestone",
-        "Width / binomial",
-        "worst",
-        "Left at 80%",
-        "Draws",
-        "Width",
-        "Wasted / no audit",
-    )
+    header = ("Pair", "Coverage", "lowest", "Width / binomial", "highest", "Left at 80%", "Draws", "Width", "Wasted / no audit")
     print(f"| {' | '.join(header)} |\n" + "|---" * len(header) + "|")
-    for pair in sorted(path.parent for path in Path(sys.argv[1]).glob("*/original.conll")):
-        figures = measure(queue_order(pair), seeds)
-        print(
-            "| {} | {:.0%} | {:.2f} | {:.2f} | {} | {:.0f} | {:.0f} | {:.2f} |".format(pair.name, *figures), flush=True
-        )
+    for pair in load_pairs(Path(sys.argv[1])):
+        row = "| {} | {:.0%} | {:.0%} | {:.2f} | {:.2f} | {} | {} | {:.0f} | {:.2f} |"
+        print(row.format(pair.name, *measure(queue_order(pair), seeds)), flush=True)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element
 from spanmend.errors import SpanmendError
 
 _MORE_HOTKEYS = "pjklzxcvbn"  # beyond the config's own; Label Studio keeps h, m and u for regions
+_FIRST_COLOURS = ("#e6194b", "#4363d8", "#2ca02c", "#911eb4", "#f58231")  # the easiest to tell apart
 _UNSAFE = {ord("$"): "＄"}  # Label Studio reads $name in a config as a reference to the task's data
 
 
@@ -17,7 +18,7 @@ def shown_name(kind: str) -> str:
     return kind.translate(_UNSAFE)
 
 
-def sentence_config(types: Iterable[str]) -> str:
+def sentence_config(types: Iterable[str], *, by_character: bool = False) -> str:
     """The sentence screen with the corpus's own types. A type that the file lists keeps its colour and its place."""
     root = _parse("label_config.xml")
     stock = {label.attrib["value"]: label.attrib for label in root.iterfind(".//Labels[@name='label']/Label")}
@@ -37,11 +38,9 @@ def sentence_config(types: Iterable[str]) -> str:
         for kind, label in zip(ordered, labels, strict=True):
             if labels.get("name") == "label" and kind in hotkeys:
                 label.set("hotkey", hotkeys[kind])
-        labels.set("showInline", "true")
+    for text in root.iterfind(".//Text[@granularity]") if by_character else ():
+        text.set("granularity", "symbol")  # the browser's idea of a word would keep reviewers from selecting less
     return _text(root)
-
-
-_FIRST_COLOURS = ("#e6194b", "#4363d8", "#2ca02c", "#911eb4", "#f58231")  # the easiest to tell apart
 
 
 def group_config() -> str:

@@ -9,7 +9,7 @@ from connector.studio.client import Studio, StudioError
 from connector.studio.config import group_config, lacking, list_config, sentence_config
 from connector.terminal import say
 from ml_backend.results import MODEL_VERSION
-from spanmend.corpus.text import printable
+from spanmend.corpus.text import is_unspaced, printable
 from spanmend.errors import SpanmendError
 from spanmend.review.records import Kind
 from spanmend.review.session import Review
@@ -109,7 +109,7 @@ class Projects:
 
     def _config(self, name: str) -> str:
         if name in SENTENCE_SCREENS:
-            return sentence_config(self._review.types)
+            return sentence_config(self._review.types, by_character=is_unspaced(self._review.original.sentences[:200]))
         return group_config() if name == "groups" else list_config()
 
     def _restore(self, name: str, config: str) -> None:

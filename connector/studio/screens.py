@@ -85,7 +85,9 @@ def _suggestion(item: Item) -> Iterator[str]:
     for cue in item.cues:
         if not any(map(cue.place.overlaps, explained)) and len(doubts) < _MOST_DOUBTS:
             explained.append(cue.place)
-            doubts.append(paragraph(f"<mark>{words(item.text, cue.start, cue.end)}</mark>{_because(cue)}"))
+            everywhere = cue.end - cue.start == len(item.text.offsets)
+            quoted = f"<mark>{words(item.text, cue.start, cue.end)}</mark>{_because(cue)}"
+            doubts.append(paragraph(escape(cue.reason) if everywhere else quoted))
     if item.fix is None:
         yield from (paragraph("No suggestion: edit the spans, or keep them", "heading"), *doubts)
         return

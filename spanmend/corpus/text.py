@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from spanmend.corpus.model import Sentence, Span, Text
 
@@ -40,6 +41,12 @@ def join_tokens(tokens: Sequence[str]) -> Text:
         offsets.append((length, length + len(token)))
         length += len(token)
     return Text(printable("".join(pieces)), tuple(offsets))
+
+
+def is_unspaced(sentences: Iterable[Sentence]) -> bool:
+    """Whether most tokens are shown with no space before them, as in Chinese or in Korean by characters."""
+    glued = [left[1] == right[0] for sentence in sentences for left, right in pairwise(display(sentence).offsets)]
+    return 2 * sum(glued) > len(glued)
 
 
 def phrase(tokens: Sequence[str]) -> str:

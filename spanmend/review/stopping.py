@@ -9,10 +9,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from spanmend.review.session import Review
 
-CONFIDENCE = 0.95
+LOW_TAIL, HIGH_TAIL = 0.015, 0.035
 RECENT = 50
 
 
@@ -48,29 +49,47 @@ def estimate_remaining(review: Review) -> Remaining | None:
             draws.append(Draw(ballot.task.population, len(wrong) - found, numbers <= wrong))
         found += len((numbers - met) & wrong)
         met |= numbers
-    return from_draws(draws, len(review.original.sentences) - len(resolution.sentences)) if draws else None
+    unseen = len(review.original.sentences) - len(resolution.sentences)
+    return from_draws(draws, unseen, _recent(review)) if draws else None
 
 
-def from_draws(draws: Sequence[Draw], unseen: int) -> Remaining:
-    """The likeliest count, and the shortest interval that holds 95% of the likelihood."""
-    counts = np.unique(np.linspace(0, unseen, 20_001).round())
-    log_likelihood = np.zeros(len(counts))
-    for draw in draws:
+def from_draws(draws: Sequence[Draw], unseen: int, recent: Sequence[bool]) -> Remaining:
+    """`recent` says which of the queue's latest sentences were wrong."""
+    from scipy.special import betainc
+
+    counts = np.unique(np.linspace(0, unseen, 5_001).round())
+    likelihood = np.zeros(len(counts))
+    surest = np.zeros(len(counts))
+    for draw in sorted(draws, key=lambda draw: -draw.found_since):
         chance = np.clip((counts + draw.found_since) / draw.population, 1e-12, 1 - 1e-12)
-        log_likelihood += np.log(chance if draw.wrong else 1 - chance)
-    likeliest = np.argsort(-log_likelihood, kind="stable")
-    mass = np.cumsum(np.exp(log_likelihood[likeliest] - log_likelihood.max()))
-    inside = counts[likeliest[: np.searchsorted(mass, CONFIDENCE * mass[-1]) + 1]]
-    return Remaining(int(inside[0]), int(inside.min()), int(inside.max()), len(draws), unseen)
+        likelihood += np.log(chance if draw.wrong else 1 - chance)
+        surest = np.log(chance) if draw.wrong else surest
+    # The queue does no worse than chance: errors are not denser among the unseen than among its latest picks.
+    hits, rates = sum(recent), counts / max(unseen, 1)
+    if recent:
+        likelihood += np.log(np.maximum(betainc(len(recent) - hits + 1, hits + 1, 1 - rates), 1e-300))
+
+    def quantile(log_weights: NDArray[np.float64], share: float) -> int:
+        mass = np.cumsum(np.exp(log_weights - log_weights.max()))
+        return int(counts[np.searchsorted(mass, share * mass[-1])])
+
+    # As in the exact binomial interval, the lower end does not rely on any single wrong draw.
+    low = quantile(likelihood - surest, LOW_TAIL) if surest.any() else 0
+    estimate = int(counts[np.argmax(likelihood)])
+    return Remaining(estimate, min(low, estimate), max(quantile(likelihood, 1 - HIGH_TAIL), estimate), len(draws), unseen)
 
 
 def forecast(review: Review) -> int | None:
     """How many wrong sentences the next 100 sentence tasks would find at the rate of the latest 50."""
-    recent = [
+    recent = _recent(review)
+    unread = len(review.original.sentences) - sum(state.read_whole for state in review.resolution.sentences.values())
+    return round(min(100, unread) * sum(recent) / len(recent)) if len(recent) >= 10 else None
+
+
+def _recent(review: Review) -> list[bool]:
+    return [
         state.spans != decision.item.shown or bool(state.conflicts) or state.repaired is not None
         for state in review.resolution.sentences.values()
         for decision in state.decisions
-        if decision.task.kind == "sentence"
+        if decision.task.kind == "sentence" and not decision.task.population
     ][-RECENT:]
-    unread = len(review.original.sentences) - sum(state.read_whole for state in review.resolution.sentences.values())
-    return round(min(100, unread) * sum(recent) / len(recent)) if len(recent) >= 10 else None

@@ -76,8 +76,10 @@ class LiveReview:
             status = self.process.wait(90)
         finally:
             self.process.kill()
-        print(self.err.read_text())
-        assert failure or (status == 0 and "Traceback" not in self.err.read_text())
+        said = self.err.read_text()
+        if failure:
+            print(said)
+        assert failure or (status == 0 and "Traceback" not in said), said
 
 
 class Reviewer:

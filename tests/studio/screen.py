@@ -60,7 +60,10 @@ class Screen:
     def redraw(self, old, new, key):
         self.click(old)
         self.page.keyboard.press("Backspace")
+        self.page.locator(f"{SENTENCE} .htx-highlight", has_text=old).wait_for(state="detached")
+        self.page.wait_for_timeout(500)  # the editor clears its chosen label just after a deletion
         self.page.keyboard.press(key)
+        self.page.locator(".lsf-label_selected").wait_for()
         first, last = self.page.evaluate(_PLACE_OF_WORDS, [SENTENCE, new])
         self.page.mouse.move(first["left"] + 1, first["top"] + first["height"] / 2)
         self.page.mouse.down()
