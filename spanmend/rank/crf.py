@@ -9,28 +9,36 @@ from spanmend.rank.arrays import Array, compiled
 
 SURPRISE_STEPS = 20
 """Probabilities are stored in one byte, as their negative logarithm times this."""
+PROBABILITY = np.exp(-np.arange(256) / SURPRISE_STEPS).astype(np.float32)
+"""The probability that each byte of surprise stands for."""
+Text = tuple[Array, Array, Array, Array]
+"""Each token's word, each sentence's start, each word's traits, and each token's notes."""
 
 _RATE = 0.11
 _DROPOUT = 0.2
-_BLINDING = 0.2
 _RECHECKING = 0.25
 _CAUTION = 0.75  # a tagger is overconfident on text that it has not seen
 _ZERO, _ONE, _TINY = np.float32(0), np.float32(1), np.float32(1e-12)
 
 
+def to_surprise(probabilities: Array) -> Array:
+    surprise: Array = np.clip(0.5 - SURPRISE_STEPS * np.log(probabilities + _TINY), 0, 255).astype(np.uint8)
+    return surprise
+
+
 @compiled
-def _hash_features(
-    words: Array, first: int, last: int, place: int, traits: Array, templates: Array, mask: int, rows: Array
-) -> None:
-    """A template is three pairs of an offset and a trait."""
+def _hash_features(text: Text, first: int, last: int, place: int, templates: Array, mask: int, rows: Array) -> None:
+    """A template is three pairs of an offset and a trait. A negative trait is a column of the notes."""
+    words, _, traits, notes = text
     for template in range(len(templates)):
         key = np.uint64(template + 1)
         for part in range(0, 6, 2):
-            if templates[template, part + 1]:
-                there = place + templates[template, part]
-                word = words[there] if first <= there < last else 0
-                key = ((key << np.uint64(7)) ^ (key >> np.uint64(31))) + traits[word, templates[template, part + 1]]
-                key *= np.uint64(0x9E3779B97F4A7C15)
+            there, trait = place + templates[template, part], templates[template, part + 1]
+            if trait == 0:
+                break
+            word = words[there] if first <= there < last else 0
+            value = traits[word, trait] if trait > 0 else np.uint32(notes[place, trait])
+            key = (((key << np.uint64(7)) ^ (key >> np.uint64(31))) + value) * np.uint64(0x9E3779B97F4A7C15)
         rows[template] = np.int64(key >> np.uint64(36)) & mask
 
 
@@ -79,13 +87,11 @@ def _forward_backward(odds: Array, length: int, offset: int, types: int, forward
 
 @compiled
 def train_epoch(
-    words: Array,
-    starts: Array,
+    text: Text,
     labels: Array,
-    traits: Array,
     templates: Array,
-    spelling: Array,
     order: Array,
+    sights: Array,
     folds: Array,
     types: int,
     weights: Array,
@@ -95,26 +101,26 @@ def train_epoch(
 ) -> None:
     """One pass of AdaGrad with dropout, in which a sentence teaches every fold but its own.
 
-    Some words lose all their `spelling` templates, so that the same weights can also tag by context alone.
+    Each sentence is read with as many of the templates as `sights` says, so that the same weights can tag with fewer.
     Tokens found to be `easy`, far from any mention, are mostly skipped from then on.
     """
+    starts = text[1]
     width, size, longest = weights.shape[1], 2 * types + 1, np.max(starts[1:] - starts[:-1])
     rows = np.empty((longest, len(templates)), np.int64)
     odds = np.empty((longest, width), np.float32)
     forward, backward = np.empty((longest, size), np.float32), np.empty(types + 1, np.float32)
     state = np.uint64(seed + 1)
     for sentence in order:
-        first, last, length = starts[sentence], starts[sentence + 1], 0
-        state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-        blinded = (state >> np.uint64(48)) < _BLINDING * 65536
-        rechecked = (state >> np.uint64(32)) & np.uint64(65535) < _RECHECKING * 65536
+        first, last, length, sight = starts[sentence], starts[sentence + 1], 0, sights[sentence]
+        state = _next_random(state)
+        rechecked = (state >> np.uint64(48)) < _RECHECKING * 65536
         for place in range(first, last + 1):
             if place < last and (rechecked or not easy[place]):
-                _hash_features(words, first, last, place, traits, templates, len(weights) - 1, rows[length])
+                _hash_features(text, first, last, place, templates[:sight], len(weights) - 1, rows[length])
                 odds[length] = 0
-                for template in range(len(templates)):
-                    state = state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-                    if (blinded and spelling[template]) or (state >> np.uint64(48)) < _DROPOUT * 65536:
+                for template in range(sight):
+                    state = _next_random(state)
+                    if (state >> np.uint64(48)) < _DROPOUT * 65536:
                         rows[length, template] = -1
                         continue
                     row = rows[length, template]
@@ -136,8 +142,13 @@ def train_epoch(
                             error = max(error, -odds[token, fold * size + label])
                     easy[place - length + token] = label == 0 and error < 0.002
                     if error > 0.01:
-                        _step(weights, squares, rows[token], odds[token])
+                        _step(weights, squares, rows[token, :sight], odds[token])
                 length = 0
+
+
+@compiled
+def _next_random(state: np.uint64) -> np.uint64:
+    return state * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
 
 
 @compiled
@@ -153,34 +164,36 @@ def _step(weights: Array, squares: Array, rows: Array, gradient: Array) -> None:
 
 
 @compiled
-def surprises(
-    words: Array, starts: Array, traits: Array, templates: Array, used: Array, folds: Array, types: int, weights: Array
-) -> Array:
-    """How unlikely each label is for each token, by the `used` templates and the fold that never saw the sentence."""
+def surprises(text: Text, templates: Array, sights: Array, folds: Array, types: int, weights: Array) -> Array:
+    """For each of the growing `sights`, how unlikely each label is at each token, by the sentence's own fold."""
+    starts = text[1]
     size, longest = 2 * types + 1, np.max(starts[1:] - starts[:-1])
-    result = np.empty((starts[len(folds)], size), np.uint8)
-    rows = np.empty(len(templates), np.int64)
-    odds, forward = np.empty((longest, size), np.float32), np.empty((longest, size), np.float32)
+    result = np.empty((len(sights), starts[len(folds)], size), np.uint8)
+    rows, scores = np.empty(len(templates), np.int64), np.empty(size, np.float32)
+    odds, forward = np.empty((len(sights), longest, size), np.float32), np.empty((longest, size), np.float32)
     backward = np.empty(types + 1, np.float32)
     # A float's upper bits are nearly its logarithm: a table over them replaces the call.
     floats = ((np.arange(1 << 14, dtype=np.int32) << 16) + (1 << 15)).astype(np.int32).view(np.float32)
     logarithms = np.minimum(np.maximum(0.5 - SURPRISE_STEPS * np.log(floats + _TINY), 0), 255).astype(np.uint8)
-    bits = odds.view(np.uint32)
+    bits, flat = odds.view(np.uint32), odds.reshape(len(sights), -1)
     for sentence in range(len(folds)):
         first, last, offset = starts[sentence], starts[sentence + 1], np.uint64(folds[sentence] * size)
         for token in range(last - first):
-            _hash_features(words, first, last, first + token, traits, templates, len(weights) - 1, rows)
-            odds[token] = 0
-            for template in range(len(templates)):
-                if used[template]:
+            _hash_features(text, first, last, first + token, templates, len(weights) - 1, rows)
+            scores[:] = 0
+            for view in range(len(sights)):
+                for template in range(sights[view - 1] if view else 0, sights[view]):
                     row = rows[template]
                     for label in range(size):
-                        odds[token, label] += weights[row, offset + np.uint64(label)]
-            _exponentiate(odds[token], _CAUTION)
-        _forward_backward(odds, last - first, 0, types, forward, backward)
-        for token in range(last - first):
-            for label in range(size):
-                result[first + token, label] = logarithms[(bits[token, label] >> 16) & 16383]
+                        scores[label] += weights[row, offset + np.uint64(label)]
+                for label in range(size):
+                    odds[view, token, label] = scores[label]
+        for view in range(len(sights)):
+            _exponentiate(flat[view, : (last - first) * size], _CAUTION)
+            _forward_backward(odds[view], last - first, 0, types, forward, backward)
+            for token in range(last - first):
+                for label in range(size):
+                    result[view, first + token, label] = logarithms[(bits[view, token, label] >> 16) & 16383]
     return result
 
 

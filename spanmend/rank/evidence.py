@@ -6,21 +6,27 @@ import numpy as np
 
 from spanmend.rank.arrays import Array, compiled, logit, ranges
 from spanmend.rank.concordance import Concordance, Usage
-from spanmend.rank.crf import SURPRISE_STEPS
-from spanmend.rank.table import Stretches, TokenTable
+from spanmend.rank.crf import PROBABILITY, to_surprise
+from spanmend.rank.table import Labelling, Stretches, TokenTable
+from spanmend.rank.tagger import VIEWS, decode
 from spanmend.rank.words import Trait
 
 Columns = dict[str, Array]
-PROBABILITY = np.exp(-np.arange(256) / SURPRISE_STEPS).astype(np.float32)
-"""The probability that each byte of surprise stands for."""
 _READINGS = ("span", "type", "outside", "weakest", "begun earlier", "goes on", "breaks", "before", "after")
 
 
 class Evidence:
-    """The counts of a corpus, and the tagger's opinion of each token under review with and without its spelling."""
+    """The counts of a corpus, and the tagger's views of each token under review."""
 
-    def __init__(self, table: TokenTable, surprise: Array, blind_surprise: Array) -> None:
-        self.table, self.surprise, self.blind_surprise = table, surprise, blind_surprise
+    def __init__(self, table: TokenTable, views: Array, outside: Array | None = None) -> None:
+        """`outside` is the opinion of the user's model or of an encoder, which is blended into the views."""
+        self.table, self.outside = table, outside
+        self.views = dict(zip(VIEWS, views, strict=True))
+        if outside is not None:
+            self.views.update((name, blend(self.views[name], outside, table.labels)) for name in VIEWS[1:])
+        self.surprise = self.views["tagger"]
+        reviewed = table.starts[table.starts <= len(self.surprise)]
+        self.predicted = Labelling(decode(self.views["informed"], reviewed), table.size)
         self.concordance = Concordance(table)
         self._type_shares = (np.bincount(table.mentions.type, minlength=len(table.types) + 1) + 1) / (
             table.mentions.size + 1
@@ -31,11 +37,11 @@ class Evidence:
         capitals = np.bincount(table.sentence_of, self.is_capital[table.words], len(table.sentences))
         self._capital_share = capitals / (np.diff(table.starts) + 1)
 
-    def read(self, stretches: Stretches, *, blind: bool = False) -> Columns:
+    def read(self, stretches: Stretches, surprise: Array | None = None) -> Columns:
         """The tagger's probabilities for each stretch, by the names in `_READINGS`."""
         start, end, kind = stretches
         before, after = self.table.beside(start, -1), self.table.beside(end - 1, 1)
-        readings = _read(self.blind_surprise if blind else self.surprise, PROBABILITY, start, end, kind, before, after)
+        readings = _read(self.surprise if surprise is None else surprise, PROBABILITY, start, end, kind, before, after)
         return dict(zip(_READINGS, readings, strict=True))
 
     def likeliest_types(self, start: Array, end: Array) -> Array:
@@ -49,10 +55,14 @@ class Evidence:
     def _describe(self, stretches: Stretches) -> Iterator[tuple[str, Array]]:
         table, concordance = self.table, self.concordance
         start, end, kind = stretches
-        for view in ("tagger", "context"):
-            for name, probability in self.read(stretches, blind=view == "context").items():
+        for view, surprise in self.views.items():
+            for name, probability in self.read(stretches, surprise).items():
                 yield f"{view}: {name}", logit(probability, 1e-4)
-        for scope, usage in zip(("corpus", "document"), concordance.of_phrases(stretches), strict=True):
+                if view != "context" and name in ("span", "type", "outside", "begun earlier", "goes on"):
+                    yield f"{view}'s probability: {name}", probability
+        everywhere, nearby = concordance.of_phrases(stretches)
+        yield from _shares("phrase in other documents", Usage(*np.maximum(np.subtract(everywhere, nearby), 0)))
+        for scope, usage in (("corpus", everywhere), ("document", nearby)):
             for name, count in zip(usage._fields, usage, strict=True):
                 yield f"phrase in {scope}: {name}", np.log1p(count)
             yield from _shares(f"phrase in {scope}", usage)
@@ -82,6 +92,16 @@ class Evidence:
         yield "mixed capitals", (capitals > 0) & (capitals < end - start)
         yield "type's share", np.log(self._type_shares[kind] * max(len(table.types), 1))
         yield "sentence: capitals", self._capital_share[table.sentence_of[start]]
+
+
+def blend(first: Array, second: Array, labels: Array) -> Array:
+    """A mixture of two opinions, weighted by how well each foresees the labels. Neither is ever silenced."""
+    places = np.arange(len(first))
+    given = [PROBABILITY[surprise[places, labels[places]]] for surprise in (first, second)]
+    ours, theirs = (probability[np.minimum(*given) < 0.9] for probability in given)
+    share = max(np.arange(0.3, 0.91, 0.1), key=lambda share: np.log((1 - share) * ours + share * theirs).sum())
+    mixed: Array = to_surprise((1 - share) * PROBABILITY[:, None] + share * PROBABILITY)[first, second]
+    return mixed
 
 
 def _shares(name: str, usage: Usage) -> Iterator[tuple[str, Array]]:

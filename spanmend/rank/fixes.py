@@ -17,6 +17,7 @@ _MOVES = np.array(
     + [(left, right) for left in (-2, -1, 1, 2) for right in (-2, -1, 1, 2) if abs(left) + abs(right) < 4]
 )
 _MOST_TYPES = 20
+_SPREAD = 0.6
 
 
 class Alternatives:
@@ -30,6 +31,11 @@ class Alternatives:
         fits = (table.starts[sentence] <= starts) & (ends <= table.starts[sentence + 1])
         fits &= (starts < ends) & (starts < end[:, None]) & (ends > start[:, None])
         moved, starts, ends = np.nonzero(fits)[0], starts[fits], ends[fits]
+        places = np.concatenate([np.stack([moved, starts, ends]), *_further_places(sites, rows)], axis=1)
+        moved, starts, ends = places[:, np.unique(mix(*places), return_index=True)[1]]
+        possible = (starts != start[moved]) | (ends != end[moved])
+        possible &= ~sites.is_gap[rows][moved] | (table.labelling.state(starts, ends) == NO_TYPE)
+        moved, starts, ends = moved[possible], starts[possible], ends[possible]
         likeliest = evidence.likeliest_types(starts, ends).argmax(axis=1)
         usual = evidence.concordance.usual_type(starts, ends)
         second = np.where((usual >= 0) & (usual != kind[moved]), usual, likeliest)
@@ -87,6 +93,9 @@ class Alternatives:
             "starts later": np.log1p(np.maximum(start - site.start, 0)),
             "ends earlier": np.log1p(np.maximum(site.end - end, 0)),
             "ends later": np.log1p(np.maximum(end - site.end, 0)),
+            "predicted": sites.evidence.predicted.state(start, end) == kind,
+            "joins a run": np.bincount(owner, beyond & (table.labelling.type_at(inside) == kind[owner]), len(start))
+            == np.maximum(end - start - (site.end - site.start), 1),
             "moves both": (start != site.start) & (end != site.end),
             "merges": np.bincount(owner, beyond & held, len(start)) > 0,
             "cuts another": (cuts[0] & (start < site.start)) | (cuts[1] & (end > site.end)),
@@ -95,7 +104,7 @@ class Alternatives:
         columns.update((name, column.astype(np.float32)) for name, column in relation.items())
         return columns
 
-    def keys(self) -> Iterator[tuple[str, Array]]:
+    def keys(self) -> Iterator[tuple[float, Array]]:
         """What a fix has in common with others, so that making one says something about them."""
         sites, table = self.sites, self.sites.evidence.table
         site, present, phrase = sites.stretches.take(self.site), sites.present_type[self.site], sites.phrase[self.site]
@@ -103,7 +112,7 @@ class Alternatives:
         left, right = np.sign(start - site.start), np.sign(end - site.end)
         move = mix(left, right, kind == NO_TYPE, present == NO_TYPE)
         edges = start, end - 1, table.beside(start, -1), table.beside(end - 1, 1)
-        first, last, before, after = (table.traits[table.word_at(places)] for places in edges)
+        first, last, before, after = (table.traits_at(places) for places in edges)
         shared = {
             "move": (move, kind == present),
             "exact move": (start - site.start, end - site.end, present, kind),
@@ -126,7 +135,15 @@ class Alternatives:
             "left edge": (before[:, Trait.SHAPE], first[:, Trait.SHAPE], left),
             "right edge": (last[:, Trait.SHAPE], after[:, Trait.SHAPE], right),
         }
-        return ((name, mix(*columns)) for name, columns in shared.items())
+        return ((_SPREAD, mix(*columns)) for columns in shared.values())
+
+
+def _further_places(sites: Sites, rows: Array) -> Iterator[Array]:
+    """Rows of an owner, a start and an end: the tagger's own spans there, and the whole run of adjoining mentions."""
+    evidence, (start, end, _) = sites.evidence, sites.stretches.take(rows)
+    for mentions in (evidence.predicted.mentions, sites.runs):
+        owner, touched = mentions.overlapping(start, end)
+        yield np.stack([owner, mentions.start[touched], mentions.end[touched]])
 
 
 def _decides(name: str) -> bool:

@@ -1,12 +1,16 @@
 """A candidate as `scan` and `simulate` write it: for programs, and for people."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus, Sentence, Span, Spans
 from spanmend.corpus.schemes import to_bio
 from spanmend.corpus.text import bracketed, display
 from spanmend.rank.candidate import Candidate
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _CONTEXT_TOKENS = 12
 
@@ -38,6 +42,20 @@ def as_record(corpus: Corpus, candidate: Candidate) -> dict[str, Any]:
         "findings": findings,
         "suggested": suggested_tags(corpus, candidate),
     }
+
+
+def candidate_table(corpus: Corpus, candidates: Iterable[Candidate]) -> "pd.DataFrame":
+    """A row for each candidate. `sentence` is its number in the corpus, and `reason` that of its first finding."""
+    import pandas as pd
+
+    rows = []
+    for number, score, findings, suggested in candidates:
+        sentence, text = corpus.sentences[number], display(corpus.sentences[number])
+        labellings = bracketed(text, sentence.spans), None if suggested is None else bracketed(text, suggested)
+        detectors = ", ".join(dict.fromkeys(finding.detector for finding in findings))
+        place = corpus.locate(number)[0].name, sentence.line, number
+        rows.append((*place, score, *labellings, detectors, findings[0].reason))
+    return pd.DataFrame(rows, columns=["file", "line", "sentence", "score", "text", "suggested", "detectors", "reason"])
 
 
 def as_text(corpus: Corpus, candidate: Candidate) -> str:

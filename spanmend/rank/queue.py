@@ -23,11 +23,12 @@ from spanmend.rank.settled import Settled
 from spanmend.rank.suggestion import Offer, suggest
 
 if TYPE_CHECKING:
-    from spanmend.rank.learner import Learner
+    from spanmend.rank.learner import Learner, Weights
 
 FLAGGED_SCORE = 0.2
 """The model flags a sentence from this probability on. Rules and chosen detectors flag whatever they find."""
 _UNEXAMINED_SCORE = 0.001
+_CORRECTION_FLOOR = 0.4  # the model weighs corrections too, but knows nothing of places that it has no site for
 
 
 class ReviewQueue:
@@ -38,9 +39,14 @@ class ReviewQueue:
     flagged: Array
     """Whether each sentence is open and suspicious enough to be listed."""
 
-    def __init__(self, scan: Scan, learner: "Learner | None") -> None:
-        self.corpus, self._scan, self._learner = scan.corpus, scan, learner
+    def __init__(self, scan: Scan, weights: "Weights | None" = None, progress: Progress = silent) -> None:
+        self.corpus, self._scan = scan.corpus, scan
         self._beliefs = Beliefs(scan.findings, len(scan.corpus.sentences), scan.advisory)
+        self._learner: Learner | None = None
+        if scan.views is not None:
+            from spanmend.rank import learner  # it starts Numba
+
+            self._learner = learner.Learner(scan, weights or learner.shipped_weights(), progress)
         self.learn({})
 
     @classmethod
@@ -55,35 +61,22 @@ class ReviewQueue:
         progress: Progress = silent,
     ) -> "ReviewQueue":
         """Gather the evidence, or take it from the `cache` folder. `reading` applies to reference files."""
-        scan = Scan(corpus, detecting, ranking, reading, cache, progress)
-        if scan.surprises is None:
-            return cls(scan, None)
-        # Numba takes a moment to start, which the detectors alone should not wait for.
-        from spanmend.rank.evidence import Evidence
-        from spanmend.rank.learner import Learner, Weights
-        from spanmend.rank.sites import Sites
-
-        progress("Weighing the evidence", 0)
-        sites = Sites(Evidence(scan.table, *scan.surprises))
-        progress("Weighing the evidence", 0.4)
-        return cls(scan, Learner(sites, Weights.load()))
+        return cls(Scan(corpus, detecting, ranking, reading, cache, progress), progress=progress)
 
     def learn(self, outcomes: Mapping[int, Outcome]) -> None:
         """Take in all that is settled so far, in the order of review, in place of what was told before."""
         self._settled = settled = Settled(self.corpus.sentences, outcomes)
         self._beliefs.learn(settled)
         found = self._beliefs.scores()
-        self._corrections = None
-        if self._learner or (self._scan.learns_corrections and settled.changes):
-            self._corrections = Corrections(self._scan.table, settled)
-        if self._learner and self._corrections:
-            self._learner.learn(settled, self._corrections)
+        modelled = np.full(len(found), _UNEXAMINED_SCORE)
+        if self._learner:
+            self._learner.learn(settled)
             modelled = self._learner.scores()
-        else:
-            modelled = np.full(len(found), _UNEXAMINED_SCORE)
-            if self._corrections:
-                unseen = ~self._corrections.is_seen
-                np.maximum.at(modelled, self._corrections.sentence[unseen], self._corrections.confidence[unseen])
+        self._corrections: Corrections | None = None
+        if self._scan.learns_corrections and settled.changes:
+            self._corrections = corrections = Corrections(self._scan.table, settled)
+            unseen = ~corrections.is_seen
+            np.maximum.at(modelled, corrections.sentence[unseen], _CORRECTION_FLOOR * corrections.confidence[unseen])
         self.scores = np.where(settled.whole, 0, 1 - (1 - found) * (1 - modelled))
         self.flagged = ((found > 0) | (modelled >= FLAGGED_SCORE)) & ~settled.whole
 
@@ -100,7 +93,7 @@ class ReviewQueue:
     def proposals(self) -> list[Finding]:
         """The open findings that can be decided in groups or as sections, at most one for a place."""
         findings = list(self._beliefs.proposals())
-        if self._corrections and self._scan.learns_corrections:
+        if self._corrections:
             findings += self._corrections.proposals()
         findings.sort(key=lambda finding: (finding.sentence, self._precedence(finding), -finding.confidence))
         kept: list[Finding] = []
@@ -121,8 +114,8 @@ class ReviewQueue:
 
     def _candidates(self, numbers: Sequence[int]) -> list[Candidate]:
         guesses: dict[int, list[Offer]] = defaultdict(list)
-        for finding, unchanged in self._learner.findings(numbers) if self._learner else ():
-            guesses[finding.sentence].append(Offer(finding, unchanged))
+        for offer in self._learner.offers(numbers) if self._learner else ():
+            guesses[offer.finding.sentence].append(offer)
         return [self._candidate(number, guesses[number]) for number in numbers]
 
     def _candidate(self, number: int, offers: list[Offer]) -> Candidate:
@@ -135,7 +128,7 @@ class ReviewQueue:
             else:
                 detected.append(finding)
                 offers.append(Offer(finding, 1 - finding.confidence, firm=not sunk))
-        if self._corrections and self._scan.learns_corrections:
+        if self._corrections:
             offers += (
                 Offer(f, 1 - f.confidence, firm=True) for f, usual in self._corrections.in_sentence(number) if usual
             )

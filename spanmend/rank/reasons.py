@@ -42,8 +42,6 @@ def explain(tokens: Sequence[str], fix: Edit, grounds: Grounds, judge: str) -> t
         return f"{judge} reads {quoted} as {label} ({min(grounds.probability, 0.99):.0%})", "wrong"
     if grounds.lift > 1:
         return f"Similar places were corrected: {quoted} may be {label}", "wrong"
-    if grounds.agreeing:
-        return f"{quoted} is {label} in {out_of(grounds.agreeing, grounds.places)}", "inconsistent"
     if fix.removed and grounds.present_probability < 0.5:
         doubted = spell(tokens, Span(0, 0, ""), fix.removed[:1])
         return f"{judge} doubts {doubted}: {quoted} may be {label}", "wrong"

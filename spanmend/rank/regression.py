@@ -7,7 +7,8 @@ import numpy as np
 
 from spanmend.rank.arrays import Array, compiled, mix, sigmoid
 
-_SLOT_BITS = 22
+_SLOT_BITS = 21
+_NEWTON_STEPS, _GRADIENT_STEPS = 6, 12
 
 
 class Network(NamedTuple):
@@ -24,9 +25,11 @@ class Network(NamedTuple):
     def load(cls, stored: Mapping[str, Any]) -> "Network":
         return cls(stored["columns"], *(np.array(stored[field], np.float32) for field in cls._fields[1:]))
 
-    def standardize(self, columns: Mapping[str, Array]) -> Array:
-        inputs = np.stack([columns[name] for name in self.columns], axis=1)
-        inputs -= self.centre
+    def standardize(self, columns: Mapping[str, Array] | Array) -> Array:
+        """The network's inputs, from columns by name or from a matrix that has them in order."""
+        if isinstance(columns, Mapping):
+            columns = np.stack([columns[name] for name in self.columns], axis=1)
+        inputs: Array = columns - self.centre
         inputs /= self.scale
         return np.clip(inputs, -5, 5, out=inputs)
 
@@ -37,80 +40,94 @@ class Network(NamedTuple):
 
 
 class Examples(NamedTuple):
-    """Things to judge: their log-odds before any verdict, their features, and their keys as a slot for each family."""
+    """Things to judge, by their features and by their keys, each hashed to a slot of one table.
 
-    prior: Array
+    Features are scaled so that their weights are expected to be about 1; `spreads` says the same of each family of keys.
+    """
+
     features: Array
     slots: Array
+    spreads: Array
+
+    @classmethod
+    def of(cls, features: Array, families: Iterable[tuple[float, Array]]) -> "Examples":
+        shift = np.uint64(64 - _SLOT_BITS)
+        hashed = [(spread, (mix(keys, n) >> shift).astype(np.int32)) for n, (spread, keys) in enumerate(families)]
+        spreads, slots = zip(*hashed, strict=True)
+        return cls(np.ascontiguousarray(features, np.float32), np.stack(slots, axis=1), np.array(spreads, np.float32))
 
     def take(self, rows: Array) -> "Examples":
-        return Examples(self.prior[rows], self.features[rows], self.slots[rows])
-
-
-def to_slots(families: Iterable[Array]) -> Array:
-    """Hash each family's keys into one table, so that an effect is found by an index."""
-    shift = np.uint64(64 - _SLOT_BITS)
-    return np.stack([(mix(keys, family) >> shift).astype(np.int32) for family, keys in enumerate(families)], axis=1)
+        return Examples(self.features[rows], self.slots[rows], self.spreads)
 
 
 class Adjustment(NamedTuple):
-    """What verdicts have taught: a change to each feature's weight, and an effect for each key that they met."""
+    """What verdicts have taught: a weight for each feature, and an effect for each slot that they met."""
 
     weights: Array
+    slots: Array
     effects: Array
 
     def __call__(self, examples: Examples) -> Array:
-        logits: Array = examples.prior + examples.features @ self.weights + _gather(examples.slots, self.effects)
-        return logits
+        """How much to add to each example's log-odds."""
+        table = np.zeros(1 << _SLOT_BITS, np.float32)
+        table[self.slots] = self.effects
+        shifts: Array = examples.features @ self.weights + _gather(examples.slots, table)
+        return shifts
 
-    @classmethod
-    def fit(cls, examples: Examples, answers: Array, feature_spread: Array, family_spread: Array) -> "Adjustment":
-        """Logistic regression with a normal prior of the given spread on each weight, by Newton's method."""
-        used, first, slots = np.unique(examples.slots, return_index=True, return_inverse=True)
-        slots, features, dense = (
-            slots.reshape(examples.slots.shape).astype(np.int32),
-            examples.features,
-            len(feature_spread),
-        )
-        precision = (np.concatenate([feature_spread, family_spread[first % len(family_spread)]]) ** -2.0).astype(
-            np.float32
-        )
-        answers = answers.astype(np.float32)
 
-        def forward(weights: Array) -> Array:
-            return features @ weights[:dense] + _gather(slots, weights[dense:])
+class Lesson:
+    """Examples that reviewers have judged, ready for logistic regression with a normal prior on each weight."""
 
-        def backward(values: Array, columns: Array = features) -> Array:
-            return np.concatenate([values @ columns, _scatter(slots, values, len(used))])
+    def __init__(self, examples: Examples) -> None:
+        self._features, self._dense = examples.features, examples.features.shape[1]
+        spreads = np.zeros(1 << _SLOT_BITS, np.float32)
+        spreads[examples.slots] = examples.spreads
+        self._used = np.flatnonzero(spreads > 0)
+        self._precision = np.append(np.ones(self._dense, np.float32), spreads[self._used] ** -2)
+        renumbered = spreads.view(np.int32)
+        renumbered[self._used] = np.arange(len(self._used))
+        self._slots = renumbered[examples.slots]
+
+    def fit(self, prior: Array, answers: Array) -> Adjustment:
+        """By Newton's method, always from zero, so that the result depends on the answers and on nothing earlier."""
+        answers, logits, weights = answers.astype(np.float32), prior.astype(np.float32), np.zeros_like(self._precision)
 
         def loss(logits: Array, weights: Array) -> float:
-            return float(np.sum(np.logaddexp(0, logits) - answers * logits) + precision @ weights**2 / 2)
+            return float(np.sum(np.logaddexp(0, logits) - answers * logits) + self._precision @ weights**2 / 2)
 
-        weights, logits, squares = np.zeros_like(precision), examples.prior.astype(np.float32), features**2
-        for _ in range(6):
-            chance = sigmoid(logits)
-            curvature = chance * (1 - chance) + np.float32(0.002)
-            residual = backward(answers - chance) - precision * weights
-            diagonal = backward(curvature, squares) + precision
-            step, direction = np.zeros_like(weights), residual / diagonal
-            size = initial = residual @ direction
-            for _ in range(15):  # conjugate gradients
-                if size <= max(0.01 * initial, 1e-4):
-                    break
-                image = backward(curvature * forward(direction)) + precision * direction
-                length = size / (direction @ image)
-                step += length * direction
-                residual -= length * image
-                previous, size = size, residual @ (residual / diagonal)
-                direction = residual / diagonal + size / previous * direction
-            change, before = forward(step), loss(logits, weights)
+        for _ in range(_NEWTON_STEPS):
+            chance, before = sigmoid(logits), loss(logits, weights)
+            slope = self._backward(answers - chance, self._features) - self._precision * weights
+            step = self._solve(chance * (1 - chance) + np.float32(0.002), slope)
+            change = self._forward(step)
             share = next((s for s in (1, 0.5, 0.25, 0.1) if loss(logits + s * change, weights + s * step) < before), 0)
             weights, logits = weights + share * step, logits + share * change
-            if before - loss(logits, weights) < 0.003 * before:
+            if before - loss(logits, weights) <= 0.005 * before:
                 break
-        effects = np.zeros(1 << _SLOT_BITS, np.float32)
-        effects[used] = weights[dense:]
-        return cls(weights[:dense], effects)
+        return Adjustment(weights[: self._dense], self._used, weights[self._dense :])
+
+    def _solve(self, curvature: Array, residual: Array) -> Array:
+        """A Newton step, roughly, by conjugate gradients."""
+        scale = np.sqrt(self._precision * (self._backward(curvature, self._features**2) + self._precision))
+        step, direction = np.zeros_like(residual), residual / scale
+        size = initial = residual @ direction
+        for _ in range(_GRADIENT_STEPS):
+            if size <= max(0.01 * initial, 1e-4):
+                break
+            image = self._backward(curvature * self._forward(direction), self._features) + self._precision * direction
+            length = size / (direction @ image)
+            step += length * direction
+            residual = residual - length * image
+            previous, size = size, residual @ (residual / scale)
+            direction = residual / scale + size / previous * direction
+        return step
+
+    def _forward(self, weights: Array) -> Array:
+        logits: Array = self._features @ weights[: self._dense] + _gather(self._slots, weights[self._dense :])
+        return logits
+
+    def _backward(self, values: Array, features: Array) -> Array:
+        return np.concatenate([values @ features, _scatter(self._slots, values, len(self._used))])
 
 
 @compiled

@@ -4,14 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from spanmend.rank.arrays import Array, compiled, mix, ranges
-from spanmend.rank.evidence import PROBABILITY, Columns, Evidence
-from spanmend.rank.table import NO_TYPE, PARTIAL, Stretches
+from spanmend.rank.arrays import Array, compiled, mix
+from spanmend.rank.crf import PROBABILITY
+from spanmend.rank.evidence import Columns, Evidence
+from spanmend.rank.table import NO_TYPE, PARTIAL, Labelling, Stretches
 from spanmend.rank.words import Trait
 
+FAULTS = ("wrong", "mistyped", "spurious", "misplaced", "missed")
+"""A mention is wrong in one of the next three ways. The last is a gap's only fault."""
 _LEAST_GAP_PROBABILITY = 0.002
 _MOST_GAPS_PER_TOKEN = 0.12
-_SENTENCES_PER_PASSAGE = 6
 
 
 class Sites:
@@ -26,13 +28,13 @@ class Sites:
         self.sentence = table.sentence_of[self.stretches.start]
         self.present_type = np.where(self.is_gap, NO_TYPE, self.stretches.type)
         self.phrase = table.phrases(self.stretches.start, self.stretches.end)
+        adjoins = (mentions.start[1:] == mentions.end[:-1]) & (table.beside(mentions.start[1:], -1) >= 0)
+        firsts, lasts = np.append(True, ~adjoins)[: mentions.size], np.append(~adjoins, True)[: mentions.size]
+        self.runs = Stretches(mentions.start[firsts], mentions.end[lasts], mentions.type[firsts])
+        """The stretches of mentions that follow one another directly."""
 
     def __len__(self) -> int:
         return len(self.is_gap)
-
-    def overlapping(self, start: Array, end: Array) -> tuple[Array, Array]:
-        """Each site that one of the stretches touches, after that stretch's index."""
-        return ranges(np.searchsorted(self.stretches.end, start, "right"), np.searchsorted(self.stretches.start, end))
 
     def describe(self) -> Columns:
         """The evidence on each site, and how it compares with its document, its type and its phrase elsewhere."""
@@ -53,7 +55,6 @@ class Sites:
         doubt = np.where(is_gap, columns["tagger: outside"] < 0, span < 0)
         yield "doubt in document", _mean(doubt, mix(document, is_gap)) - _mean(doubt, is_gap)
         yield "doubt in type", _mean(doubt, mix(kind, is_gap)) - _mean(doubt, is_gap)
-        yield "doubt in corpus", np.full(len(self), doubt[~is_gap].mean() if len(self) else 0)
         yield "type in document", _mean(~is_gap, mix(document, kind)) - _mean(~is_gap, kind)
         yield "labelled in document", _mean(~is_gap, document) - _mean(~is_gap, np.zeros(len(self)))
         yield "mentions in sentence", np.log1p(np.bincount(self.sentence, ~is_gap)[self.sentence])
@@ -62,59 +63,24 @@ class Sites:
         found = evidence.concordance.occurrences
         found = found.take((found.type == PARTIAL) & (found.start < len(evidence.surprise)))
         usage, _ = evidence.concordance.of_phrases(found._replace(type=np.full(found.size, NO_TYPE)))
-        owner, site = self.overlapping(found.start, found.end)
+        owner, site = self.stretches.overlapping(found.start, found.end)
         within = (found.start[owner] >= start[site]) & (found.end[owner] <= end[site])
         for name, chosen in (("shorter", within), ("longer", ~within)):
             best = np.zeros(len(self))
             np.maximum.at(best, site[chosen], (usage.other / (usage.total + 0.5))[owner[chosen]])
             yield f"{name} phrase elsewhere", best
 
-    def keys(self) -> Iterator[tuple[str, Array]]:
-        """What a site has in common with others, so that a verdict on one says something about them."""
-        evidence, table, present = self.evidence, self.evidence.table, self.present_type
-        start, end, kind = self.stretches
-        is_gap, phrase, document = self.is_gap, self.phrase, table.document_at(start)
-        edges = table.beside(start, -1), table.beside(end - 1, 1)
-        first, last, before, after = (table.traits[table.word_at(places)] for places in (start, end - 1, *edges))
-        shares = evidence.likeliest_types(start, end)
-        likeliest = shares.argmax(axis=1)
-        shares[~is_gap, kind[~is_gap]] = -1
-        rival = shares.argmax(axis=1)
-        neighbours = [np.where(places < 0, PARTIAL, table.labelling.type_at(places)) for places in edges]
-        shape = mix(first[:, Trait.SHAPE], last[:, Trait.SHAPE], np.minimum(end - start, 4))
-        shared = {
-            "kind": (is_gap,),
-            "type": (is_gap, kind),
-            "rival type": (present, rival),
-            "likeliest type": (present, likeliest),
-            "shape": (is_gap, shape),
-            "typed shape": (is_gap, kind, shape),
-            "casing": (present, first[:, Trait.SHAPE], first[:, Trait.CASING], edges[0] < 0),
-            "phrase": (present, phrase),
-            "phrase in document": (present, phrase, document),
-            "phrase in context": (present, phrase, before[:, Trait.LOWER], after[:, Trait.LOWER]),
-            "first word": (present, first[:, Trait.FORM]),
-            "last word": (present, last[:, Trait.FORM]),
-            "first stem": (present, first[:, Trait.STEM]),
-            "last stem": (present, last[:, Trait.STEM]),
-            "prefix": (present, first[:, Trait.PREFIX3]),
-            "suffix": (present, last[:, Trait.SUFFIX3]),
-            "short suffix": (present, last[:, Trait.SUFFIX2]),
-            "word before": (is_gap, before[:, Trait.LOWER]),
-            "word after": (is_gap, after[:, Trait.LOWER]),
-            "typed word before": (is_gap, kind, before[:, Trait.LOWER]),
-            "typed word after": (is_gap, kind, after[:, Trait.LOWER]),
-            "shapes around": (present, before[:, Trait.SHAPE], after[:, Trait.SHAPE]),
-            "label before": (is_gap, neighbours[0] >= 0, before[:, Trait.SHAPE]),
-            "label after": (is_gap, neighbours[1] >= 0, after[:, Trait.SHAPE]),
-            "labels around": (present, *neighbours),
-            "document": (document,),
-            "kind in document": (is_gap, document),
-            "type in document": (is_gap, kind, document),
-            "passage": (present, document, self.sentence // _SENTENCES_PER_PASSAGE),
-            "sentence": (self.sentence,),
-        }
-        return ((name, mix(*columns)) for name, columns in shared.items())
+    def faults(self, rows: Array, final: Labelling) -> dict[str, Array]:
+        """What reviewers found wrong with these sites, by the names in FAULTS.
+
+        A gap is missed only where a wholly new mention touches it: growing a neighbour is that neighbour's fault.
+        """
+        start, end, kind = self.stretches.take(rows)
+        state, mentions = final.state(start, end), final.mentions
+        new = mentions.take(self.evidence.table.labelling.state(mentions.start, mentions.end) == NO_TYPE)
+        missed = np.isin(rows, self.stretches.overlapping(new.start, new.end)[1])
+        found = state != kind, (state >= 0) & (state != kind), state == NO_TYPE, state == PARTIAL, missed
+        return dict(zip(FAULTS, found, strict=True))
 
 
 def _mean(values: Array, groups: Array) -> Array:
@@ -130,7 +96,7 @@ def _find_gaps(evidence: Evidence) -> Stretches:
     free = table.labelling.owner[:size] < 0
     joined = np.append(free[1:] & (table.sentence_of[1:size] == table.sentence_of[: size - 1]), False)
     proposals = []
-    for surprise, trust in ((evidence.surprise, 1), (evidence.blind_surprise, 0.1)):
+    for surprise, trust in ((evidence.surprise, 1), (evidence.views["context"], 0.1)):
         start = np.flatnonzero(free & (1 - PROBABILITY[surprise[:, 0]] > _LEAST_GAP_PROBABILITY / trust))
         end, probability = _grow(surprise, PROBABILITY, start, joined)
         proposals.append((start, end, trust * probability))

@@ -1,6 +1,6 @@
 """A corpus as flat arrays, in which a place is a token's position from the start of the first sentence."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, count
@@ -14,6 +14,7 @@ from spanmend.rank.words import Trait, casing_classes, word_traits
 
 NO_TYPE = -1
 PARTIAL = -2
+RARE_TYPES = ""
 _UNMARKED_DOCUMENT_TOKENS = 500
 _LONGEST_DOCUMENT_TOKENS = 3000
 _PHRASE_BASE = 0x9E3779B97F4A7C15
@@ -32,6 +33,10 @@ class Stretches(NamedTuple):
 
     def take(self, rows: Array | slice) -> "Stretches":
         return Stretches(self.start[rows], self.end[rows], self.type[rows])
+
+    def overlapping(self, start: Array, end: Array) -> tuple[Array, Array]:
+        """Each of these, which must be in order and apart, that a given stretch touches, after that stretch's index."""
+        return ranges(np.searchsorted(self.end, start, "right"), np.searchsorted(self.start, end))
 
     @classmethod
     def join(cls, parts: Iterable["Stretches"]) -> "Stretches":
@@ -62,7 +67,10 @@ class Labelling:
 class TokenTable:
     """Words, mentions, sentences and documents. With T types, label 0 is outside, 1 + t begins, 1 + T + t continues."""
 
-    def __init__(self, files: Sequence[Sequence[Sentence]], casing: Mapping[str, int] | None = None) -> None:
+    def __init__(
+        self, files: Sequence[Sequence[Sentence]], casing: Mapping[str, int] | None = None, most_types: int = 80
+    ) -> None:
+        """Work grows with the number of types, so those after the `most_types` commonest are all RARE_TYPES."""
         self.sentences = sentences = list(chain.from_iterable(files))
         self.starts = np.cumsum([0, *(len(sentence.tokens) for sentence in sentences)])
         self.size = int(self.starts[-1])
@@ -71,7 +79,8 @@ class TokenTable:
         self.words = np.fromiter(map(vocabulary.__getitem__, tokens), np.int32, self.size)
         self.vocabulary = ["", *vocabulary]
         self.sentence_of = np.repeat(np.arange(len(sentences), dtype=np.int32), np.diff(self.starts))
-        self.types = sorted({span.type for sentence in sentences for span in sentence.spans})
+        common = Counter(span.type for sentence in sentences for span in sentence.spans).most_common()
+        self.types = sorted(name for name, _ in common[:most_types]) + [RARE_TYPES] * (len(common) > most_types)
         self.mentions = self.stretches(enumerate(sentence.spans for sentence in sentences))
         self.labelling = Labelling(self.mentions, self.size)
         self.documents = self._number_documents(files)
@@ -81,7 +90,8 @@ class TokenTable:
     def stretches(self, labelled: Iterable[tuple[int, Spans]]) -> Stretches:
         """The spans of numbered sentences. A type that the corpus lacks gets the index after the last."""
         index = {name: position for position, name in enumerate(self.types)}
-        rows = [(number, *span[:2], index.get(span.type, len(index))) for number, spans in labelled for span in spans]
+        unknown = index.get(RARE_TYPES, len(index))
+        rows = [(number, *span[:2], index.get(span.type, unknown)) for number, spans in labelled for span in spans]
         sentence, start, end, kind = np.array(rows, np.int64).reshape(-1, 4).T
         return Stretches(self.starts[sentence] + start, self.starts[sentence] + end, kind)
 
@@ -114,6 +124,9 @@ class TokenTable:
         """The place at an offset from each one, or -1 where that leaves the sentence."""
         there = np.clip(places + offset, 0, self.size - 1)
         return np.where((there == places + offset) & (self.sentence_of[there] == self.sentence_of[places]), there, -1)
+
+    def traits_at(self, places: Array) -> Array:
+        return self.traits[self.word_at(places)]
 
     def word_at(self, places: Array) -> Array:
         return np.where(places < 0, 0, self.words[places])

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from spanmend.corpus.limits import MAX_TYPES
 from spanmend.corpus.model import Sentence, Span, Spans
 from spanmend.progress import Progress, silent
 from spanmend.rank import crf
-from spanmend.rank.arrays import Array
+from spanmend.rank.arrays import Array, mix
 from spanmend.rank.table import Stretches, TokenTable
 from spanmend.rank.words import Trait
 
@@ -38,11 +39,19 @@ _CONTEXT: tuple[tuple[int, ...], ...] = (
     (-2, _SHAPE, -1, _SHAPE, 0, _SHAPE),
     (0, _SHAPE, 1, _SHAPE, 2, _SHAPE),
 )
-_TEMPLATES = np.array([(*template, 0, 0, 0, 0, 0, 0)[:6] for template in _SPELLING + _CONTEXT], np.int64)
-_IS_SPELLING = np.arange(len(_TEMPLATES)) < len(_SPELLING)
-_EVERYTHING = np.ones(len(_TEMPLATES), bool)
+_NEARBY: tuple[tuple[int, ...], ...] = (
+    *((0, note) for note in (-1, -2, -3, -4)),
+    (0, -1, 0, -2, 0, _SHAPE),
+    (0, -3, 0, -4),
+)
+_TEMPLATES = np.array([(*template, 0, 0, 0, 0, 0, 0)[:6] for template in _CONTEXT + _SPELLING + _NEARBY], np.int64)
+_SIGHTS = np.cumsum([len(_CONTEXT), len(_SPELLING), len(_NEARBY)])
+VIEWS = ("context", "tagger", "informed")
+"""A token is tagged three times: blind to its spelling, with it, and knowing its word's labels in the document."""
+_NO_NOTES = np.zeros((0, 4), np.int16)
 _MOST_WEIGHTS = 50_000_000
-FOLDS = 5
+_SMALL_CORPUS_CELLS = 1_200_000
+_PLACE_BITS = np.uint64(30)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,16 +64,17 @@ class Tagger:
 
     @classmethod
     def train(cls, sentences: Iterable[Sentence], *, seed: int = 0) -> "Tagger":
-        table = TokenTable([list(sentences)])
-        return cls(table.types, table.casing, _train(table, np.full(len(table.sentences), -1), 1, seed, silent))
+        table = TokenTable([list(sentences)], most_types=MAX_TYPES)
+        folds, sights = np.full(len(table.sentences), -1), _SIGHTS[[0] + [1] * 6]
+        return cls(table.types, table.casing, _train(table, _NO_NOTES, folds, 1, sights, 10, seed, silent))
 
     def predict(self, token_lists: Iterable[Sequence[str]]) -> list[Spans]:
         table = TokenTable([[Sentence(tuple(tokens)) for tokens in token_lists]], self.casing)
         found: list[list[Span]] = [[] for _ in table.sentences]
         if table.size:
-            folds, types = np.zeros(len(found), np.int64), len(self.types)
-            surprise = crf.surprises(
-                table.words, table.starts, table.traits, _TEMPLATES, _EVERYTHING, folds, types, self.weights
+            text, folds = (table.words, table.starts, table.traits, _NO_NOTES), np.zeros(len(found), np.int64)
+            (surprise,) = crf.surprises(
+                text, _TEMPLATES[: _SIGHTS[1]], _SIGHTS[1:2], folds, len(self.types), self.weights
             )
             mentions = decode(surprise, table.starts)
             for start, end, kind in zip(*(column.tolist() for column in mentions), strict=True):
@@ -82,44 +92,69 @@ def decode(surprise: Array, starts: Array) -> Stretches:
     return Stretches(boundaries[opens], boundaries[opens + 1], labels[boundaries[opens]].astype(np.int64) - 1)
 
 
-def assign_folds(table: TokenTable, reviewed: int) -> Array:
+def assign_folds(table: TokenTable, reviewed: int, count: int) -> Array:
     """A fold for each of the first `reviewed` sentences, and -1 for the reference sentences after them.
 
     Folds go by document, since an annotator repeats a mistake within one, and copies of a sentence share theirs.
     """
-    folds: Array = table.documents[table.first_copy] % FOLDS
+    folds: Array = table.documents[table.first_copy] % count
     folds[table.first_copy >= reviewed] = -1
     return folds
 
 
-def out_of_fold(table: TokenTable, reviewed: int, progress: Progress = silent) -> tuple[Array, Array]:
-    """Each label's surprise at each token under review: from all the evidence, and blind to the word's spelling."""
-    folds = assign_folds(table, reviewed)
-    weights = _train(table, folds, FOLDS, 0, progress)
-    full, blind = (
-        crf.surprises(
-            table.words, table.starts, table.traits, _TEMPLATES, used, folds[:reviewed], len(table.types), weights
-        )
-        for used in (_EVERYTHING, ~_IS_SPELLING)
+def out_of_fold(table: TokenTable, reviewed: int, progress: Progress = silent) -> Array:
+    """For each of the VIEWS, each label's surprise at each token under review. Small corpora get more work."""
+    fold_count = 10 if table.size * (2 * len(table.types) + 1) < _SMALL_CORPUS_CELLS else 5
+    epochs = int(np.clip(1_000_000 // table.size, 2, 8))
+    folds, notes = assign_folds(table, reviewed, fold_count), _labels_nearby(table)
+    weights = _train(table, notes, folds, fold_count, _SIGHTS[[0, 1, 1, 2, 2]], epochs, 0, progress)
+    progress("Tagging", 0)
+    text = table.words, table.starts, table.traits, notes
+    return crf.surprises(text, _TEMPLATES, _SIGHTS, folds[:reviewed], len(table.types), weights)
+
+
+def _labels_nearby(table: TokenTable) -> Array:
+    """Notes on how each token's two word pairs, its word and its stem are labelled just before and after in the document."""
+    places, documents = np.arange(table.size, dtype=np.uint64), table.documents[table.sentence_of]
+    forms, stems = (table.traits[table.words, trait] for trait in (Trait.FORM, Trait.STEM))
+    labels, types = table.labels + 1, table.labelling.type_at(places).astype(np.int16) + 2
+    notes = np.zeros((table.size, 4), np.int16)
+    kinds = (
+        ((forms, np.roll(forms, -1)), labels),
+        ((forms, np.roll(forms, 1)), labels),
+        ((forms,), types),
+        ((stems,), types),
     )
-    return full, blind
+    for column, (parts, values) in enumerate(kinds):
+        ordered = np.sort(mix(documents, *parts) << _PLACE_BITS | places)
+        keys = ordered >> _PLACE_BITS
+        order, same = ordered - (keys << _PLACE_BITS), keys[1:] == keys[:-1]
+        around = np.append(0, same * values[order[:-1]]), np.append(same * values[order[1:]], 0)
+        greater, lesser = np.maximum(*around), np.minimum(*around)
+        notes[order, column] = 2 * greater + ((lesser > 0) & (lesser != greater))
+    return notes
 
 
-def _train(table: TokenTable, folds: Array, fold_count: int, seed: int, progress: Progress) -> Array:
-    types = len(table.types)
+def _train(
+    table: TokenTable,
+    notes: Array,
+    folds: Array,
+    fold_count: int,
+    sights: Array,
+    epochs: int,
+    seed: int,
+    progress: Progress,
+) -> Array:
+    types, text = len(table.types), (table.words, table.starts, table.traits, notes)
     width = fold_count * (2 * types + 1)
     rows = 1 << int(np.log2(min(4 * table.size + 1024, _MOST_WEIGHTS // width)))
     weights, squares = np.zeros((rows, width), np.float32), np.zeros((rows, width), np.float32)
-    easy = np.zeros(table.size, bool)
-    epochs = int(np.clip(2_000_000 // (table.size + 1), 3, 10)) if table.size else 0
-    random = np.random.default_rng(seed)
-    for epoch in range(epochs):
-        order = random.permutation(np.flatnonzero(~table.is_repeat))
-        parts = np.array_split(order, 1 + table.size // 200_000)
+    easy, random = np.zeros(table.size, bool), np.random.default_rng(seed)
+    for epoch in range(epochs if table.size else 0):
+        order, drawn = random.permutation(np.flatnonzero(~table.is_repeat)), random.choice(sights, len(folds))
+        parts = np.array_split(order, 1 + table.size // 100_000)
         for done, part in enumerate(parts):
             progress("Training a tagger", (epoch + done / len(parts)) / epochs)
-            crf.train_epoch(
-                *(table.words, table.starts, table.labels, table.traits, _TEMPLATES, _IS_SPELLING),
-                *(part, folds, types, weights, squares, easy, int(random.integers(1 << 62))),
-            )
+            dice = int(random.integers(1 << 62))
+            crf.train_epoch(text, table.labels, _TEMPLATES, part, drawn, folds, types, weights, squares, easy, dice)
     return weights

@@ -1,0 +1,105 @@
+"""Fit the priors that ship with the ranking, and write them to spanmend/rank/weights.json.
+
+    python -m benchmarks.fit_weights PAIRS
+
+The file holds a few numbers for each kind of evidence, and no word or type of any corpus.
+"""
+
+import json
+import sys
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from benchmarks.networks import binary_loss, blank_network, choice_loss, fit_network
+from benchmarks.pairs import Pair, load_pairs
+from spanmend.rank import learner
+from spanmend.rank.arrays import Array, mix
+from spanmend.rank.evidence import Columns
+from spanmend.rank.fixes import Alternatives
+from spanmend.rank.regression import Network
+from spanmend.rank.sites import FAULTS
+from spanmend.rank.table import Labelling
+
+# Each corpus errs in its own way, so what carries over to the next one is a heavily shrunk model.
+FAULT_DECAY = 350
+FIX_DECAY, FIX_HIDDEN_DECAY, FIX_UNITS = 10, 10, 8
+MOST_FIXES = 500
+
+
+class Sample(NamedTuple):
+    """Rows to fit on. A row's group is its site where the rows are alternatives."""
+
+    columns: Columns
+    answers: Array
+    weights: Array
+    groups: Array
+
+
+@cache
+def samples(pair: Pair) -> dict[str, Sample]:
+    """For each fault and for the fix, rows that weigh about the same in all, however large the corpus."""
+    sites, table, random = learner.sites_of(pair.scan), pair.scan.table, np.random.default_rng(0)
+    final = Labelling(table.stretches(enumerate(pair.truth)), table.size)
+    columns, faults = sites.describe(), sites.faults(np.arange(len(sites)), final)
+    is_easy = np.where(sites.is_gap, columns["tagger: outside"] > 3, columns["tagger: span"] > 2)
+    result = {}
+    for fault, found in faults.items():
+        eligible = sites.is_gap == (fault == "missed")
+        _, case, repeats = np.unique(
+            mix(sites.phrase, sites.present_type, found), return_inverse=True, return_counts=True
+        )
+        weights = repeats[case] ** -0.5  # one mistake made a hundred times is not a hundred lessons
+        kept = np.zeros(len(sites))
+        for stratum, most in ((found, 1000), (~found & is_easy, 1500), (~found & ~is_easy, 2500)):
+            kept[stratum & eligible] = min(1, most / max(np.count_nonzero(stratum & eligible), 1))
+        rows = np.flatnonzero(random.random(len(sites)) < kept)
+        weights = weights[rows] / kept[rows] * 150 / (weights[found & eligible].sum() + 50)
+        if np.count_nonzero(found & eligible) >= 3:
+            result[fault] = Sample({name: column[rows] for name, column in columns.items()}, found[rows], weights, rows)
+
+    wrong = random.permutation(np.flatnonzero(np.where(sites.is_gap, faults["missed"], faults["wrong"])))
+    tried = Alternatives(sites, wrong)
+    fixable = wrong[np.bincount(tried.owner, tried.are_right(final)) > 0][:MOST_FIXES]
+    options = Alternatives(sites, fixable)
+    weights = np.full(len(options.owner), 200 / len(fixable))
+    return result | {"fix": Sample(options.describe(), options.are_right(final), weights, options.owner)}
+
+
+def fit(pairs: Sequence[Pair]) -> learner.Weights:
+    """Pairs that share their text share some of their weight."""
+    shares = {pair: sum(map(pair.is_related, pairs)) ** -0.5 for pair in pairs}
+    networks: dict[str, Network] = {}
+    for name in (*FAULTS, "fix"):
+        parts = {pair: samples(pair)[name] for pair in pairs if name in samples(pair)}
+        names = next(iter(parts.values())).columns
+        columns = {column: np.concatenate([part.columns[column] for part in parts.values()]) for column in names}
+        answers = np.concatenate([part.answers for part in parts.values()]).astype(float)
+        weights = np.concatenate([shares[pair] * part.weights for pair, part in parts.items()])
+        corpus = np.repeat(np.arange(len(parts)), [len(part.answers) for part in parts.values()])
+        network = blank_network(columns, FIX_UNITS if name == "fix" else 0)
+        if name == "fix":
+            owners = corpus * MOST_FIXES + np.concatenate([part.groups for part in parts.values()])
+            loss, decays = choice_loss(answers, weights, owners), (FIX_DECAY, FIX_HIDDEN_DECAY)
+        else:
+            loss, decays = binary_loss(answers, weights, corpus), (FAULT_DECAY, FAULT_DECAY)
+        networks[name] = fit_network(network, network.standardize(columns), loss, *decays)
+    return networks
+
+
+def write(weights: learner.Weights, path: Path) -> None:
+    def field(name: str, value: list[str] | Array) -> str:
+        return f'  "{name}": {json.dumps(value if isinstance(value, list) else value.astype(float).round(4).tolist())}'
+
+    networks = (
+        f' "{name}": {{\n' + ",\n".join(field(*item) for item in network._asdict().items()) + "\n }"
+        for name, network in weights.items()
+    )
+    path.write_text('{"version": 1, "networks": {\n' + ",\n".join(networks) + "\n}}\n")
+
+
+if __name__ == "__main__":
+    write(fit(load_pairs(Path(sys.argv[1]))), Path(learner.__file__).with_name("weights.json"))

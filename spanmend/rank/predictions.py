@@ -1,0 +1,111 @@
+"""Tags or probabilities from the user's own model, as each label's probability at each token."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from spanmend.corpus.decoding import Encoded
+from spanmend.corpus.formats.base import quoted
+from spanmend.corpus.model import Corpus
+from spanmend.corpus.options import ReadOptions
+from spanmend.corpus.reading import read_corpus
+from spanmend.corpus.schemes import to_bio
+from spanmend.errors import CorpusError, SpanmendError
+from spanmend.rank.arrays import Array
+from spanmend.rank.crf import to_surprise
+
+_SHAPES = (
+    'Give "probabilities" with an entry for each token: an object such as {"O": 0.1, "B-PER": 0.9}, '
+    'or a list of numbers in the order of the line\'s "labels".'
+)
+
+
+class _Predicted(NamedTuple):
+    """One sentence, with the probability of some tags at each token."""
+
+    path: Path
+    line: int
+    tokens: Sequence[str] | None
+    tags: list[dict[str, float]]
+
+
+def read_predictions(paths: Sequence[Path], corpus: Corpus, types: Sequence[str], reading: ReadOptions) -> Array:
+    """Each label's surprise at each token. The files together must hold the corpus's sentences, in its order."""
+    columns = _Columns(types, set(corpus.type_counts))
+    predicted = (sentence for path in paths for sentence in _read(path, reading))
+    rows, differs = [], False
+    for number, (ours, theirs) in enumerate(zip(corpus.sentences, predicted, strict=False)):
+        if len(theirs.tags) != len(ours.tokens) or tuple(theirs.tokens or ours.tokens) != ours.tokens:
+            place = f"line {ours.line} of {corpus.locate(number)[0].path}"
+            problem = f"the tokens differ from the {len(ours.tokens)} at {place}"
+            raise CorpusError(theirs.path, f"{problem}. Predict each sentence of the corpus, in order.", theirs.line)
+        probabilities = np.zeros((len(ours.tokens), 2 * len(types) + 1), np.float32)
+        for token, tags in enumerate(theirs.tags):
+            for tag, probability in tags.items():
+                probabilities[token, columns.of(tag, theirs)] += probability
+        differs = differs or theirs.tags != [{tag: 1} for tag in to_bio(ours.spans, len(ours.tokens))]
+        rows.append(to_surprise(probabilities))
+    if (count := len(rows) + sum(1 for _ in predicted)) != len(corpus.sentences):
+        counts = f"--predictions has {count:,} sentences and the corpus {len(corpus.sentences):,}"
+        raise SpanmendError(f"{counts}. Give a prediction for each, with the files in the corpus's order.")
+    if not differs:
+        raise CorpusError(paths[0], "its tags are the corpus's own. Give a file whose only tag column is the model's.")
+    return np.concatenate(rows)
+
+
+class _Columns:
+    """Where a tag of any scheme counts among the labels."""
+
+    def __init__(self, types: Sequence[str], known: set[str]) -> None:
+        self._types, self._known, self._columns = types, known, {"O": 0}
+
+    def of(self, tag: str, sentence: _Predicted) -> int:
+        if tag not in self._columns:
+            letter, _, kind = tag.partition("-")
+            if letter not in list("BSUWIMEL") or kind not in self._known:
+                examples = ", ".join(f"B-{name}" for name in self._types[:20])
+                problem = f"{quoted(tag)} is not a tag of the corpus. Rename it to O or a tag such as {examples}."
+                raise CorpusError(sentence.path, problem, sentence.line)
+            index = self._types.index(kind) if kind in self._types else len(self._types) - 1
+            self._columns[tag] = 1 + index + len(self._types) * (letter in "IMEL")
+        return self._columns[tag]
+
+
+def _read(path: Path, reading: ReadOptions) -> Iterator[_Predicted]:
+    text = Encoded.of(path.read_bytes(), reading.encoding).decode() if path.is_file() else ""
+    if not re.match(r'\s*\[?\s*\{[^}]*"probabilities"\s*:', text):
+        for file in read_corpus([path], ReadOptions(encoding=reading.encoding, labels=reading.labels)).files:
+            for tokens, spans, line, *_ in file.sentences:
+                yield _Predicted(file.path, line, tokens, [{tag: 1} for tag in to_bio(spans, len(tokens))])
+        return
+    for line, record in _records(path, text):
+        try:
+            rows = record["probabilities"]
+            tags = [row if isinstance(row, dict) else dict(zip(record["labels"], row, strict=True)) for row in rows]
+            odd = next((row for row in tags if min(row.values()) < 0 or not 0 < sum(row.values()) < 1.05), None)
+            tokens = tuple(record.get("tokens") or ())
+            if not all(isinstance(tag, str) for tag in record.get("labels", ())):
+                raise TypeError
+        except (KeyError, TypeError, ValueError):
+            raise CorpusError(path, f"this is not a sentence's probabilities. {_SHAPES}", line) from None
+        if odd is not None:
+            problem = f"{quoted(odd)} are not probabilities. Apply a softmax, so that each token's add up to 1."
+            raise CorpusError(path, problem, line)
+        yield _Predicted(path, line, tokens, tags)
+
+
+def _records(path: Path, text: str) -> Iterator[tuple[int, Any]]:
+    """Each object with its line, whether they stand one a line, over several, or in one array."""
+    decoder, between, line, position = json.JSONDecoder(), re.compile(r"[\s\[\],]*"), 1, 0
+    while (gap := between.match(text, position)) and (start := gap.end()) < len(text):
+        line += text.count("\n", position, start)
+        try:
+            record, position = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError):
+            raise CorpusError(path, "this is not valid JSON. Write one object for each sentence.", line) from None
+        yield line, record
+        line += text.count("\n", start, position)

@@ -1,0 +1,82 @@
+"""How likely each site is to be wrong: the shipped prior's opinion, adjusted by the verdicts so far."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from spanmend.rank.arrays import Array, logit
+from spanmend.rank.evidence import Columns
+from spanmend.rank.likeness import likenesses
+from spanmend.rank.regression import Examples, Lesson, Network
+from spanmend.rank.sites import FAULTS, Sites
+from spanmend.rank.table import Labelling
+
+_COMPONENTS = 64
+_TYPICAL_LOG_ODDS = -3
+_MOST_CONFIRMED = 8000
+
+
+class Suspicion:
+    """Each fault has a model of its own, since a corpus that is full of one may be free of the others."""
+
+    def __init__(self, sites: Sites, priors: Mapping[str, Network]) -> None:
+        self.sites, columns = sites, sites.describe()
+        self._kinds = [
+            _Kind(sites, np.flatnonzero(chosen), columns, {fault: priors[fault] for fault in faults})
+            for chosen, faults in ((~sites.is_gap, FAULTS[:-1]), (sites.is_gap, FAULTS[-1:]))
+            if chosen.any()
+        ]
+        self.learn(np.zeros(len(sites), bool), sites.evidence.table.labelling)
+        self.first_hazard = self.hazard
+
+    def learn(self, is_seen: Array, final: Labelling) -> None:
+        """Sets each site's `hazard`, the negative logarithm of its probability of being right, and its `hazards`."""
+        self.hazards = {fault: np.zeros(len(self.sites), np.float32) for fault in FAULTS}
+        self.is_wrong = np.zeros(len(self.sites), bool)
+        for kind in self._kinds:
+            seen = np.flatnonzero(is_seen[kind.rows])
+            found = self.sites.faults(kind.rows[seen], final)
+            self.is_wrong[kind.rows[seen]] = wrong = found[next(iter(kind.priors))]
+            # Past many thousands, the sites that looked right and were right only cost time.
+            confirmed = np.flatnonzero(~wrong)
+            dull = confirmed[np.argsort(-next(iter(kind.priors.values()))[seen[confirmed]])[_MOST_CONFIRMED:]]
+            kept = np.delete(np.arange(len(seen)), dull)
+            lesson = Lesson(kind.examples.take(seen[kept])) if len(kept) else None
+            for fault, logits in kind.priors.items():
+                if lesson:
+                    logits = logits + lesson.fit(logits[seen[kept]], found[fault][kept])(kind.examples)
+                self.hazards[fault][kind.rows] = np.log1p(np.exp(np.minimum(logits, 7)))
+        # A mention is judged twice, as a whole and fault by fault.
+        self.hazard = sum(self.hazards.values()) * np.where(self.sites.is_gap, 1, 0.5)
+
+
+class _Kind:
+    """The mentions, or the gaps."""
+
+    def __init__(self, sites: Sites, rows: Array, columns: Columns, priors: Mapping[str, Network]) -> None:
+        self.rows = rows
+        inputs = np.stack([columns[name][rows] for name in next(iter(priors.values())).columns], axis=1)
+        dissent = _dissent(sites, rows)
+        self.priors = {fault: network(network.standardize(inputs)) + sum(dissent) for fault, network in priors.items()}
+        opinions = [0.25 * (prior - _TYPICAL_LOG_ODDS) for prior in self.priors.values()]
+        features = np.column_stack([np.full(len(rows), 0.8, np.float32), *opinions, *dissent, _components(inputs)])
+        self.examples = Examples.of(features, likenesses(sites, rows))
+
+
+def _dissent(sites: Sites, rows: Array) -> Sequence[Array]:
+    """How strongly an outside model disagrees with each site, as log-odds to add. Verdicts correct its weight."""
+    if sites.evidence.outside is None:
+        return ()
+    reading = sites.evidence.read(sites.stretches.take(rows), sites.evidence.outside)
+    doubt = 1 - np.where(sites.is_gap[rows], reading["outside"], reading["span"])
+    return [(0.2 * (logit(doubt, 0.01) - logit(doubt, 0.01).mean())).astype(np.float32)]
+
+
+def _components(inputs: Array) -> Array:
+    """The main directions in which this corpus's evidence varies, evened out, so that a few verdicts can weigh them."""
+    inputs -= inputs.mean(axis=0)
+    inputs /= inputs.std(axis=0) + np.float32(0.1)
+    np.clip(inputs, -4, 4, out=inputs)
+    variances, directions = np.linalg.eigh(inputs.T @ inputs / len(inputs))
+    components: Array = inputs @ (directions * 0.2 * (np.abs(variances) + 0.3) ** -0.35)[:, -_COMPONENTS:]
+    return components
