@@ -41,7 +41,7 @@ def choose_preset(trainer: str, preset: str, epochs: int | None = None) -> Prese
 
 def library_versions(preset: Preset) -> dict[str, str]:
     try:
-        return {library: version(library) for library in preset.libraries}
+        return {library: version(library) for library in ("spanmend", *preset.libraries)}
     except PackageNotFoundError as error:
         raise MissingExtra(preset.extra) from error
 

@@ -30,8 +30,7 @@ def test_it_learns_on_our_tokens_however_odd_and_prints_nothing(name, capfd):
     predictions = training.run(job(name, epochs=25))
     assert list(predictions) == (["spacy-best", "spacy-last"] if name == "spacy" else [name])
     for spans in predictions.values():
-        assert spans[:2] == [ODD.spans, ()]
-        assert sum(found == plain.spans for found, plain in zip(spans[2:], PLAIN, strict=False)) >= 6
+        assert spans == [ODD.spans, (), *(plain.spans for plain in PLAIN[:8])]
     assert capfd.readouterr() == ("", "")
 
 

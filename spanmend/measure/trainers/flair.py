@@ -52,7 +52,8 @@ def train_and_predict(job: Job, folder: Path) -> Predictions:
         **settings,
     )
     if (best := folder / "best-model.pt").exists():
-        model = SequenceTagger.load(best)
+        # Only its weights: a loaded model stacks its embeddings in another order than it was trained with.
+        model.load_state_dict(SequenceTagger.load(best).state_dict())
     test = [_convert(Sentence(tuple(tokens))) for tokens in job.test]
     model.predict(test)
     found = (sentence.get_spans("ner") for sentence in test)

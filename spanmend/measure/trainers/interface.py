@@ -15,7 +15,7 @@ class Preset(NamedTuple):
 
     description: str
     libraries: tuple[str, ...]
-    """The distributions that it needs."""
+    """The distributions that it needs, beside spanmend."""
     extra: str = ""
     """The extra of spanmend that installs them."""
     epochs: int | None = None

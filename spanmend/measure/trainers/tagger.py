@@ -11,5 +11,5 @@ def train_and_predict(job: Job, folder: Path) -> Predictions:
     return {"tagger": Tagger.train(job.train, seed=job.seed).predict(job.test)}
 
 
-_PRESET = Preset("spanmend's own CRF, on spelling and context", ("spanmend",))
+_PRESET = Preset("spanmend's own CRF, on spelling and context", ())
 TRAINER = Trainer(train_and_predict, {"quick": _PRESET, "paper": _PRESET})
