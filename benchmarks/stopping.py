@@ -3,14 +3,16 @@
 python -m benchmarks.stopping PAIRS_FOLDER [SEEDS]
 
 The queue's order is simulated once for each pair. Each seed then mixes its own random draws into that order, and the
-estimate is taken when 25%, 50%, 80% and 95% of the wrong sentences have been found.
+estimate is taken when 25%, 50%, 80% and 95% of the wrong sentences have been found. Coverage and the two
+ratios are the worst of the four; the other columns are at 80%.
 """
 
 import math
 import sys
+from functools import cache
 from pathlib import Path
 from random import Random
-from statistics import fmean, geometric_mean
+from statistics import fmean
 from typing import NamedTuple
 
 from scipy.stats import beta, binom
@@ -28,6 +30,7 @@ class Checkpoint(NamedTuple):
     estimate: Remaining
     left: int
     wasted: int
+    wrong_draws: int
 
 
 def queue_order(pair):
@@ -53,37 +56,40 @@ def checkpoints(order, chance):
             found += wrong
         draws = [Draw(population, found - before, wrong) for population, before, wrong in drawn]
         wasted = len(order) - len(unseen) - found
-        yield Checkpoint(from_draws(draws, len(unseen), queued[-RECENT:]), total - found, wasted)
+        yield Checkpoint(
+            from_draws(draws, len(unseen), queued[-RECENT:]), total - found, wasted, sum(draw.wrong for draw in draws)
+        )
 
 
-def binomial_width(size, rate):
-    """The mean width of the exact (Clopper-Pearson) 95% interval for a uniform sample."""
-    return sum(
-        binom.pmf(k, size, rate)
-        * ((beta.ppf(0.975, k + 1, size - k) if k < size else 1) - (beta.ppf(0.025, k, size - k + 1) if k else 0))
-        for k in range(int(binom.ppf(0.99999, size, rate)) + 1)
-    )
+@cache
+def binomial_width(wrong, size):
+    """Of the exact (Clopper-Pearson) 95% interval."""
+    high = beta.ppf(0.975, wrong + 1, size - wrong) if wrong < size else 1
+    return high - (beta.ppf(0.025, wrong, size - wrong + 1) if wrong else 0)
 
 
 def measure(order, seeds):
     stages = list(zip(*(checkpoints(order, Random(seed)) for seed in range(seeds)), strict=True))
-    held, widths, ratios = [], [], []
+    held, widths, to_same, to_fresh = [], [], [], []
     for stage in stages:
         held.append(fmean(point.estimate.low <= point.left <= point.estimate.high for point in stage))
-        widths.append(fmean(point.estimate.high - point.estimate.low for point in stage))
-        size, unseen = fmean(point.estimate.sample for point in stage), fmean(point.estimate.unseen for point in stage)
-        ratios.append(widths[-1] / (unseen * binomial_width(round(size), stage[0].left / unseen)))
-    at_80, without_audit = stages[2], list(checkpoints(order, None))[2]
-    cost = fmean(point.wasted for point in at_80) / max(1, without_audit.wasted)
-    return fmean(held), min(held), geometric_mean(ratios), max(ratios), at_80[0].left, at_80[0].estimate.sample, widths[2], cost
+        widths.append(width := fmean(point.estimate.high - point.estimate.low for point in stage))
+        size, unseen = round(fmean(p.estimate.sample for p in stage)), fmean(p.estimate.unseen for p in stage)
+        # The same draws, read as a uniform sample of the corpus; and as many drawn afresh from what remains.
+        to_same.append(width / fmean(len(order) * binomial_width(p.wrong_draws, p.estimate.sample) for p in stage))
+        fresh = sum(binom.pmf(k, size, stage[0].left / unseen) * binomial_width(k, size) for k in range(size + 1))
+        to_fresh.append(width / (unseen * fresh))
+    at_80, unaudited = stages[2], list(checkpoints(order, None))[2]
+    figures = at_80[0].left, at_80[0].estimate.sample, widths[2], unaudited.wasted, fmean(p.wasted for p in at_80)
+    return min(held), max(to_same), max(to_fresh), *figures
 
 
 def main():
     seeds = int(sys.argv[2]) if len(sys.argv) > 2 else 200
-    header = ("Pair", "Coverage", "lowest", "Width / binomial", "highest", "Left at 80%", "Draws", "Width", "Wasted / no audit")
-    print(f"| {' | '.join(header)} |\n" + "|---" * len(header) + "|")
+    header = ("Pair", "Coverage", "Width: same draws", "fresh draws", "Left", "Draws", "Width", "Wasted", "with audit")
+    print(f"| {' | '.join(header)} |\n|---|" + "---:|" * (len(header) - 1))
     for pair in load_pairs(Path(sys.argv[1])):
-        row = "| {} | {:.0%} | {:.0%} | {:.2f} | {:.2f} | {} | {} | {:.0f} | {:.2f} |"
+        row = "| {} | {:.0%} | {:.2f} | {:.2f} | {} | {} | {:,.0f} | {} | {:.0f} |"
         print(row.format(pair.name, *measure(queue_order(pair), seeds)), flush=True)
 
 

@@ -1,5 +1,6 @@
 """The `spanmend` program: its commands, and how their errors reach the user."""
 
+import gc
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -50,6 +51,7 @@ def _start(
 
 
 def main() -> None:
+    gc.set_threshold(200_000, 20, 50)  # a corpus is millions of objects that stay; looking through them costs seconds
     # Corpora hold bytes that no encoding explains; they must not stop a listing.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

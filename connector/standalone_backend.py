@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from pathlib import Path
 
 from connector import backend_link
-from connector.studio.access import EMBEDDED, own_server, connect
+from connector.studio.access import EMBEDDED, connect, own_server
 from connector.studio.client import Studio, StudioError
 from connector.studio.options import ServerOptions
 from connector.terminal import counted, progress_bar, say

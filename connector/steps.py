@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from connector.foreign.plan import Plan
 from connector.studio.client import Studio
+from connector.studio.delivery import BATCH
 from connector.studio.exports import as_remote_tasks, is_ours, read_export
 from connector.studio.intake import Intake, Pulled
 from connector.studio.link import Link
 from spanmend.progress import Progress, silent
 from spanmend.review.planner import Planner
+from spanmend.review.records import Task
 from spanmend.review.session import Review
 
 
@@ -44,13 +46,18 @@ def push(
         def short(name: str) -> int | None:
             return None if limit is None else max(0, limit - link.available(name))
 
-        progress("Choosing tasks", 0)
         planner.groups(short("groups"))
         planner.lists(short("lists"))
-        planner.sentences(short("sentences"), flagged_only=limit is None and not everything)
-        sent = link.push(progress)
+        link.push(progress)
+        flagged_only = limit is None and not everything
+        at_most = short("sentences")
+        expected = at_most or int(planner.queue.flagged.sum() if flagged_only else len(planner.queue.flagged))
+        link.delivery.send("sentences", _in_batches(planner, at_most, flagged_only), max(expected, 1), progress)
+        link.push(progress)
         link.look()  # an earlier import that we had given up on may have arrived meanwhile
-        return Pushed(sent, {name: link.projects.link(name) for name in link.projects.known}, pulled)
+        return Pushed(
+            dict(link.delivery.sent), {name: link.projects.link(name) for name in link.projects.known}, pulled
+        )
 
 
 def pull(review: Review, studio: Studio, progress: Progress = silent) -> Pulled:
@@ -73,6 +80,13 @@ def pull_export(review: Review, path: Path) -> Pulled | Plan:
         review.catch_up()
         Intake(review).take(as_remote_tasks(path, tasks), pulled)
     return pulled
+
+
+def _in_batches(planner: Planner, limit: int | None, flagged_only: bool) -> Iterator[Task]:
+    left = len(planner.review.original.sentences) if limit is None else limit
+    while left > 0 and (tasks := planner.sentences(min(left, BATCH), flagged_only=flagged_only)):
+        yield from tasks
+        left -= len(tasks)
 
 
 @contextmanager

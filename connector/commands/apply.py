@@ -24,7 +24,14 @@ def apply(
     write_corrected(workspace, output, reading, in_place=in_place)
 
 
-def write_corrected(workspace: Path, output: Path, reading: ReadOptions = ReadOptions(), *, in_place: bool = False, statistics: bool = False) -> None:
+def write_corrected(
+    workspace: Path,
+    output: Path,
+    reading: ReadOptions = ReadOptions(),
+    *,
+    in_place: bool = False,
+    statistics: bool = False,
+) -> None:
     from connector.commands.stats import print_statistics
     from connector.summaries import report_applied, report_progress, report_unresolved
     from spanmend.review.applying import apply_review

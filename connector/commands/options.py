@@ -54,7 +54,11 @@ _FLAGS: dict[type, dict[str, tuple[Any, str | None, str]]] = {
     DetectOptions: {
         "detector": (list[str], "NAME", "Use only this detector; `rules` and `paper` name several. Repeatable."),
         "rare_type": (list[str], "TYPE", "Read every mention of this type. Repeatable."),
-        "profile": (str | None, "NAME", "The guidelines that rules follow: ontonotes, conll, uner or none."),
+        "profile": (
+            str | None,
+            "NAME",
+            "The guidelines that rules follow: ontonotes, conll, uner, english, general or none.",
+        ),
         "strict": (bool, None, "HardEval: flag only labels never seen for a word."),
         "rules_file": (Path | None, "FILE", f"Your own rules, if not in {SETTINGS_FILE}."),
     },

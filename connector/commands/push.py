@@ -53,7 +53,7 @@ def push(
         for name, link in pushed.links.items():
             print(f"{name.capitalize():<13}{link}  ({counted(pushed.sent.get(name, 0), 'new task')})")
         if not pushed.links:
-            say("Nothing is flagged. To review all the same, give --limit N or --all.")
+            say("Nothing was pushed. To review more than the flagged sentences, give --limit N or --all.")
         elif access.embedded:
             say("The embedded Label Studio runs only as long as a command does. `spanmend review` keeps it open.")
         if server.backend_url and (sentences := review.workspace.recall("projects", {}).get("sentences")):

@@ -4,7 +4,7 @@ import json
 from datetime import UTC, datetime
 from typing import Annotated, Any, get_args
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, BaseModel
 
 from connector.studio.config import shown_name
 from ml_backend.results import read_spans
@@ -55,7 +55,7 @@ class Annotation(BaseModel):
 class RemoteTask(BaseModel):
     id: int
     data: dict[str, Any]
-    annotations: list[Annotation] = Field(default_factory=list)
+    annotations: list[Annotation]  # no default: a file that leaves them out must not read as a retraction
     overlap: int = 1
     created_at: Moment | None = None
     updated_at: Moment | None = None

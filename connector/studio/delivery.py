@@ -5,8 +5,11 @@ cannot be sure what arrived, the keys on the server are listed before anything i
 """
 
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from html import escape
+from itertools import islice
 from typing import Any, NamedTuple
 
 from connector.studio.client import Studio, StudioError
@@ -16,7 +19,7 @@ from spanmend.progress import Progress, silent
 from spanmend.review.records import Task
 from spanmend.review.session import Review
 
-_BATCH = 500
+BATCH = 500
 
 
 class Placement(NamedTuple):
@@ -30,7 +33,8 @@ class Delivery:
     def __init__(self, review: Review, studio: Studio, projects: Projects) -> None:
         self._review, self._studio, self._projects = review, studio, projects
         self._workspace = review.workspace
-        self._batch = _BATCH
+        self._batch = BATCH
+        self.sent: Counter[str] = Counter()
 
     def wanted(self) -> dict[str, dict[str, int]]:
         """By project and task key, how many more answers we are waiting for."""
@@ -40,22 +44,43 @@ class Delivery:
                 wanted[PROJECT_OF[ballot.task.kind]].update(ballot.wanted)
         return wanted
 
-    def deliver(self, progress: Progress = silent) -> dict[str, int]:
-        """Send the tasks that the server lacks, and say how many went to each project."""
+    def deliver(self, progress: Progress = silent) -> None:
+        """Send the open tasks that the server lacks, and have each collect as many answers as we wait for."""
         self._settle_doubt()
-        sent = {}
-        wanted = self.wanted()
-        for name in sorted(wanted):  # so "groups" exists before sentences point to it
+        for name, wanted in sorted(self.wanted().items()):  # "groups" exists before sentences point to it
             self._projects.ready(name)
             placed = self._placements(name)
-            footer = self._footer(name, len(wanted.get("groups", ())))
-            if missing := [self._review.tasks[key] for key in wanted[name] if key not in placed]:
-                self._send(name, missing, footer, progress)
-                sent[name], placed = len(missing), self._placements(name)
+            if missing := [self._review.tasks[key] for key in wanted if key not in placed]:
+                self.send(name, missing, len(missing), progress)
+                placed = self._placements(name)
             self._projects.prefill(name)
-            for key, more in wanted[name].items():
+            for key, more in wanted.items():
                 self._set_seats(key, placed[key], placed[key].taken + more)
-        return sent
+
+    def send(self, name: str, tasks: Iterable[Task], expected: int, progress: Progress = silent) -> None:
+        """Import stored tasks. While the server takes one batch, the next is drawn from `tasks` and made ready."""
+        review, footer = self._review, self._footer(name)
+        screens = ((task.key, screen(review.original, task, review.locate(task), footer)) for task in tasks)
+        waiting = dict(islice(screens, self._batch))
+        pauses = iter(self._studio.pauses)
+        with ThreadPoolExecutor(1) as background:
+            while waiting:
+                progress(f"Pushing {name}", min(self.sent[name] / expected, 1))
+                project, keys = self._projects.ready(name), list(islice(waiting, self._batch))
+                # If we die now, the server may still be importing when the next command looks.
+                self._workspace.remember("doubt", [name, keys[0], time.time() + 3 + 0.02 * len(keys)])
+                imported = background.submit(self._import, project.id, [waiting[key] for key in keys])
+                waiting.update(islice(screens, max(0, 2 * self._batch - len(waiting))))
+                try:
+                    self._arrived(name, keys, imported.result())
+                    pauses = iter(self._studio.pauses)
+                except StudioError as error:
+                    self._recover(error, len(keys), pauses)
+                    placed = self._placements(name)
+                    keys = [key for key in keys if key in placed]
+                self.sent[name] += len(keys)
+                for key in keys:
+                    del waiting[key]
 
     def reconcile(self, name: str) -> None:
         """Learn which of our tasks a project really holds, and remove unanswered doubles."""
@@ -70,44 +95,34 @@ class Delivery:
             self._studio.request(
                 "POST", "/api/dm/actions/", params={"id": "delete_tasks", "project": project.id}, json=selection
             )
-        project.size = sum(map(len, copies.values())) - len(doubles)
+        project.size, project.cursor = sum(map(len, copies.values())) - len(doubles), None
         rows = [(key, name, task["id"], task["overlap"], task["total_annotations"]) for key, (task, *_) in ours.items()]
         with self._workspace.transaction():
             self._workspace.write("DELETE FROM pushed WHERE project = ?", [(name,)])
             self._note(rows)
 
-    def _send(self, name: str, tasks: list[Task], footer: str, progress: Progress) -> None:
-        project, review = self._projects.known[name], self._review
-        pauses, total = iter(self._studio.pauses), len(tasks)
-        while tasks:
-            progress(f"Pushing {name}", 1 - len(tasks) / total)
-            batch = tasks[: self._batch]
-            screens = [screen(review.original, task, review.locate(task), footer) for task in batch]
-            # If we die now, the server may still be importing when the next command looks.
-            self._workspace.remember("doubt", [name, batch[0].key, time.time() + 3 + 0.02 * len(batch)])
-            try:
-                path = f"/api/projects/{project.id}/import"
-                answer = self._studio.request("POST", path, params={"return_task_ids": "true"}, json=screens)
-            except StudioError as error:
-                if not error.may_pass:
-                    self._workspace.remember("doubt", None)
-                if error.status == 413 and len(batch) > 1:
-                    self._batch = len(batch) // 2
-                    continue
-                if not error.may_pass or (pause := next(pauses, None)) is None:
-                    raise
-                time.sleep(pause)
-                self._settle_doubt()
-                placed = self._placements(name)
-                tasks = [task for task in tasks if task.key not in placed]
-                continue
-            project.size += len(batch)
-            with self._workspace.transaction():
-                self._note(
-                    [(task.key, name, i, project.seats, 0) for task, i in zip(batch, answer["task_ids"], strict=True)]
-                )
-                self._workspace.remember("doubt", None)
-            tasks, pauses = tasks[len(batch) :], iter(self._studio.pauses)
+    def _import(self, project: int, screens: list[dict[str, Any]]) -> list[int]:
+        path = f"/api/projects/{project}/import"
+        return list(self._studio.request("POST", path, params={"return_task_ids": "true"}, json=screens)["task_ids"])
+
+    def _arrived(self, name: str, keys: list[str], ids: list[int]) -> None:
+        project = self._projects.known[name]
+        project.size += len(keys)
+        with self._workspace.transaction():
+            self._note([(key, name, remote_id, project.seats, 0) for key, remote_id in zip(keys, ids, strict=True)])
+            self._workspace.remember("doubt", None)
+
+    def _recover(self, error: StudioError, size: int, pauses: Iterator[float]) -> None:
+        """Get ready to try a failed import again, or raise its error."""
+        if not error.may_pass:  # refused outright, so nothing arrived
+            self._workspace.remember("doubt", None)
+        if error.status == 413 and size > 1:
+            self._batch = size // 2
+        elif error.may_pass and (pause := next(pauses, None)) is not None:
+            time.sleep(pause)
+            self._settle_doubt()
+        else:
+            raise error
 
     def _settle_doubt(self) -> None:
         """After an import whose answer we never got, wait until its tasks show up or have had their time."""
@@ -128,8 +143,8 @@ class Delivery:
             )
             self._workspace.write("UPDATE pushed SET seats = ? WHERE key = ?", [(seats, key)])
 
-    def _footer(self, name: str, open_groups: int) -> str:
-        if name != "sentences" or not open_groups:
+    def _footer(self, name: str) -> str:
+        if name != "sentences" or not self.wanted()["groups"]:
             return ""
         # A relative link: each reviewer may reach the server under another name.
         link = escape(f"../{self._projects.known['groups'].id}/data")

@@ -1,6 +1,7 @@
 """Pulling from the server what reviewers have changed since the last pull."""
 
 from datetime import datetime, timedelta
+from itertools import chain
 
 from connector.studio.annotations import Annotation, RemoteTask
 from connector.studio.client import Filter, Studio, StudioError
@@ -38,18 +39,21 @@ class Exporter:
 
     def _pull_project(self, project: Project, pulled: Pulled, progress: Progress) -> None:
         # An import sets no `updated_by`, so tasks that nobody has touched cost nothing, however many there are.
-        filters: list[Filter] = [("updated_by", "empty", "List", False)]
+        by_hand: Filter = ("updated_by", "empty", "List", False)
         if project.cursor:
             since = datetime.fromisoformat(project.cursor) - _LATE_COMMITS
-            filters.append(("updated_at", "greater", "Datetime", since.strftime("%Y-%m-%dT%H:%M:%S.%fZ")))
-        listing = self._studio.tasks(project.id, fields=("created_at", "updated_at"), filters=filters)
-        touched = [RemoteTask(data={}, **task) for task in listing]
+            queries = [[by_hand, ("updated_at", "greater", "Datetime", since.strftime("%Y-%m-%dT%H:%M:%S.%fZ"))]]
+        else:  # someone may also have imported answered tasks, such as an export
+            queries = [[by_hand], [("total_annotations", "greater", "Number", 0)]]
+        listed = (
+            self._studio.tasks(project.id, fields=("created_at", "updated_at"), filters=query) for query in queries
+        )
+        touched = {task["id"]: RemoteTask(data={}, annotations=[], **task) for task in chain(*listed)}.values()
         stamps = {task.identity: task.updated_at.isoformat() for task in touched if task.updated_at}
         changed = [task.id for task in touched if stamps[task.identity] != self._intake.last_updates.get(task.identity)]
         for start in range(0, len(changed), _BATCH):
             progress("Pulling verdicts", start / len(changed))
             tasks = self._studio.tasks(project.id, fields=_FIELDS, ids=changed[start : start + _BATCH])
             self._intake.take([RemoteTask(**task) for task in tasks], pulled)
-        if stamps:
-            project.cursor = max([*stamps.values(), project.cursor or ""])
-            self._projects.save()
+        project.cursor = max([*stamps.values(), project.cursor or project.created])
+        self._projects.save()

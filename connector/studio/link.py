@@ -29,13 +29,13 @@ class Link:
     def pull(self, progress: Progress = silent) -> Pulled:
         return self.exporter.pull(progress)
 
-    def push(self, progress: Progress = silent) -> dict[str, int]:
+    def push(self, progress: Progress = silent) -> None:
         """Send every open task that the server lacks, after making those that the answers call for."""
         review = self.review
         review.add_tasks(list(repeats(review)))
         if review.resolution.conflicts:
             review.add_tasks(list(adjudications(review, Workload(review).busy)))
-        return self.delivery.deliver(progress)
+        self.delivery.deliver(progress)
 
     def available(self, name: str) -> int:
         """How many of a project's tasks are left for the reviewer who has the fewest: none comes to anyone twice."""

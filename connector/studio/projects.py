@@ -44,7 +44,7 @@ class Project(BaseModel):
     size: int = 0
     """How many tasks we know it to hold. Any other count means that tasks came or went without us."""
     cursor: str | None = None
-    """The latest change that has been pulled, by the server's clock."""
+    """The latest change that has been pulled, by the server's clock. With None, the next pull looks at everything."""
 
 
 class Projects:

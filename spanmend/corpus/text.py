@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from spanmend.corpus.model import Sentence, Span, Text
 
@@ -28,6 +28,10 @@ def display(sentence: Sentence) -> Text:
 
 def join_tokens(tokens: Sequence[str]) -> Text:
     """Tokens with a space between them, except in scripts that use none and where spaces are tokens themselves."""
+    spaced = " ".join(tokens)
+    if " " not in tokens and (spaced.isascii() or not _UNSPACED.search(spaced)):
+        starts = list(accumulate([len(token) + 1 for token in tokens], initial=0))
+        return Text(printable(spaced), tuple([(start, end - 1) for start, end in pairwise(starts)]))
     by_character = all(len(token) == 1 for token in tokens)
     glued = by_character and (" " in tokens or any(_UNSPACED.match(token) for token in tokens))
     pieces: list[str] = []

@@ -57,7 +57,7 @@ class Planner:
                 ]
                 population = len(unseen) or None
             if population:
-                number = self._chance("audit", position).choice(unseen)
+                number = Random(f"{self.review.workspace.identity}/{position}").choice(unseen)
                 candidate: Candidate | None = self.queue.candidate(number)
             else:
                 candidate = next((candidate for candidate in ranked if candidate.sentence not in drafts), None)
@@ -94,7 +94,7 @@ class Planner:
         return Workload(self.review)
 
     def _sections(self, work: Workload) -> list[Finding]:
-        sections = (finding for finding in self._proposals if finding.section and finding.section.fixes)
+        sections = (finding for finding in self._proposals if finding.section and self._shifts(finding))
         return [finding for finding in sections if work.ranged.isdisjoint(_extent(finding))]
 
     def _groups(self, work: Workload) -> list[Group]:
@@ -149,14 +149,17 @@ class Planner:
         return Task(kind="group", title=printable(group.title), items=items, score=group.expected_fixes / len(items))
 
     def _range_task(self, finding: Finding) -> Task:
-        assert finding.section is not None
-        review = self.review
         items = tuple(
-            review.item(number, fix, [Cue.of(finding._replace(start=fix.extent.start, end=fix.extent.end, fix=fix))])
-            for number, fix in sorted(finding.section.fixes.items())
-            if fix and fix.fits(review.resolution.spans(number))
+            self.review.item(
+                number, fix, [Cue.of(finding._replace(start=fix.extent.start, end=fix.extent.end, fix=fix))]
+            )
+            for number, fix in self._shifts(finding)
         )
         return Task(kind="range", title=printable(finding.reason), items=items, score=finding.confidence)
+
+    def _shifts(self, finding: Finding) -> list[tuple[int, Edit]]:
+        fixes = sorted(finding.section.fixes.items()) if finding.section else []
+        return [(number, fix) for number, fix in fixes if fix and fix.fits(self.review.resolution.spans(number))]
 
     def _list_item(self, pair: MentionPair) -> Item:
         number, span = pair.occurrences[0]
@@ -168,13 +171,10 @@ class Planner:
         share = 1.0 if options.overlap_share is None else options.overlap_share
         tasks = []
         # Spread evenly rather than drawn, so that even a short review has its share of doubled tasks.
-        for position, draft in enumerate((draft for draft in drafts if draft.items), len(self.review.tasks)):
+        for position, draft in enumerate(drafts, len(self.review.tasks)):
             doubled = (options.overlap or 1) > 1 and int((position + 1) * share) > int(position * share)
             tasks.append(draft.model_copy(update={"needed": options.overlap}) if doubled else draft)
         return self.review.add_tasks(tasks)
-
-    def _chance(self, purpose: str, position: int) -> Random:
-        return Random(f"{self.review.workspace.identity}/{purpose}/{position}")
 
 
 def _extent(finding: Finding) -> range:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from spanmend.review.session import Review
 
-LOW_TAIL, HIGH_TAIL = 0.015, 0.035
+LOW_TAIL, HIGH_TAIL = 0.015, 0.035  # 5% in all, and more of it where the interval gains more width
 RECENT = 50
 
 
@@ -76,7 +76,9 @@ def from_draws(draws: Sequence[Draw], unseen: int, recent: Sequence[bool]) -> Re
     # As in the exact binomial interval, the lower end does not rely on any single wrong draw.
     low = quantile(likelihood - surest, LOW_TAIL) if surest.any() else 0
     estimate = int(counts[np.argmax(likelihood)])
-    return Remaining(estimate, min(low, estimate), max(quantile(likelihood, 1 - HIGH_TAIL), estimate), len(draws), unseen)
+    return Remaining(
+        estimate, min(low, estimate), max(quantile(likelihood, 1 - HIGH_TAIL), estimate), len(draws), unseen
+    )
 
 
 def forecast(review: Review) -> int | None:

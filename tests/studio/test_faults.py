@@ -141,6 +141,17 @@ def test_what_a_reviewer_breaks_is_rebuilt(desk, studio, reviewer, damage):
     assert corrected(desk) == FIXED
 
 
+def test_an_export_imported_into_a_rebuilt_project_brings_unpulled_verdicts_back(desk, studio, reviewer):
+    reviewer.answer(pushed(desk).task("Talks"), "accept")
+    export = api(studio, "GET", f"/api/projects/{desk.project()}/export?exportType=JSON")
+    reviewer.call("DELETE", f"/api/projects/{desk.project()}/")
+    assert corrected(desk) == LINES
+    saved = [{"data": task["data"], "annotations": [{"result": task["annotations"][0]["result"]}]} for task in export]
+    api(studio, "POST", f"/api/projects/{desk.project()}/import", json=saved)
+    assert corrected(desk)[0] == FIXED[0]
+    assert len(desk.tasks()) == 5
+
+
 def test_a_second_command_is_refused_while_one_talks_to_the_server(desk):
     pushed(desk)
     with Review.open(desk.folder / ".spanmend") as review, review.workspace.exclusive():

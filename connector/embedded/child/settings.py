@@ -5,9 +5,9 @@
 from pathlib import Path
 from secrets import token_hex
 
-from spanmend.files import write_atomically
-
 from core.settings.base import *  # first and apart: the import below reads these settings while it loads
+
+from spanmend.files import write_atomically
 
 for queue in RQ_QUEUES.values():  # Label Studio would use any Redis that it finds on this machine
     del queue["HOST"], queue["PORT"]
