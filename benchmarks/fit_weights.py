@@ -14,19 +14,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.networks import binary_loss, blank_network, choice_loss, fit_network
+from benchmarks.losses import binary_loss, choice_loss, fit_prior
 from benchmarks.pairs import Pair, load_pairs
 from spanmend.rank import learner
+from spanmend.rank.alternatives import Alternatives
 from spanmend.rank.arrays import Array, mix
 from spanmend.rank.evidence import Columns
-from spanmend.rank.fixes import Alternatives
-from spanmend.rank.regression import Network
+from spanmend.rank.regression import Prior
 from spanmend.rank.sites import FAULTS
 from spanmend.rank.table import Labelling
 
 # Each corpus errs in its own way, so what carries over to the next one is a heavily shrunk model.
 FAULT_DECAY = 350
-FIX_DECAY, FIX_HIDDEN_DECAY, FIX_UNITS = 10, 10, 8
+FIX_DECAY = 20
 MOST_FIXES = 500
 
 
@@ -61,7 +61,7 @@ def samples(pair: Pair) -> dict[str, Sample]:
         if np.count_nonzero(found & eligible) >= 3:
             result[fault] = Sample({name: column[rows] for name, column in columns.items()}, found[rows], weights, rows)
 
-    wrong = random.permutation(np.flatnonzero(np.where(sites.is_gap, faults["missed"], faults["wrong"])))
+    wrong = random.permutation(np.flatnonzero(faults["wrong"]))
     tried = Alternatives(sites, wrong)
     fixable = wrong[np.bincount(tried.owner, tried.are_right(final)) > 0][:MOST_FIXES]
     options = Alternatives(sites, fixable)
@@ -72,7 +72,7 @@ def samples(pair: Pair) -> dict[str, Sample]:
 def fit(pairs: Sequence[Pair]) -> learner.Weights:
     """Pairs that share their text share some of their weight."""
     shares = {pair: sum(map(pair.is_related, pairs)) ** -0.5 for pair in pairs}
-    networks: dict[str, Network] = {}
+    priors: dict[str, Prior] = {}
     for name in (*FAULTS, "fix"):
         parts = {pair: samples(pair)[name] for pair in pairs if name in samples(pair)}
         names = next(iter(parts.values())).columns
@@ -80,25 +80,23 @@ def fit(pairs: Sequence[Pair]) -> learner.Weights:
         answers = np.concatenate([part.answers for part in parts.values()]).astype(float)
         weights = np.concatenate([shares[pair] * part.weights for pair, part in parts.items()])
         corpus = np.repeat(np.arange(len(parts)), [len(part.answers) for part in parts.values()])
-        network = blank_network(columns, FIX_UNITS if name == "fix" else 0)
         if name == "fix":
             owners = corpus * MOST_FIXES + np.concatenate([part.groups for part in parts.values()])
-            loss, decays = choice_loss(answers, weights, owners), (FIX_DECAY, FIX_HIDDEN_DECAY)
+            priors[name] = fit_prior(columns, choice_loss(answers, weights, owners), FIX_DECAY)
         else:
-            loss, decays = binary_loss(answers, weights, corpus), (FAULT_DECAY, FAULT_DECAY)
-        networks[name] = fit_network(network, network.standardize(columns), loss, *decays)
-    return networks
+            priors[name] = fit_prior(columns, binary_loss(answers, weights, corpus), FAULT_DECAY)
+    return priors
 
 
 def write(weights: learner.Weights, path: Path) -> None:
     def field(name: str, value: list[str] | Array) -> str:
         return f'  "{name}": {json.dumps(value if isinstance(value, list) else value.astype(float).round(4).tolist())}'
 
-    networks = (
-        f' "{name}": {{\n' + ",\n".join(field(*item) for item in network._asdict().items()) + "\n }"
-        for name, network in weights.items()
+    priors = (
+        f' "{name}": {{\n' + ",\n".join(field(*item) for item in prior._asdict().items()) + "\n }"
+        for name, prior in weights.items()
     )
-    path.write_text('{"version": 1, "networks": {\n' + ",\n".join(networks) + "\n}}\n")
+    path.write_text('{"version": 1, "priors": {\n' + ",\n".join(priors) + "\n}}\n")
 
 
 if __name__ == "__main__":

@@ -25,6 +25,7 @@ class Beliefs:
         self._ranks = np.array([finding.detector not in advisory for finding in findings], bool)
         self._has_fix = np.array([finding.fix is not None for finding in findings], bool)
         self._proposed = [row for row, finding in enumerate(findings) if finding.pattern or finding.section]
+        self._sections = [(row, section) for row in self._proposed if (section := findings[row].section)]
         names: dict[object, int] = defaultdict(count().__next__)
         self._detector = np.array([names[finding.detector] for finding in findings], np.int64)
         self._pattern = np.array([names[finding.detector, finding.pattern] for finding in findings], np.int64)
@@ -51,11 +52,15 @@ class Beliefs:
         return scores
 
     def in_sentence(self, number: int) -> Iterator[tuple[Finding, bool]]:
-        """The findings that still stand there, each with whether verdicts have sunk its rule."""
+        """The findings that still stand there, a section's part too, each with whether verdicts have sunk it."""
         for row in range(self._starts[number], self._starts[number + 1]):
             finding = self.findings[row]
-            if self._stands(finding):
+            if self._stands(finding) and not (finding.section and finding.section.fixes.get(number)):
                 yield self._updated(row), self.confidence[row] < min(0.5, finding.confidence / 2)
+        for row, section in self._sections:
+            if (fix := section.fixes.get(number)) and self._settled.allows(number, fix):
+                start, end, _ = fix.extent
+                yield self._updated(row)._replace(sentence=number, start=start, end=end, fix=fix, section=None), False
 
     def proposals(self) -> Iterator[Finding]:
         for row in self._proposed:
@@ -75,6 +80,8 @@ class Beliefs:
     def _stands(self, finding: Finding) -> bool:
         if finding.sentence not in self._settled.outcomes:
             return True
+        if finding.section and finding.section.fixes:
+            return self._is_open(finding.section) and not self._settled.judged.get(finding.sentence)
         if finding.fix is not None:
             if not self._settled.allows(finding.sentence, finding.fix):
                 return False

@@ -29,6 +29,9 @@ class Corrections:
         usual = [fixes[case].most_common(1)[0] for case in range(len(cases))]
         self._fixes = [fix for fix, _ in usual]
         self._titles: dict[int, str] = {}
+        self._examples = {
+            case: (number, extent) for case, (number, _, extent) in zip(case_of_edit.tolist(), edits, strict=True)
+        }
 
         start, end, _ = table.occurrences(made.start, made.end)
         case = find(cases, self._case_keys(start, end))
@@ -50,24 +53,25 @@ class Corrections:
     def fix(self, row: int) -> Edit:
         return _moved(self._fixes[self.case[row]], int(self.places.start[row] - self.table.starts[self.sentence[row]]))
 
-    def in_sentence(self, number: int) -> Iterator[tuple[Finding, bool]]:
-        """The corrections that fit there, each with whether reviewers have made it more often than not."""
+    def in_sentence(self, number: int) -> Iterator[Finding]:
+        """The corrections that fit there, and that reviewers have made more often than not."""
         for row in range(*self.sentence.searchsorted(np.array([number, number + 1], np.int32))):
-            if not self.is_seen[row]:
-                yield self._finding(row), 2 * self.made[row] > self.seen[row]
+            is_usual = not self.is_seen[row] and 2 * self.made[row] > self.seen[row]
+            if is_usual and self.settled.allows(number, self.fix(row)):
+                yield self._finding(row)
 
     def proposals(self) -> Iterator[Finding]:
-        return map(self._finding, np.flatnonzero(~self.is_seen).tolist())
+        findings = map(self._finding, np.flatnonzero(~self.is_seen).tolist())
+        return (finding for finding in findings if finding.fix and self.settled.allows(finding.sentence, finding.fix))
 
     def _finding(self, row: int) -> Finding:
         number, fix, case = int(self.sentence[row]), self.fix(row), int(self.case[row])
         start, end, _ = fix.extent
         if case not in self._titles:
-            example = int(np.argmax(self.case == case))  # one spelling, so that all its places share the title
-            words = self.table.sentences[self.sentence[example]].tokens
-            edit = self.fix(example)
-            before, after = (spell(words, edit.extent, spans) for spans in edit)
-            self._titles[case] = f"“{phrase(words[edit.extent.start : edit.extent.end])}”: {before} → {after}"
+            example, extent = self._examples[case]  # one spelling, so that all its places share the title
+            words = self.table.sentences[example].tokens[extent.start : extent.end]
+            before, after = (spell(words, Span(0, len(words), ""), spans) for spans in self._fixes[case])
+            self._titles[case] = f"“{phrase(words)}”: {before} → {after}"
         title, made, seen = self._titles[case], self.made[row], self.seen[row]
         times = "another place" if seen == 1 else f"{made:,} of {seen:,} other places"
         reason = f"Corrected like this in {times}: {title}"

@@ -20,13 +20,14 @@ from spanmend.rank.options import RankOptions
 from spanmend.rank.reasons import LEARNED, UNFLAGGED
 from spanmend.rank.scanning import Scan
 from spanmend.rank.settled import Settled
-from spanmend.rank.suggestion import Offer, suggest
+from spanmend.rank.suggestion import Offer, second_reason, suggest
 
 if TYPE_CHECKING:
     from spanmend.rank.learner import Learner, Weights
 
 FLAGGED_SCORE = 0.2
 """The model flags a sentence from this probability on. Rules and chosen detectors flag whatever they find."""
+_MECHANICAL = ("malformed", "misaligned")  # their fixes are facts, which no guess should muddy
 _UNEXAMINED_SCORE = 0.001
 _CORRECTION_FLOOR = 0.4  # the model weighs corrections too, but knows nothing of places that it has no site for
 
@@ -118,30 +119,20 @@ class ReviewQueue:
             guesses[offer.finding.sentence].append(offer)
         return [self._candidate(number, guesses[number]) for number in numbers]
 
-    def _candidate(self, number: int, offers: list[Offer]) -> Candidate:
-        score, advice = float(self.scores[number]), []
-        guesses = [offer.finding for offer in offers]
-        detected = []
-        for finding, sunk in self._beliefs.in_sentence(number):
-            if finding.detector in self._scan.advisory:
-                advice.append(finding)
-            else:
-                detected.append(finding)
-                offers.append(Offer(finding, 1 - finding.confidence, firm=not sunk))
-        if self._corrections:
-            offers += (
-                Offer(f, 1 - f.confidence, firm=True) for f, usual in self._corrections.in_sentence(number) if usual
-            )
+    def _candidate(self, number: int, guesses: list[Offer]) -> Candidate:
+        standing = list(self._beliefs.in_sentence(number))
+        detected = [finding for finding, _ in standing if finding.detector not in self._scan.advisory]
+        offers = [
+            Offer(finding, 1 - finding.confidence, firm=not sunk) for finding, sunk in standing if finding in detected
+        ]
+        if not any(finding.detector in _MECHANICAL for finding in detected):
+            learned = self._corrections.in_sentence(number) if self._corrections else ()
+            offers += [*guesses, *(Offer(finding, 1 - finding.confidence, firm=True) for finding in learned)]
         chosen, suggested = suggest(self._settled.spans(number), offers)
         findings = [*chosen, *(finding for finding in detected if finding not in chosen)]
-        findings = findings or [guess._replace(fix=None) for guess in guesses[:1]]
-        places = [Span(finding.start, finding.end, "") for finding in findings]
-        reasons = {finding.reason for finding in findings}
-        findings += (
-            finding
-            for finding in advice
-            if finding.reason not in reasons and any(map(Span(finding.start, finding.end, "").overlaps, places))
-        )
-        length = len(self.corpus.sentences[number].tokens)
+        if not detected:
+            findings = findings or [guess.finding._replace(fix=None) for guess in guesses[:1]]
+            findings += second_reason(findings, (finding for finding, _ in standing))
+        score, length = float(self.scores[number]), len(self.corpus.sentences[number].tokens)
         nothing = Finding(number, 0, length, UNFLAGGED, "Nothing in particular looks wrong here", None, round(score, 3))
         return Candidate(number, score, tuple(findings or [nothing]), suggested)

@@ -1,4 +1,4 @@
-"""The two kinds of model that the ranking uses: a shipped network, and what verdicts add to its opinion."""
+"""The two kinds of model that the ranking uses: a shipped prior, and what verdicts add to its opinion."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
@@ -8,41 +8,39 @@ import numpy as np
 from spanmend.rank.arrays import Array, compiled, mix, sigmoid
 
 _SLOT_BITS = 21
-_NEWTON_STEPS, _GRADIENT_STEPS = 6, 12
+_NEWTON_STEPS, _GRADIENT_STEPS = 5, 10
 
 
-class Network(NamedTuple):
-    """Log-odds from named columns: a linear term and one small hidden layer, fitted on other corpora."""
+class Prior(NamedTuple):
+    """Log-odds from named columns, by a linear model that was fitted on other corpora."""
 
     columns: list[str]
     centre: Array
     scale: Array
-    hidden: Array
-    """A row for each column and a last row of biases; a column for each unit, and a last for the linear term."""
-    output: Array
+    weights: Array
+    bias: Array
 
     @classmethod
-    def load(cls, stored: Mapping[str, Any]) -> "Network":
+    def load(cls, stored: Mapping[str, Any]) -> "Prior":
         return cls(stored["columns"], *(np.array(stored[field], np.float32) for field in cls._fields[1:]))
 
-    def standardize(self, columns: Mapping[str, Array] | Array) -> Array:
-        """The network's inputs, from columns by name or from a matrix that has them in order."""
-        if isinstance(columns, Mapping):
-            columns = np.stack([columns[name] for name in self.columns], axis=1)
-        inputs: Array = columns - self.centre
+    def stack(self, columns: Mapping[str, Array]) -> Array:
+        return np.stack([columns[name] for name in self.columns]).T
+
+    def standardize(self, stacked: Array) -> Array:
+        inputs: Array = stacked - self.centre
         inputs /= self.scale
         return np.clip(inputs, -5, 5, out=inputs)
 
     def __call__(self, inputs: Array) -> Array:
-        layer = inputs @ self.hidden[:-1] + self.hidden[-1]
-        logits: Array = np.tanh(layer[:, :-1]) @ self.output + layer[:, -1]
+        logits: Array = inputs @ self.weights + self.bias
         return logits
 
 
 class Examples(NamedTuple):
     """Things to judge, by their features and by their keys, each hashed to a slot of one table.
 
-    Features are scaled so that their weights are expected to be about 1; `spreads` says the same of each family of keys.
+    Features are scaled so that their weights should be about 1; `spreads` gives that size for each family of keys.
     """
 
     features: Array
@@ -80,6 +78,7 @@ class Lesson:
 
     def __init__(self, examples: Examples) -> None:
         self._features, self._dense = examples.features, examples.features.shape[1]
+        self._squares = examples.features**2
         spreads = np.zeros(1 << _SLOT_BITS, np.float32)
         spreads[examples.slots] = examples.spreads
         self._used = np.flatnonzero(spreads > 0)
@@ -108,7 +107,7 @@ class Lesson:
 
     def _solve(self, curvature: Array, residual: Array) -> Array:
         """A Newton step, roughly, by conjugate gradients."""
-        scale = np.sqrt(self._precision * (self._backward(curvature, self._features**2) + self._precision))
+        scale = np.sqrt(self._precision * (self._backward(curvature, self._squares) + self._precision))
         step, direction = np.zeros_like(residual), residual / scale
         size = initial = residual @ direction
         for _ in range(_GRADIENT_STEPS):

@@ -35,8 +35,8 @@ class Scan:
     ) -> None:
         self.corpus, self.detecting, self.ranking = corpus, detecting, ranking
         self._reading = replace(reading, train=(), dev=(), test=())
-        self._reference = read_corpus(ranking.reference, self._reading) if ranking.reference else None
-        self._files = (*corpus.files, *(self._reference.files if self._reference else ()))
+        self.reference = read_corpus(ranking.reference, self._reading) if ranking.reference else None
+        self._files = (*corpus.files, *(self.reference.files if self.reference else ()))
         names = {name.strip().lower() for given in detecting.detector for name in given.split(",")}
         self.learns_corrections = not names or LEARNED in names
         self._wants_tagger = not names or TAGGER in names
@@ -46,7 +46,7 @@ class Scan:
             raise SpanmendError(f"--predictions and --encoder inform the tagger. Add --detector {TAGGER}.")
 
         def compute() -> Arrays:
-            self.findings = detect(corpus, detecting, self._reference, progress)
+            self.findings = detect(corpus, detecting, self.reference, progress)
             opinions = self._opinions(cache, progress) if self._wants_tagger and self.table.types else {}
             return opinions | ({"findings": pack_findings(self.findings)} if cache else {})
 

@@ -70,7 +70,7 @@ def read_truth(corpus: Corpus, corrected: Corpus) -> list[Spans]:
 def replay(queue: ReviewQueue, reviewer: SimulatedReviewer, batch: int = SMALLEST_BATCH) -> Iterator[Candidate]:
     """Every sentence as the queue shows it. The queue hears the answers of a batch only after showing all of it.
 
-    Batches grow with the review, to a fortieth of what has been read.
+    Late in a long review, batches grow to a tenth of what has been read beyond the first 1,000 sentences.
     """
     if batch < SMALLEST_BATCH:
         raise SpanmendError(
@@ -79,7 +79,7 @@ def replay(queue: ReviewQueue, reviewer: SimulatedReviewer, batch: int = SMALLES
     outcomes: dict[int, Outcome] = {}
     while True:
         queue.learn(outcomes)
-        shown = queue.best(max(batch, len(outcomes) // 40))
+        shown = queue.best(max(batch, (len(outcomes) - 1000) // 10))
         if not shown:
             return
         yield from shown

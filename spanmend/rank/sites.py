@@ -11,7 +11,7 @@ from spanmend.rank.table import NO_TYPE, PARTIAL, Labelling, Stretches
 from spanmend.rank.words import Trait
 
 FAULTS = ("wrong", "mistyped", "spurious", "misplaced", "missed")
-"""A mention is wrong in one of the next three ways. The last is a gap's only fault."""
+"""A site that changes is wrong: a mention in one of the next three ways, a gap if it was missed."""
 _LEAST_GAP_PROBABILITY = 0.002
 _MOST_GAPS_PER_TOKEN = 0.12
 
@@ -79,7 +79,13 @@ class Sites:
         state, mentions = final.state(start, end), final.mentions
         new = mentions.take(self.evidence.table.labelling.state(mentions.start, mentions.end) == NO_TYPE)
         missed = np.isin(rows, self.stretches.overlapping(new.start, new.end)[1])
-        found = state != kind, (state >= 0) & (state != kind), state == NO_TYPE, state == PARTIAL, missed
+        found = (
+            state != self.present_type[rows],
+            (state >= 0) & (state != kind),
+            state == NO_TYPE,
+            state == PARTIAL,
+            missed,
+        )
         return dict(zip(FAULTS, found, strict=True))
 
 

@@ -1,9 +1,9 @@
 """From a sentence's findings to the one labelling that is most likely to be exactly right."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from spanmend.corpus.model import Spans
+from spanmend.corpus.model import Span, Spans
 from spanmend.detect.finding import Finding
 
 _LEAST_CONFIDENCE = 0.002
@@ -26,7 +26,7 @@ class Offer(NamedTuple):
 def suggest(spans: Spans, offers: Iterable[Offer]) -> tuple[list[Finding], Spans | None]:
     """Each fix that is likelier than no change, or else the likeliest one; with the findings that they come from."""
     chosen: list[Finding] = []
-    for offer in sorted(offers, key=lambda offer: (not offer.firm, -offer.odds)):
+    for offer in sorted(offers, key=lambda offer: (not offer.firm, -min(offer.odds, 1), -offer.finding.confidence)):
         fix = offer.finding.fix
         wanted = offer.firm or offer.odds > 1 or (not chosen and offer.finding.confidence >= _LEAST_CONFIDENCE)
         if fix is None or not wanted or not fix.fits(spans):
@@ -36,3 +36,13 @@ def suggest(spans: Spans, offers: Iterable[Offer]) -> tuple[list[Finding], Spans
             spans = fix.apply(spans)
     chosen.sort(key=lambda finding: (not finding.fix, -finding.confidence))
     return chosen, spans if chosen else None
+
+
+def second_reason(findings: Sequence[Finding], advice: Iterable[Finding]) -> list[Finding]:
+    """At most one more finding about the same places, which says something new and asks for no other fix."""
+    places, reasons = [Span(f.start, f.end, "") for f in findings], {finding.reason for finding in findings}
+    for finding in advice:
+        agrees = finding.fix is None or any(finding.fix == other.fix for other in findings)
+        if agrees and finding.reason not in reasons and any(map(Span(finding.start, finding.end, "").overlaps, places)):
+            return [finding]
+    return []

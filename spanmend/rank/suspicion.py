@@ -4,22 +4,23 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from spanmend.rank.arrays import Array, logit
+from spanmend.rank.arrays import Array, logit, sigmoid
 from spanmend.rank.evidence import Columns
 from spanmend.rank.likeness import likenesses
-from spanmend.rank.regression import Examples, Lesson, Network
+from spanmend.rank.regression import Examples, Lesson, Prior
 from spanmend.rank.sites import FAULTS, Sites
 from spanmend.rank.table import Labelling
 
 _COMPONENTS = 64
 _TYPICAL_LOG_ODDS = -3
-_MOST_CONFIRMED = 8000
+_MOST_CONFIRMED = 6000
+_MOST_EXPECTED_SHARE = 0.08  # of the mentions, wrong or missed, until verdicts say more
 
 
 class Suspicion:
     """Each fault has a model of its own, since a corpus that is full of one may be free of the others."""
 
-    def __init__(self, sites: Sites, priors: Mapping[str, Network]) -> None:
+    def __init__(self, sites: Sites, priors: Mapping[str, Prior]) -> None:
         self.sites, columns = sites, sites.describe()
         self._kinds = [
             _Kind(sites, np.flatnonzero(chosen), columns, {fault: priors[fault] for fault in faults})
@@ -30,15 +31,15 @@ class Suspicion:
         self.first_hazard = self.hazard
 
     def learn(self, is_seen: Array, final: Labelling) -> None:
-        """Sets each site's `hazard`, the negative logarithm of its probability of being right, and its `hazards`."""
+        """Sets each site's `hazard`: the negative logarithm of its probability of being right."""
         self.hazards = {fault: np.zeros(len(self.sites), np.float32) for fault in FAULTS}
         self.is_wrong = np.zeros(len(self.sites), bool)
         for kind in self._kinds:
             seen = np.flatnonzero(is_seen[kind.rows])
             found = self.sites.faults(kind.rows[seen], final)
-            self.is_wrong[kind.rows[seen]] = wrong = found[next(iter(kind.priors))]
+            self.is_wrong[kind.rows[seen]] = found["wrong"]
             # Past many thousands, the sites that looked right and were right only cost time.
-            confirmed = np.flatnonzero(~wrong)
+            confirmed = np.flatnonzero(~found["wrong"])
             dull = confirmed[np.argsort(-next(iter(kind.priors.values()))[seen[confirmed]])[_MOST_CONFIRMED:]]
             kept = np.delete(np.arange(len(seen)), dull)
             lesson = Lesson(kind.examples.take(seen[kept])) if len(kept) else None
@@ -53,14 +54,21 @@ class Suspicion:
 class _Kind:
     """The mentions, or the gaps."""
 
-    def __init__(self, sites: Sites, rows: Array, columns: Columns, priors: Mapping[str, Network]) -> None:
+    def __init__(self, sites: Sites, rows: Array, columns: Columns, priors: Mapping[str, Prior]) -> None:
         self.rows = rows
-        inputs = np.stack([columns[name][rows] for name in next(iter(priors.values())).columns], axis=1)
+        inputs = next(iter(priors.values())).stack({name: column[rows] for name, column in columns.items()})
         dissent = _dissent(sites, rows)
-        self.priors = {fault: network(network.standardize(inputs)) + sum(dissent) for fault, network in priors.items()}
+        priors_alone = {fault: prior(prior.standardize(inputs)) + sum(dissent) for fault, prior in priors.items()}
+        excess = _excess(next(iter(priors_alone.values())), _MOST_EXPECTED_SHARE * np.count_nonzero(~sites.is_gap) + 1)
+        self.priors = {fault: logits - excess for fault, logits in priors_alone.items()}
         opinions = [0.25 * (prior - _TYPICAL_LOG_ODDS) for prior in self.priors.values()]
         features = np.column_stack([np.full(len(rows), 0.8, np.float32), *opinions, *dissent, _components(inputs)])
         self.examples = Examples.of(features, likenesses(sites, rows))
+
+
+def _excess(logits: Array, most: float) -> float:
+    """How far log-odds must drop to expect at most so many errors. On little data the tagger doubts everything."""
+    return next((drop for drop in np.arange(0, 8, 0.1).tolist() if sigmoid(logits - drop).sum() <= most), 8)
 
 
 def _dissent(sites: Sites, rows: Array) -> Sequence[Array]:

@@ -114,7 +114,7 @@ def out_of_fold(table: TokenTable, reviewed: int, progress: Progress = silent) -
 
 
 def _labels_nearby(table: TokenTable) -> Array:
-    """Notes on how each token's two word pairs, its word and its stem are labelled just before and after in the document."""
+    """Notes on how a token's two word pairs, its word and its stem are labelled where its document next has them."""
     places, documents = np.arange(table.size, dtype=np.uint64), table.documents[table.sentence_of]
     forms, stems = (table.traits[table.words, trait] for trait in (Trait.FORM, Trait.STEM))
     labels, types = table.labels + 1, table.labelling.type_at(places).astype(np.int16) + 2

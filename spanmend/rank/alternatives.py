@@ -1,4 +1,4 @@
-"""Choosing a fix: given that a site is wrong, which span belongs in its place, if any."""
+"""What might belong in the place of a wrong site: another type, other bounds, or nothing."""
 
 from collections.abc import Iterator
 
@@ -34,7 +34,6 @@ class Alternatives:
         places = np.concatenate([np.stack([moved, starts, ends]), *_further_places(sites, rows)], axis=1)
         moved, starts, ends = places[:, np.unique(mix(*places), return_index=True)[1]]
         possible = (starts != start[moved]) | (ends != end[moved])
-        possible &= ~sites.is_gap[rows][moved] | (table.labelling.state(starts, ends) == NO_TYPE)
         moved, starts, ends = moved[possible], starts[possible], ends[possible]
         likeliest = evidence.likeliest_types(starts, ends).argmax(axis=1)
         usual = evidence.concordance.usual_type(starts, ends)
