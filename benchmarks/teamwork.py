@@ -101,13 +101,10 @@ def main():
                 print(f"| {pair.name} | {name} | {' | '.join(map(str, cells))} |", flush=True)
     for name, runs in results.items():
         screens = geometric_mean(counts["screens"] / counts["mended"] for counts in runs)
-        print(
-            f"| geometric mean | {name} | {screens:.2f} | {geometric_mean(max(1, counts['wasted']) for counts in runs):.0f} | | |"
-        )
+        wasted = geometric_mean(max(1, counts["wasted"]) for counts in runs)
+        print(f"| geometric mean | {name} | {screens:.2f} | {wasted:.0f} | | |")
     audited = results["groups, audit"]
-    print(
-        f"\nThe interval held the remaining errors in {sum(counts['covered'] for counts in audited)} of {len(audited)} runs."
-    )
+    print(f"\nThe interval held in {sum(counts['covered'] for counts in audited)} of {len(audited)} runs.")
 
 
 if __name__ == "__main__":

@@ -34,7 +34,7 @@ class LiveLoop:
         looking = time.monotonic() - self._looked >= _LOOK_SECONDS
         if looking:
             link.look()
-            self._users = min(len(link.exporter.users()), _MOST_USERS)
+            self._users = min(link.accounts, _MOST_USERS)
             self._looked = time.monotonic()
         pulled = link.pull()
         link.review.catch_up()  # `withdraw` writes to the log from another process

@@ -84,7 +84,11 @@ def pull_export(review: Review, path: Path) -> Pulled | Plan:
 
 def _in_batches(planner: Planner, limit: int | None, flagged_only: bool) -> Iterator[Task]:
     left = len(planner.review.original.sentences) if limit is None else limit
-    while left > 0 and (tasks := planner.sentences(min(left, BATCH), flagged_only=flagged_only)):
+    while left > 0:
+        # Each round looks over all earlier tasks, so rounds grow with them.
+        size = min(left, max(BATCH, len(planner.review.tasks) // 10))
+        if not (tasks := planner.sentences(size, flagged_only=flagged_only)):
+            return
         yield from tasks
         left -= len(tasks)
 

@@ -53,7 +53,7 @@ def test_a_faulty_settings_file_is_named(folder, settings, message):
         (["push", "c.conll", "--policy", "loudest"], "unanimous or majority"),
         (["push", "c.conll", "--url", "localhost:8080"], "http://"),
         (["push", "c.conll", "--url", "http://127.0.0.1:8080"], "LABEL_STUDIO_API_KEY"),
-        (["review", "c.conll", "--output", "."], "is the original"),
+        (["review", "c.conll", "--output", "."], "replace this original"),
         (["pull", "c.conll", "--export", "c.conll"], "not JSON"),
     ],
 )

@@ -1,17 +1,19 @@
 """`spanmend apply`: the corrected corpus."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from connector.commands.options import DEFAULT_OUTPUT, DEFAULT_WORKSPACE, OutputFolder, WorkspaceFolder
+from connector.commands.options import DEFAULT_OUTPUT, DEFAULT_WORKSPACE, OutputFolder, ReviewedFiles, WorkspaceFolder
 from connector.terminal import say
 from spanmend.corpus.options import ReadOptions
 from spanmend.errors import SpanmendError
 
 
 def apply(
+    files: ReviewedFiles = None,
     output: OutputFolder = DEFAULT_OUTPUT,
     in_place: Annotated[bool, typer.Option("--in-place", help="Replace the corpus's own files.")] = False,
     workspace: WorkspaceFolder = DEFAULT_WORKSPACE,
@@ -21,12 +23,13 @@ def apply(
     """Write the corpus with the corrections that have been pulled."""
     if in_place and output != DEFAULT_OUTPUT:
         raise SpanmendError("Give --output or --in-place, not both.")
-    write_corrected(workspace, output, reading, in_place=in_place)
+    write_corrected(workspace, output, files or (), reading, in_place=in_place)
 
 
 def write_corrected(
     workspace: Path,
     output: Path,
+    files: Sequence[Path] = (),
     reading: ReadOptions = ReadOptions(),
     *,
     in_place: bool = False,
@@ -37,7 +40,7 @@ def write_corrected(
     from spanmend.review.applying import apply_review
     from spanmend.review.session import Review
 
-    with Review.open(workspace, reading=reading) as review:
+    with Review.open(workspace, files, reading) as review:
         for remark in review.originals.remarks:
             say(remark)
         applied = apply_review(review, output, in_place=in_place)

@@ -41,11 +41,11 @@ def review(
     from connector.hosting import host_review
     from connector.scanning import make_planner
     from connector.studio.access import reach
-    from spanmend.review.applying import check_output
+    from spanmend.corpus.writing import copy_paths
     from spanmend.review.session import Review
 
     with Review.open(workspace, files or (), reading, team) as opened, opened.workspace.exclusive():
-        check_output(opened, output)
+        copy_paths(opened.original, output)  # refused now, not after an afternoon of work
         with reach(workspace, server) as access:
             planner = make_planner(opened, detecting, ranking, groups=groups, lists=lists, audit=audit)
             host_review(planner, access, detecting, server.backend_url, browser=browser)

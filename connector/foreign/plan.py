@@ -33,6 +33,8 @@ class Unplaced(NamedTuple):
 class Plan:
     """Sentences are known by their number in the corpus."""
 
+    project: object = None
+    """The project's id, where the tasks say. Its later answers supersede its earlier ones, and no other project's."""
     changes: dict[int, list[Answer]] = field(default_factory=dict)
     """Sentences whose annotators all give the same spans, and other spans than the corpus has."""
     disagreements: dict[int, list[Answer]] = field(default_factory=dict)

@@ -26,7 +26,7 @@ def plan_project(corpus: Corpus, studio: Studio, project: int, progress: Progres
     # The server applies one list of fields to tasks and to their annotations.
     fields = ("data", "annotations", "result", "completed_by", "was_cancelled", "updated_at")
     tasks = studio.tasks(project, fields=fields)
-    return plan_tasks(corpus, tasks, config, names, progress)
+    return plan_tasks(corpus, (task | {"project": project} for task in tasks), config, names, progress)
 
 
 def plan_tasks(
@@ -40,6 +40,7 @@ def plan_tasks(
     listed = checked_tasks(tasks)
     fields = infer_fields(listed) if label_config is None else read_fields(label_config)
     planner = _Planner(corpus, {kind for field in fields for kind in field.controls}, label_config is not None)
+    planner.plan.project = listed[0].get("project") if listed else None
     for done, task in enumerate(listed):
         progress("Matching tasks to sentences", done / len(listed))
         annotations = latest_by_annotator(task, names or {})

@@ -8,20 +8,18 @@ from spanmend.corpus.text import printable
 from spanmend.review.records import Entry, Retraction, Task, Verdict
 from spanmend.review.session import Review
 
-_SOURCE = "another project"
-
 
 def record_plan(review: Review, plan: Plan) -> None:
     """The plan must have been made against `review.original`. Recording it again changes nothing."""
-    now = datetime.now(UTC)
-    tasks = {review.locate(task)[0]: task for task in review.tasks.values() if task.source == _SOURCE}
+    now, source = datetime.now(UTC), f"project {plan.project}"
+    tasks = {review.locate(task)[0]: task for task in review.tasks.values() if task.source == source}
     new = [number for number in plan.changes if number not in tasks]
     # The annotators saw none of our corrections, so where theirs differ the result is a conflict.
     items = [review.item(n).model_copy(update={"shown": review.original.sentences[n].spans}) for n in new]
     tasks |= zip(
-        new, review.add_tasks(Task(kind="sentence", items=(item,), source=_SOURCE) for item in items), strict=True
+        new, review.add_tasks(Task(kind="sentence", items=(item,), source=source) for item in items), strict=True
     )
-    logged = {verdict.task: verdict for verdict in review.standing.verdicts.values() if verdict.task_copy == _SOURCE}
+    logged = {verdict.task: verdict for verdict in review.standing.verdicts.values() if verdict.task_copy == source}
     entries: list[Entry] = []
     for number, answers in plan.changes.items():
         task = tasks[number]
@@ -32,7 +30,7 @@ def record_plan(review: Review, plan: Plan) -> None:
                 Verdict(
                     origin=task.key,
                     task=task.key,
-                    task_copy=_SOURCE,
+                    task_copy=source,
                     reviewer=reviewer,
                     time=now,
                     choice="edit",

@@ -69,7 +69,10 @@ def connect(folder: Path, options: ServerOptions) -> Iterator[Studio]:
 
 
 def own_server(url: str) -> Studio:
-    address = urlsplit(url)
+    try:
+        address = urlsplit(url)
+    except ValueError:
+        address = urlsplit("")
     if address.username or address.password:
         raise SpanmendError("--url must not hold a name or password. Put your token in LABEL_STUDIO_API_KEY.")
     if address.scheme not in ("http", "https") or not address.hostname:

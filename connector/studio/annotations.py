@@ -1,6 +1,7 @@
 """Label Studio's tasks and annotations, and the verdict that an annotation amounts to."""
 
 import json
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Annotated, Any, get_args
 
@@ -84,8 +85,8 @@ def to_verdict(review: Review, task: Task, remote: RemoteTask, annotation: Annot
     elif choice is None:
         meaning = Meaning({}, "The answer has no verdict, or more than one.")
     elif task.kind not in WHOLE_SENTENCE_KINDS:
-        boxes = [str(box) for box in annotation.values("ticked", "choices")]
-        meaning = checklist_answer(task, choice, {int(box) if box.isdecimal() else -1 for box in boxes})
+        shown = (box.get("value") for box in remote.data.get("options") or () if isinstance(box, dict))
+        meaning = checklist_answer(task, choice, _rows(annotation.values("ticked", "choices")), _rows(shown))
     else:
         meaning, drawn, remarks = _sentence_meaning(review, task, remote, annotation, choice)
     return Verdict(
@@ -104,6 +105,10 @@ def to_verdict(review: Review, task: Task, remote: RemoteTask, annotation: Annot
         note=printable(" ".join(map(str, annotation.values("note", "text")))),
         raw=annotation.raw,
     )
+
+
+def _rows(boxes: Iterable[object]) -> set[int]:
+    return {int(box) if box.isdecimal() else -1 for box in map(str, boxes)}
 
 
 def own_spans(

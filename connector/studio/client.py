@@ -23,6 +23,13 @@ Filter = tuple[str, str, str, object]
 """A condition on tasks: column, operator, the column's type, value."""
 
 
+def task_query(filters: Sequence[Filter], ids: Sequence[int] = ()) -> dict[str, object]:
+    """The tasks that meet every condition; with `ids`, only among those."""
+    items = [{"filter": f"filter:tasks:{c}", "operator": o, "type": t, "value": v} for c, o, t, v in filters]
+    chosen = {"selectedItems": {"all": False, "included": list(ids)}} if ids else {}
+    return {"filters": {"conjunction": "and", "items": items}, **chosen}
+
+
 class StudioError(SpanmendError):
     """The server refused a request, or did not answer, in which case `status` is None."""
 
@@ -84,11 +91,7 @@ class Studio:
         heavy = not fields or "annotations" in fields
         last = 0
         while True:
-            conditions = [*filters, ("id", "greater", "Number", last)]
-            items = [{"filter": f"filter:tasks:{c}", "operator": o, "type": t, "value": v} for c, o, t, v in conditions]
-            query: dict[str, object] = {"filters": {"conjunction": "and", "items": items}, "ordering": ["tasks:id"]}
-            if ids:
-                query["selectedItems"] = {"all": False, "included": list(ids)}
+            query = task_query([*filters, ("id", "greater", "Number", last)], ids) | {"ordering": ["tasks:id"]}
             parameters = {
                 "project": project,
                 "page_size": 200 if heavy else 1000,

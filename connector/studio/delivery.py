@@ -12,7 +12,7 @@ from html import escape
 from itertools import islice
 from typing import Any, NamedTuple
 
-from connector.studio.client import Studio, StudioError
+from connector.studio.client import Studio, StudioError, task_query
 from connector.studio.projects import PROJECT_OF, Projects
 from connector.studio.screens import screen
 from spanmend.progress import Progress, silent
@@ -47,6 +47,7 @@ class Delivery:
     def deliver(self, progress: Progress = silent) -> None:
         """Send the open tasks that the server lacks, and have each collect as many answers as we wait for."""
         self._settle_doubt()
+        self._recall_stale()
         for name, wanted in sorted(self.wanted().items()):  # "groups" exists before sentences point to it
             self._projects.ready(name)
             placed = self._placements(name)
@@ -90,16 +91,29 @@ class Delivery:
             copies[str(task["data"].get("key"))].append(task)
         ours = {key: sorted(tasks, key=_most_answered) for key, tasks in copies.items() if key in self._review.tasks}
         doubles = [task["id"] for tasks in ours.values() for task in tasks[1:] if not task["total_annotations"]]
-        if doubles:
-            selection = {"selectedItems": {"all": False, "included": doubles}}
-            self._studio.request(
-                "POST", "/api/dm/actions/", params={"id": "delete_tasks", "project": project.id}, json=selection
-            )
+        self._delete_unanswered(project.id, doubles)
         project.size, project.cursor = sum(map(len, copies.values())) - len(doubles), None
         rows = [(key, name, task["id"], task["overlap"], task["total_annotations"]) for key, (task, *_) in ours.items()]
         with self._workspace.transaction():
             self._workspace.write("DELETE FROM pushed WHERE project = ?", [(name,)])
             self._note(rows)
+
+    def _recall_stale(self) -> None:
+        """A task whose sentence has changed would only waste a review. It is sent again if the sentence comes back."""
+        review = self._review
+        for name, project in self._projects.known.items():
+            unanswered = ((key, placement) for key, placement in self._placements(name).items() if not placement.taken)
+            if stale := [placement.remote_id for key, placement in unanswered if review.is_stale(review.tasks[key])]:
+                self._delete_unanswered(project.id, stale)
+                self.reconcile(name)
+
+    def _delete_unanswered(self, project: int, ids: list[int]) -> None:
+        """The server checks that they are unanswered, since an answer may have come in after we looked."""
+        if ids:
+            selection = task_query([("total_annotations", "equal", "Number", 0)], ids)
+            self._studio.request(
+                "POST", "/api/dm/actions/", params={"id": "delete_tasks", "project": project}, json=selection
+            )
 
     def _import(self, project: int, screens: list[dict[str, Any]]) -> list[int]:
         path = f"/api/projects/{project}/import"

@@ -5,7 +5,7 @@ from itertools import chain
 
 from connector.studio.annotations import Annotation, RemoteTask
 from connector.studio.client import Filter, Studio, StudioError
-from connector.studio.intake import Intake, Pulled
+from connector.studio.intake import Intake, Pulled, unnamed
 from connector.studio.projects import Project, Projects
 from spanmend.progress import Progress, silent
 from spanmend.review.session import Review
@@ -19,8 +19,8 @@ _FIELDS = (*RemoteTask.model_fields, *Annotation.model_fields)
 
 class Exporter:
     def __init__(self, review: Review, studio: Studio, projects: Projects) -> None:
-        self._studio, self._projects = studio, projects
-        self._intake = Intake(review, self.users)
+        self._review, self._studio, self._projects = review, studio, projects
+        self._intake = Intake(review, self.look_up_users)
 
     def pull(self, progress: Progress = silent) -> Pulled:
         pulled = Pulled()
@@ -34,8 +34,11 @@ class Exporter:
                     raise
         return pulled
 
-    def users(self) -> dict[str, str]:
-        return {str(user["id"]): user["email"] for user in self._studio.request("GET", "/api/users/")}
+    def look_up_users(self) -> int:
+        """Learn the reviewers' addresses, and say how many accounts the server has."""
+        users = self._studio.request("GET", "/api/users/")
+        self._review.learn_names({unnamed(user["id"]): user["email"] for user in users})
+        return len(users)
 
     def _pull_project(self, project: Project, pulled: Pulled, progress: Progress) -> None:
         # An import sets no `updated_by`, so tasks that nobody has touched cost nothing, however many there are.

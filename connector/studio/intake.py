@@ -4,13 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import cached_property
 
-from connector.studio.annotations import Annotation, RemoteTask, own_spans, to_verdict
-from ml_backend.results import to_regions
-from spanmend.corpus.edits import Edit
-from spanmend.corpus.text import display
-from spanmend.review.records import Entry, Retraction, Task, Verdict
+from connector.studio.adoption import adopt
+from connector.studio.annotations import Annotation, RemoteTask, to_verdict
+from spanmend.review.records import Entry, Retraction, Verdict
 from spanmend.review.session import Review
 
 
@@ -25,11 +22,10 @@ class Pulled:
 
 
 class Intake:
-    """`list_users` gives the server's users by id; it is called when an unknown one turns up."""
+    """`look_up_users` is called when an unknown user turns up."""
 
-    def __init__(self, review: Review, list_users: Callable[[], dict[str, str]] = dict) -> None:
-        self._review, self._list_users = review, list_users
-        self._users: dict[str, str] = review.workspace.recall("users", {})
+    def __init__(self, review: Review, look_up_users: Callable[[], object] = object) -> None:
+        self._review, self._look_up_users = review, look_up_users
         self.last_updates: dict[str, str] = dict(review.workspace.read("SELECT copy, updated FROM pulled"))
 
     def take(self, remotes: Iterable[RemoteTask], pulled: Pulled) -> None:
@@ -40,9 +36,10 @@ class Intake:
             logged[verdict.task_copy][verdict.origin] = verdict
         # An export may list a task twice, or be older than what has been pulled since.
         fresh = {remote.identity: remote for remote in remotes if not self._is_outdated(remote)}
+        adopted = adopt(review, [remote for remote in fresh.values() if remote.key not in review.tasks])
         entries: list[Entry] = []
         for copy, remote in fresh.items():
-            if not (task := review.tasks.get(remote.key) or self._adopt(remote)):
+            if not (task := review.tasks.get(remote.key) or adopted.get(copy)):
                 pulled.unplaced += [remote.id] * bool(remote.annotations)
                 continue
             present = {annotation.origin: annotation for annotation in remote.annotations}
@@ -78,35 +75,12 @@ class Intake:
             if user.get("email"):
                 return str(user["email"])
             user = user.get("id")
-        if str(user) not in self._users:
-            self._users |= self._list_users()
-            self._review.workspace.remember("users", self._users)
-        return self._users.get(str(user), f"user {user}")
+        name = unnamed(user)
+        if name not in self._review.names:
+            self._look_up_users()
+        return self._review.names.get(name, name)
 
-    def _adopt(self, remote: RemoteTask) -> Task | None:
-        """A record for a task that someone else imported in our shape, if it shows one sentence as it stands."""
-        review = self._review
-        if known := next((task for task in review.tasks.values() if task.source == remote.identity), None):
-            return known
-        answers = [annotation for annotation in remote.annotations if not annotation.was_cancelled]
-        numbers = self._by_text.get(str(remote.data.get("text")), []) if answers else []
-        if len(numbers) != 1:
-            return None
-        item = review.item(numbers[0])
-        try:
-            regions = to_regions(remote.data["spans"], item.text.string, "label", "text", "o")
-        except (KeyError, TypeError, ValueError):
-            return None
-        if own_spans(review, list(regions), "label", item.text)[0] != item.shown:
-            return None
-        # Its fix came from the backend, so only the answer knows what was shown.
-        if suggested := own_spans(review, answers[0].result, "fix", item.text)[0]:
-            item = item.model_copy(update={"fix": Edit.between(item.shown, suggested)})
-        return review.add_tasks([Task(kind="sentence", items=(item,), source=remote.identity)])[0]
 
-    @cached_property
-    def _by_text(self) -> dict[str, list[int]]:
-        numbers = defaultdict(list)
-        for number, sentence in enumerate(self._review.original.sentences):
-            numbers[display(sentence).string].append(number)
-        return numbers
+def unnamed(user: object) -> str:
+    """What a reviewer is called until the server has told us their address."""
+    return f"user {user}"

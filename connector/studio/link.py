@@ -17,14 +17,16 @@ class Link:
     def __init__(self, review: Review, studio: Studio) -> None:
         review.catch_up()
         self.review = review
+        self.accounts = 1
         self.projects = Projects(review, studio)
         self.exporter = Exporter(review, studio, self.projects)
         self.delivery = Delivery(review, studio, self.projects)
 
     def look(self) -> None:
-        """Notice projects and tasks that were deleted, added or changed behind our back."""
+        """Notice new accounts, and projects and tasks that were deleted, added or changed behind our back."""
         for name in self.projects.look():
             self.delivery.reconcile(name)
+        self.accounts = self.exporter.look_up_users()
 
     def pull(self, progress: Progress = silent) -> Pulled:
         return self.exporter.pull(progress)

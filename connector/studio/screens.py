@@ -81,7 +81,7 @@ def _suggestion(item: Item) -> Iterator[str]:
     """A line for each suspicious place: the change that the fix makes there, if any, and the best reason."""
     changes = item.fix.parts() if item.fix else []
     explained = [change.extent for change in changes]
-    doubts = []
+    doubts: list[str] = []
     for cue in item.cues:
         if not any(map(cue.place.overlaps, explained)) and len(doubts) < _MOST_DOUBTS:
             explained.append(cue.place)

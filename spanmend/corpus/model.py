@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, NamedTuple, Protocol, TypeVar
 
+_Value = TypeVar("_Value")
 Role = Literal["train", "dev", "test"]
 
 
@@ -110,6 +111,16 @@ class Corpus:
         """The file that holds a sentence, and the sentence's place in it."""
         position = bisect_right(self.starts, number) - 1
         return self.files[position], number - self.starts[position]
+
+    def by_file(self, values: Mapping[int, _Value]) -> dict[CorpusFile, dict[int, _Value]]:
+        """Values by sentence number, sorted into every file, by their places there."""
+        sorted_in: dict[CorpusFile, dict[int, _Value]] = {file: {} for file in self.files}
+        for number, value in values.items():
+            if not 0 <= number < self.starts[-1]:
+                raise IndexError(f"the corpus has no sentence {number}")
+            file, place = self.locate(number)
+            sorted_in[file][place] = value
+        return sorted_in
 
     def relabelled(self, changes: Mapping[int, Iterable[Span]]) -> "Corpus":
         """The corpus with other spans in the numbered sentences, for measuring. Its files keep their `data`."""

@@ -32,28 +32,32 @@ def render(file: CorpusFile, changes: Changes, appended: Sequence[Sentence] = ()
 
 def write_corpus(corpus: Corpus, changes: Changes, output: Path | str) -> list[Path]:
     """Write every file under its name in `output`, with the numbered sentences relabelled. Returns their paths."""
-    targets = [Path(output, file.name) for file in corpus.files]
-    originals = {file.path.resolve() for file in corpus.files}
-    if clash := next((target for target in targets if target.resolve() in originals), None):
-        raise CorpusError(clash, "the corrected copy would replace this original. Choose another folder for it.")
-    return write_files(corpus, changes, targets)
+    return write_files(corpus, changes, copy_paths(corpus, output))
 
 
 def write_files(corpus: Corpus, changes: Changes, targets: Sequence[Path]) -> list[Path]:
     """The same with a path for each file, which may be its own. Nothing is written until all have been read back."""
-    by_file: dict[CorpusFile, dict[int, Iterable[Span]]] = {file: {} for file in corpus.files}
-    for number, spans in changes.items():
-        if not 0 <= number < corpus.starts[-1]:
-            raise IndexError(f"the corpus has no sentence {number}")
-        file, place = corpus.locate(number)
-        by_file[file][place] = spans
-    rendered = [render(file, own) for file, own in by_file.items()]
+    rendered = [render(file, own) for file, own in corpus.by_file(changes).items()]
     for file, data, target in zip(corpus.files, rendered, targets, strict=True):
-        for companion in file.companions:
-            if (copy := target.with_suffix(companion.suffix)).resolve() != companion.resolve():
-                write_atomically(copy, companion.read_bytes())
+        for copy, companion in companion_copies(file, target):
+            write_atomically(copy, companion.read_bytes())
         write_atomically(target, data)
     return list(targets)
+
+
+def copy_paths(corpus: Corpus, output: Path | str) -> list[Path]:
+    """Where the files' copies go in a folder, unless one of them would replace an original there."""
+    targets = [Path(output, file.name) for file in corpus.files]
+    originals = {file.path.resolve() for file in corpus.files}
+    if clash := next((target for target in targets if target.resolve() in originals), None):
+        raise CorpusError(clash, "the corrected copy would replace this original. Choose another folder for it.")
+    return targets
+
+
+def companion_copies(file: CorpusFile, target: Path) -> list[tuple[Path, Path]]:
+    """What must be copied beside `target` so that it can be read: each new path, with its source."""
+    pairs = ((target.with_suffix(companion.suffix), companion) for companion in file.companions)
+    return [(copy, companion) for copy, companion in pairs if copy.resolve() != companion.resolve()]
 
 
 def _read_back(layout: FileLayout, data: bytes, changes: Mapping[int, Spans], appended: Sequence[Sentence]) -> None:

@@ -94,6 +94,8 @@ class CorpusIndex:
         return self._files[file.name][0].anchor(place)
 
     def find(self, anchor: Anchor) -> int | None:
+        if anchor.file not in self._files:
+            return None
         index, start = self._files[anchor.file]
         place = index.find(anchor)
         return None if place is None else start + place

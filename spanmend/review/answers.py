@@ -40,10 +40,9 @@ def sentence_answer(item: Item, choice: Choice, drawn: Spans, objection: Callabl
     return Meaning({0: Edit.between(item.shown, result)})
 
 
-def checklist_answer(task: Task, choice: Choice, ticked: Collection[int]) -> Meaning:
-    """The answer to a group, a range or a list. A range has a single box, for all of its sentences."""
-    rows = range(1 if task.kind == "range" else len(task.items))
-    if any(row not in rows for row in ticked):
+def checklist_answer(task: Task, choice: Choice, ticked: Collection[int], rows: Collection[int]) -> Meaning:
+    """The answer to a group, a range or a list. `rows` are the boxes shown; a range has one, for all its sentences."""
+    if any(row not in rows or not 0 <= row < len(task.items) for row in ticked):
         return Meaning({}, "A ticked box is not one that the task showed.")
     if choice == "keep" and task.kind == "list" and ticked:
         return Meaning({}, "Some pairs were ticked, but the verdict was that all look right.")

@@ -135,7 +135,8 @@ def _decide(corpus: Corpus, number: int, state: SentenceState, decision: Decisio
         state.conflicts += [Change(edit, decision) for edit in placed]
     unjudged = not merged.agreed and any(vote.choice in SET_ASIDE for vote in votes)
     if whole:
-        state.read_whole, state.set_aside = True, unjudged
+        # If a change that they saw has since been withdrawn, nobody has passed the sentence as it is now.
+        state.read_whole, state.set_aside = state.read_whole or before == item.shown or unjudged, unjudged
     if item.fix and not unjudged:
         state.rejected += [part for part in item.fix.parts() if part not in merged.agreed]
     if whole and corpus.sentences[number].malformed and not merged.disputed:

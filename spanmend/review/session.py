@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
 from hashlib import blake2b
@@ -37,9 +37,10 @@ class Review:
         self._order: dict[str, int] = {}
         self._asked: Counter[str] = Counter()
         self._types = {*original.type_counts, *self.options.extra_type}
-        self._overruled = {
-            self._index.find(anchor): tasks for tracked in originals.tracked for anchor, tasks in tracked.overruled
-        }
+        overruled = (entry for tracked in originals.tracked.values() for entry in tracked.version.overruled)
+        self._overruled = {self._index.find(anchor): tasks for anchor, tasks in overruled}
+        self.names: dict[str, str] = workspace.recall("names", {})
+        """Reviewers' addresses, by what an export calls them."""
         self._resolution: Resolution | None = None
         self.catch_up()
 
@@ -123,7 +124,7 @@ class Review:
         """Give new tasks their keys, which come from their content, and store them."""
         tasks = []
         for draft in drafts:
-            content = json.dumps([draft.kind, [(item.anchor[:5], item.shown) for item in draft.items]])
+            content = json.dumps([draft.kind, [(item.anchor[:5], item.shown, item.fix) for item in draft.items]])
             stem = blake2b(content.encode(), digest_size=8).hexdigest()
             self._asked[stem] += 1
             tasks.append(draft.model_copy(update={"key": f"{stem}-{self._asked[stem]}"}))
@@ -149,7 +150,13 @@ class Review:
         if log:
             self.standing.read(ENTRIES.validate_json(record) for (record,) in log)
             self.log_length += len(log)
-            self._resolution = None
+            self._rename()
+
+    def learn_names(self, names: Mapping[str, str]) -> None:
+        if not names.items() <= self.names.items():
+            self.names |= names
+            self.workspace.remember("names", self.names)
+            self._rename()
 
     def withdraw(self, *, reviewer: str | None = None, task: str | None = None, undo: bool = False) -> list[Verdict]:
         """Take one reviewer's verdicts, or one task's, out of the reckoning; with `undo`, put them back."""
@@ -168,6 +175,13 @@ class Review:
         chosen = [verdict for verdict in chosen if self.standing.counts(verdict) != undo]
         self.record([Withdrawal(versions=tuple(v.version for v in chosen), time=datetime.now(UTC), undone=undo)])
         return chosen
+
+    def _rename(self) -> None:
+        """One person is one reviewer, whether their verdicts came from an export or from the server."""
+        for origin, verdict in self.standing.verdicts.items():
+            if verdict.reviewer in self.names:
+                self.standing.verdicts[origin] = verdict.model_copy(update={"reviewer": self.names[verdict.reviewer]})
+        self._resolution = None
 
     def _take_in(self, task: Task) -> None:
         stem, _, count = task.key.partition("-")

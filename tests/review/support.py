@@ -38,7 +38,7 @@ def answer(review, task, choice, drawn=None, *, ticked=None, by="first"):
         )
     else:
         everything = range(len(task.items) if task.kind == "group" else task.kind == "range")
-        meaning = checklist_answer(task, choice, set(everything if ticked is None else ticked))
+        meaning = checklist_answer(task, choice, set(everything if ticked is None else ticked), range(len(task.items)))
     verdict = Verdict(
         origin=f"{task.key}/{by}",
         task=task.key,

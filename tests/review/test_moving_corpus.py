@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from spanmend.corpus.model import Sentence
 from spanmend.errors import SpanmendError
 from spanmend.review.anchors import FileIndex
-from spanmend.review.applying import apply_review
+from spanmend.review.applying import append_sentences, apply_review
 from spanmend.review.session import Review
 from tests.review.support import answer, ask, retract, start
-from tests.support import write_conll
+from tests.support import sentence, write_conll
 
 WRONG, RIGHT = "[the US]GPE won", "the [US]GPE won"
 OTHER_WRONG, OTHER_RIGHT = "[the UK]GPE lost", "the [UK]GPE lost"
@@ -104,7 +104,7 @@ def test_a_file_edited_after_it_was_opened_is_not_overwritten(corpus):
 
 
 def test_a_copy_never_replaces_the_original_and_hand_edits_to_it_are_kept(corpus):
-    with Review.open(corpus.parent / "work") as review, pytest.raises(SpanmendError, match="is the original"):
+    with Review.open(corpus.parent / "work") as review, pytest.raises(SpanmendError, match="replace this original"):
         apply_review(review, corpus.parent)
     (copy,) = apply(corpus.parent)[0].paths
     assert not apply(corpus.parent)[0].rescued
@@ -151,3 +151,79 @@ def test_inserting_new_sentences_never_sends_a_verdict_to_the_wrong_place(words,
         found = after.find(before.anchor(place))
         assert found is None or new[found].line == place
         assert found is not None or (len(new) > len(old) and words.count(word) > 1)
+
+
+def test_switching_to_another_version_and_back_loses_nothing(corpus):
+    apply(corpus.parent, in_place=True)
+    ours = corpus.read_bytes()
+    write_conll(corpus, "[another]GPE branch", OTHER_WRONG)
+    assert len(apply(corpus.parent)[1].stale) == 1
+    corpus.write_bytes(ours)
+    assert list(apply(corpus.parent)[1].changes) == [3, 5]
+
+
+def test_the_users_own_edit_stays_even_if_a_copy_had_the_same(corpus):
+    apply(corpus.parent)
+    own = write_conll(corpus, "one", WRONG, "two", WRONG, "three", OTHER_RIGHT).read_bytes()
+    with Review.open(corpus.parent / "work") as review:
+        review.withdraw(reviewer="first")
+    apply(corpus.parent, in_place=True)
+    assert corpus.read_bytes() == own
+
+
+def test_a_vanished_file_is_not_brought_back_and_a_renamed_one_is_not_doubled(tmp_path):
+    lines = [f"word{n} [the Isle{n}]GPE" for n in range(20)]
+    first, second = (write_conll(tmp_path / "corpus" / name, *part) for name, part in (("a", lines), ("b", [WRONG])))
+    with Review.open(tmp_path / "work", [tmp_path / "corpus"]) as review:
+        answer(review, ask(review, 0, "word0 the [Isle0]GPE"), "accept")
+    first.unlink()
+    second.unlink()
+    renamed = write_conll(tmp_path / "corpus/c", *lines, "more")
+    with pytest.raises(SpanmendError, match="is gone"):
+        apply(tmp_path, in_place=True)
+    with Review.open(tmp_path / "work", [tmp_path / "corpus"]) as review:
+        assert len(review.original.sentences) == 21
+        assert apply_review(review, in_place=True).paths[0].resolve() == renamed
+    assert [path.name for path in renamed.parent.iterdir()] == ["c"]
+    assert holds(renamed, "word0 the [Isle0]GPE", *lines[1:], "more")
+
+
+def test_an_appended_sentence_that_the_user_mends_is_not_appended_again(corpus):
+    with Review.open(corpus.parent / "work") as review:
+        append_sentences(review, [sentence("a tpyo")])
+        apply_review(review, in_place=True)
+    mended = corpus.read_bytes().replace(b"tpyo", b"typo")
+    corpus.write_bytes(mended)
+    apply(corpus.parent, in_place=True)
+    assert corpus.read_bytes() == mended
+
+
+RECORD = '{"text": "The US-led talks", "spans": [{"start": 0, "end": 5, "label": "GPE", "kb_id": "Q30"}]}'
+NEW_RECORD = '{"text": "Bo ran", "spans": [{"start": 0, "end": 2, "label": "GPE"}]}'
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after"),
+    [
+        ("c.jsonl", f"{RECORD}\n", f"{NEW_RECORD}\n{RECORD}\n"),
+        ("c.json", f"[{RECORD}, {NEW_RECORD}]", f"[{RECORD}, {NEW_RECORD.replace('ran', 'sat')}]"),
+        *(
+            ("c.ann", notes, notes + "T9\tGPE 17 19\tBo\n")
+            for notes in ["T1\tGPE 0 6\tThe US\nT2\tGPE 4 6\tUS\n#1\tAnnotatorNotes T1\tsure\n"]
+        ),
+    ],
+)
+def test_a_deleted_mention_comes_back_whole_after_in_place_and_an_edit(tmp_path, name, before, after):
+    (tmp_path / "c.txt").write_text("The US-led talks\nBo ran\n")
+    (path := tmp_path / name).write_text(before)
+    with Review.open(tmp_path / "work", [path]) as review:
+        answer(review, ask(review, 0), "edit", "nothing")
+        apply_review(review, in_place=True)
+    corrected = path.read_text()
+    assert "Q30" not in corrected and "sure" not in corrected
+    path.write_text(corrected.replace("ran", "sat") if name == "c.json" else after.replace(before, corrected))
+    with Review.open(tmp_path / "work") as review:
+        assert len(review.resolution.changes) == 1
+        review.withdraw(reviewer="first")
+        apply_review(review, in_place=True)
+    assert path.read_text() == after

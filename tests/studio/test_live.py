@@ -24,7 +24,7 @@ def test_a_fast_reviewer_is_always_served_despite_skips_locks_and_a_slow_colleag
     fast, absent, slow = reviewers
     with Review.open(tmp_path / "work", [ROOT / "connector/sample"], options=ReviewOptions(overlap=2)) as review:
         link = Link(review, Studio(studio.url, studio.token))
-        link.exporter.users = lambda: {"1": "", "2": ""}  # the shared server's other accounts would widen the window
+        link.exporter.look_up_users = lambda: 2  # the shared server's other accounts would widen the window
         loop = LiveLoop(link, Planner(review, ReviewQueue.scan(review.original), grouped=False))
         loop.turn()
         project, window = link.projects.known["sentences"].id, len(review.tasks)

@@ -185,3 +185,28 @@ def test_odd_bytes_survive_the_whole_loop(desk, reviewer, name):
     assert changed and all(new == [*old[:-1], b"O"] for old, new in changed)
     counts = json.loads(desk.run("stats", "--json").stdout)
     assert (counts["deleted"], counts["changed_tokens"]) == (1, len(changed))
+
+
+def test_stale_tasks_are_taken_back_and_a_resent_group_can_still_be_kept(desk, reviewer):
+    flights = [f"[Ada]PERSON flew to [the Isle{n}]GPE ." for n in range(4)]
+    pushed(desk, "--groups", lines=[*flights, *LINES[2:4]])
+    reviewer.call("DELETE", f"/api/tasks/{desk.tasks('groups')[0]['id']}/")
+    write_conll(desk.folder / "corpus.conll", *flights[:3], "Something happened in [Peru]GPE .", LINES[3])
+    desk.run("push", "--all", *RULES)
+    assert [task["data"]["text"].split()[0] for task in desk.tasks()] == ["Jordan", "Something"]
+    (group,) = desk.tasks("groups")
+    assert len(group["data"]["options"]) == 3
+    reviewer.answer(group, "keep")
+    assert "asked again" not in desk.run("pull").stderr
+
+
+def test_an_export_outlives_its_workspace_and_applies_the_fix_that_was_shown(desk, studio, reviewer):
+    reviewer.answer(pushed(desk).task("Talks"), "accept")
+    export = api(studio, "GET", f"/api/projects/{desk.project()}/export?exportType=JSON")
+    (desk.folder / "export.json").write_text(json.dumps(export))
+    desk.run("pull", "corpus.conll", "--export", "export.json", "--workspace", "new")
+    desk.run("apply", "--workspace", "new")
+    assert read_back(desk.folder / "corrected/corpus.conll") == (FIXED[0], *LINES[1:])
+    desk.run("pull", "--workspace", "new")
+    (row,) = json.loads(desk.run("log", "--json", "--workspace", "new").stdout)
+    assert row["reviewer"] == reviewer.email

@@ -13,7 +13,7 @@ for queue in RQ_QUEUES.values():  # Label Studio would use any Redis that it fin
     del queue["HOST"], queue["PORT"]
     queue["UNIX_SOCKET_PATH"] = str(Path(BASE_DATA_DIR) / "no-redis")
 
-# One in fifty of Label Studio's own keys starts with "$". It cannot read those back, and logs everyone out on a restart.
+# One in fifty of Label Studio's own keys starts with "$". It cannot read those back, so a restart logs all out.
 if not (key_file := Path(BASE_DATA_DIR) / ".env").exists():
     write_atomically(key_file, f"SECRET_KEY={token_hex(32)}\n".encode(), private=True)
 
