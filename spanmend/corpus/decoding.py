@@ -1,22 +1,18 @@
 """Bytes as text, and changes to the text as changes to those same bytes."""
 
 import codecs
+import math
 import re
 from collections.abc import Iterable
-from itertools import islice
 from typing import NamedTuple
+
+from charset_normalizer import from_bytes
 
 from spanmend.errors import SpanmendError
 
 _MARKED = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")
-# The commonest first: that settles near ties, which are the rule among Latin code pages.
-_LEGACY = (
-    *("cp1252", "cp1250", "cp1251", "koi8_r", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
-    *("gb18030", "big5", "cp932", "euc_jp", "cp949"),
-)
-# Tags are left out of the evidence: they look like noise, and an edit must not change the answer.
-_WORDS = re.compile(rb'(?<![^\s,;"])(?:[^\s,;"\x80-\xff]*+[\x80-\xff][^\s,;"]*|[a-z]++(?![^\s,;"]))')
-_SAMPLE_WORDS = 200_000
+# One for each script: among the code pages of one script, a column of tokens is too little to tell them apart.
+_DETECTED = ["utf_8", "cp1252", "cp1251", "gb18030", "big5", "cp932", "cp949"]
 
 
 class Splice(NamedTuple):
@@ -83,19 +79,7 @@ def _codec_named(encoding: str) -> str:
 
 
 def _codec_of(data: bytes) -> str:
-    # Web corpora are UTF-8 with a few broken characters, which a detector would take for a legacy encoding.
-    valid = data.decode("utf-8", "ignore")
-    valid_bytes = len(valid.encode())
-    if len(data) - valid_bytes <= (valid_bytes - len(valid)) // 2:
-        return "utf-8"
-
-    from charset_normalizer import from_bytes
-
-    words = (word[0] for word in islice(_WORDS.finditer(data), _SAMPLE_WORDS))
-    matches = from_bytes(b" ".join(words), cp_isolation=list(_LEGACY), preemptive_behaviour=False)
-    ranked = [
-        (round(match.chaos, 1), -round(match.coherence, 1), _LEGACY.index(codec))
-        for match in matches
-        for codec in match.could_be_from_charset
-    ]
-    return _LEGACY[min(ranked)[2]] if ranked else "utf-8"
+    # No threshold, since tags look like noise to the detector. Whatever can be UTF-8 is.
+    matches = from_bytes(data, cp_isolation=_DETECTED, threshold=math.inf, preemptive_behaviour=False)
+    best = min(matches, key=lambda match: (match.encoding != "utf_8", match), default=None)
+    return codecs.lookup(best.encoding if best else "utf-8").name

@@ -57,6 +57,11 @@ def warn_of_omissions(corpus: Corpus, passed_over: Sequence[Path]) -> None:
     if passed_over:
         names = ", ".join(map(str, passed_over[:5])) + (f" and {len(passed_over) - 5} more" * (len(passed_over) > 5))
         _warn_once(f"Passed over, as no annotation shows: {names}. Name a file to have it read.")
+    if guessed := [file for file in corpus.files if _is_guessed_legacy(file)]:
+        codec = guessed[0].layout.describe()["encoding"]
+        _warn_once(
+            f"{guessed[0].path} is not valid UTF-8, and is read as {codec}. If it looks garbled, set --encoding."
+        )
     if unbroken := [file.path for file in corpus.files if _is_unbroken(file)]:
         _warn_once(f"{unbroken[0]} has no sentence breaks, so it is one sentence. Put a blank line after each.")
     if untouched := sum(file.layout.untouched for file in corpus.files if isinstance(file.layout, FileLayout)):
@@ -123,6 +128,11 @@ def parse(source: Input) -> FileLayout:
         layout = layout or columns.read(source)
         _check_limits(layout)
     return layout
+
+
+def _is_guessed_legacy(file: CorpusFile) -> bool:
+    detected = isinstance(file.layout, FileLayout) and not file.layout.options.encoding
+    return detected and not str(file.layout.describe().get("encoding", "utf")).startswith("utf")
 
 
 def _check_limits(layout: FileLayout) -> None:

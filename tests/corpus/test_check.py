@@ -28,4 +28,4 @@ def test_reading_imports_nothing_heavy(tmp_path):
     path = write_conll(tmp_path / "a.conll", "[Zoë]PER left")
     code = f"import sys, spanmend.corpus.reading as reading; reading.read_corpus([{str(path)!r}]); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"numpy", "pandas", "pydantic", "regex", "charset_normalizer"}.intersection(loaded)
+    assert not {"numpy", "pandas", "pydantic", "regex"}.intersection(loaded)

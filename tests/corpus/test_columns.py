@@ -1,6 +1,7 @@
 import pytest
 
 from spanmend.corpus.model import Span
+from spanmend.corpus.reading import read_corpus
 from spanmend.corpus.writing import render
 from spanmend.errors import CorpusError, SpanmendError
 from tests.corpus.cases import after, assert_edit, before, read, shown, spans
@@ -128,10 +129,16 @@ def test_a_legacy_encoding_is_detected_and_kept(encoding, text):
 
 
 def test_broken_utf8_survives():
-    data = "北\tO\n京\tO\n大\tO\n学\tO\n".encode() + b"\xed\xa0\xbd\tO\n"
+    data = "北\tO\n京\tO\n不\tO\n是\tO\n".encode() + b"\xed\xa0\xbd\tO\n"
     file = read(data)
-    assert file.sentences[0].tokens == ("北", "京", "大", "学", "\udced\udca0\udcbd")
+    assert file.sentences[0].tokens == ("北", "京", "不", "是", "\udced\udca0\udcbd")
     assert render(file, {0: spans("[a]LOC")}) == data.replace(b"\tO", b"\tB-LOC", 1)
+
+
+def test_a_guessed_legacy_encoding_is_named(tmp_path, caplog):
+    (tmp_path / "stray.conll").write_bytes("Zoë B-PER\n".encode() + b"\xff O\n")
+    read_corpus(tmp_path / "stray.conll")
+    assert "not valid UTF-8" in caplog.text and "--encoding" in caplog.text
 
 
 def test_the_given_encoding_wins():

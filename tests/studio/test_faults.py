@@ -101,6 +101,7 @@ def test_a_pull_outlasts_bad_pages_and_an_expiring_token(desk, studio, proxy, pl
 def test_a_pull_fetches_only_what_changed(desk, studio, proxy, planner, reviewer):
     client = through(proxy, studio.token)
     steps.push(planner, client)
+    steps.pull(planner.review, client)
     for answered in (0, 1, 0):
         for task in desk.tasks()[:answered]:
             reviewer.answer(task, "accept")
