@@ -17,7 +17,7 @@ _MOVES = np.array(
     + [(left, right) for left in (-2, -1, 1, 2) for right in (-2, -1, 1, 2) if abs(left) + abs(right) < 4]
 )
 _MOST_TYPES = 20
-_SPREAD = 0.6
+_SPREAD = 0.9
 
 
 class Alternatives:

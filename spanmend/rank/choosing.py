@@ -11,7 +11,7 @@ from spanmend.rank.sites import Sites
 from spanmend.rank.table import Labelling, Stretches
 
 _MOST_FIXES_LEARNED = 600
-_FEATURE_SPREAD = 0.1
+_FEATURE_SPREAD = 0.25
 
 
 class Choices(NamedTuple):

@@ -29,7 +29,12 @@ def encoder_opinion(name: str, table: TokenTable, reviewed: int, cache: Path | N
         import transformers  # noqa: F401
     except ImportError:
         raise MissingExtra("encoder") from None
-    text = (*identity(name), "\0".join(table.vocabulary), table.words.tobytes(), table.starts.tobytes())
+    text: list[str | bytes] = [
+        *identity(name),
+        "\0".join(table.vocabulary),
+        table.words.tobytes(),
+        table.starts.tobytes(),
+    ]
     features = cached(cache, "encoder", text, lambda: {"features": _encode(name, table, progress)})["features"]
     folds = assign_folds(table, reviewed, _FOLDS)[table.sentence_of]
     return _out_of_fold(features, table.labels, folds, 2 * len(table.types) + 1, progress)[: table.starts[reviewed]]

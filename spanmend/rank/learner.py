@@ -30,7 +30,7 @@ _POOLING = 1.25  # a sentence's errors go together, so their hazards add up to l
 _HAZARD_PER_TOKEN = 5e-5  # of an error at no site
 Weights = Mapping[str, Prior]
 """The priors that were fitted on other corpora: one for each fault, and one for the `fix`."""
-_BLAS = ThreadpoolController()
+_BLAS = ThreadpoolController()  # our products are small: more threads than one would only wait for one another
 
 
 def shipped_weights() -> Weights:
@@ -44,25 +44,23 @@ def sites_of(scan: Scan) -> Sites:
 
 
 class Learner:
-    """Its products are small, and threads would only wait for one another, so BLAS is held to one."""
-
-    @_BLAS.wrap(limits=1)
     def __init__(self, scan: Scan, weights: Weights, progress: Progress) -> None:
         self.weights, self.judge, self.table = weights, scan.judge, scan.table
         self._rules = RuleSet.for_corpus(scan.corpus, scan.detecting, scan.reference)
         progress("Weighing the evidence", 0)
         self.sites = sites_of(scan)
         progress("Weighing the evidence", 0.3)
-        self.suspicion = Suspicion(self.sites, weights)
+        with _BLAS.limit(limits=1):
+            self.suspicion = Suspicion(self.sites, weights)
 
-    @_BLAS.wrap(limits=1)
     def learn(self, settled: Settled) -> None:
         sites, table, self.settled = self.sites, self.table, settled
         outcomes = sorted(settled.outcomes.items())
         self._final = Labelling(table.stretches((number, outcome.spans) for number, outcome in outcomes), table.size)
         is_judged, judged = np.zeros(len(sites), bool), table.stretches(settled.judged.items())
         is_judged[sites.stretches.overlapping(judged.start, judged.end)[1]] = True
-        self.suspicion.learn(is_judged | settled.whole[sites.sentence], self._final)
+        with _BLAS.limit(limits=1):
+            self.suspicion.learn(is_judged | settled.whole[sites.sentence], self._final)
         self.hazard = np.where(is_judged, 0, self.suspicion.hazard)
         self.probability = -np.expm1(-self.hazard)
         self._chooser: Chooser | None = None  # made when a fix is first asked for
@@ -74,7 +72,6 @@ class Learner:
         scores: Array = -np.expm1(-hazard - _HAZARD_PER_TOKEN * lengths)
         return scores
 
-    @_BLAS.wrap(limits=1)
     def offers(self, numbers: Iterable[int]) -> list[Offer]:
         """The best fix for the doubtful sites of these sentences."""
         sentence, probability = self.sites.sentence, self.probability
@@ -83,7 +80,8 @@ class Learner:
         np.maximum.at(greatest, sentence[rows], probability[rows])
         rows = rows[probability[rows] > np.minimum(0.6 * greatest[sentence[rows]], 0.5)]
         parts = (rows[first : first + _SITES_AT_ONCE] for first in range(0, len(rows), _SITES_AT_ONCE))
-        return [offer for part in parts for offer in self._offers(part)]
+        with _BLAS.limit(limits=1):
+            return [offer for part in parts for offer in self._offers(part)]
 
     def _offers(self, rows: Array) -> Iterator[Offer]:
         if self._chooser is None:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 
@@ -39,9 +40,10 @@ def read_predictions(paths: Sequence[Path], corpus: Corpus, types: Sequence[str]
     predicted = (sentence for path in paths for sentence in _read(path, reading))
     rows, differs = [], False
     for number, (ours, theirs) in enumerate(zip(corpus.sentences, predicted, strict=False)):
-        if len(theirs.tags) != len(ours.tokens) or tuple(theirs.tokens or ours.tokens) != ours.tokens:
-            place = f"line {ours.line} of {corpus.locate(number)[0].path}"
-            problem = f"the tokens differ from the {len(ours.tokens)} at {place}"
+        if difference := _difference(ours.tokens, theirs):
+            problem = (
+                f"the tokens differ from those at line {ours.line} of {corpus.locate(number)[0].path}: {difference}"
+            )
             raise CorpusError(theirs.path, f"{problem}. Predict each sentence of the corpus, in order.", theirs.line)
         probabilities = np.zeros((len(ours.tokens), 2 * len(types) + 1), np.float32)
         for token, tags in enumerate(theirs.tags):
@@ -55,6 +57,13 @@ def read_predictions(paths: Sequence[Path], corpus: Corpus, types: Sequence[str]
     if not differs:
         raise CorpusError(paths[0], "its tags are the corpus's own. Give a file whose only tag column is the model's.")
     return np.concatenate(rows)
+
+
+def _difference(tokens: Sequence[str], predicted: _Predicted) -> str | None:
+    for ours, theirs in zip(tokens, predicted.tokens or (), strict=False):
+        if ours != theirs and normalize("NFC", ours) != normalize("NFC", str(theirs)):
+            return f"{quoted(theirs)} in place of {quoted(ours)}"
+    return None if len(predicted.tags) == len(tokens) else f"{len(predicted.tags)} in place of {len(tokens)}"
 
 
 class _Columns:

@@ -69,7 +69,7 @@ class ReviewQueue:
         self._settled = settled = Settled(self.corpus.sentences, outcomes)
         self._beliefs.learn(settled)
         found = self._beliefs.scores()
-        modelled = np.full(len(found), _UNEXAMINED_SCORE)
+        modelled: Array = np.full(len(found), _UNEXAMINED_SCORE)
         if self._learner:
             self._learner.learn(settled)
             modelled = self._learner.scores()

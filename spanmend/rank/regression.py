@@ -89,7 +89,8 @@ class Lesson:
 
     def fit(self, prior: Array, answers: Array) -> Adjustment:
         """By Newton's method, always from zero, so that the result depends on the answers and on nothing earlier."""
-        answers, logits, weights = answers.astype(np.float32), prior.astype(np.float32), np.zeros_like(self._precision)
+        logits: Array = prior.astype(np.float32)
+        answers, weights = answers.astype(np.float32), np.zeros_like(self._precision)
 
         def loss(logits: Array, weights: Array) -> float:
             return float(np.sum(np.logaddexp(0, logits) - answers * logits) + self._precision @ weights**2 / 2)

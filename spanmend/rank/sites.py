@@ -14,6 +14,7 @@ FAULTS = ("wrong", "mistyped", "spurious", "misplaced", "missed")
 """A site that changes is wrong: a mention in one of the next three ways, a gap if it was missed."""
 _LEAST_GAP_PROBABILITY = 0.002
 _MOST_GAPS_PER_TOKEN = 0.12
+_SPARE_GAPS = 2000
 
 
 class Sites:
@@ -124,7 +125,7 @@ def _find_gaps(evidence: Evidence) -> Stretches:
 
     start, end, priority = (np.concatenate(column) for column in zip(*proposals, strict=True))
     order = np.argsort(-priority, kind="stable")[: np.count_nonzero(priority > _LEAST_GAP_PROBABILITY / 2)]
-    chosen = order[_first_come(start[order], end[order], size)][: 100 + int(_MOST_GAPS_PER_TOKEN * size)]
+    chosen = order[_first_come(start[order], end[order], size)][: _SPARE_GAPS + int(_MOST_GAPS_PER_TOKEN * size)]
     start, end = start[chosen], end[chosen]
     usual = evidence.concordance.usual_type(start, end)
     return Stretches(start, end, np.where(usual >= 0, usual, evidence.likeliest_types(start, end).argmax(axis=1)))

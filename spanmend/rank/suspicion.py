@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from spanmend.rank.arrays import Array, logit, sigmoid
+from spanmend.rank.arrays import Array, sigmoid
 from spanmend.rank.evidence import Columns
 from spanmend.rank.likeness import likenesses
 from spanmend.rank.regression import Examples, Lesson, Prior
@@ -13,6 +13,7 @@ from spanmend.rank.table import Labelling
 
 _COMPONENTS = 64
 _TYPICAL_LOG_ODDS = -3
+_NOTICED = 0.6
 _MOST_CONFIRMED = 6000
 _MOST_EXPECTED_SHARE = 0.08  # of the mentions, wrong or missed, until verdicts say more
 
@@ -32,7 +33,7 @@ class Suspicion:
 
     def learn(self, is_seen: Array, final: Labelling) -> None:
         """Sets each site's `hazard`: the negative logarithm of its probability of being right."""
-        self.hazards = {fault: np.zeros(len(self.sites), np.float32) for fault in FAULTS}
+        hazard = np.zeros(len(self.sites))
         self.is_wrong = np.zeros(len(self.sites), bool)
         for kind in self._kinds:
             seen = np.flatnonzero(is_seen[kind.rows])
@@ -46,9 +47,9 @@ class Suspicion:
             for fault, logits in kind.priors.items():
                 if lesson:
                     logits = logits + lesson.fit(logits[seen[kept]], found[fault][kept])(kind.examples)
-                self.hazards[fault][kind.rows] = np.log1p(np.exp(np.minimum(logits, 7)))
+                hazard[kind.rows] += np.log1p(np.exp(np.minimum(logits, 7)))
         # A mention is judged twice, as a whole and fault by fault.
-        self.hazard = sum(self.hazards.values()) * np.where(self.sites.is_gap, 1, 0.5)
+        self.hazard = hazard * np.where(self.sites.is_gap, 1, 0.5)
 
 
 class _Kind:
@@ -62,7 +63,8 @@ class _Kind:
         excess = _excess(next(iter(priors_alone.values())), _MOST_EXPECTED_SHARE * np.count_nonzero(~sites.is_gap) + 1)
         self.priors = {fault: logits - excess for fault, logits in priors_alone.items()}
         opinions = [0.25 * (prior - _TYPICAL_LOG_ODDS) for prior in self.priors.values()]
-        features = np.column_stack([np.full(len(rows), 0.8, np.float32), *opinions, *dissent, _components(inputs)])
+        opinions += (0.5 * lift for lift in dissent)
+        features = np.column_stack([np.full(len(rows), 0.8, np.float32), *opinions, _components(inputs)])
         self.examples = Examples.of(features, likenesses(sites, rows))
 
 
@@ -77,7 +79,8 @@ def _dissent(sites: Sites, rows: Array) -> Sequence[Array]:
         return ()
     reading = sites.evidence.read(sites.stretches.take(rows), sites.evidence.outside)
     doubt = 1 - np.where(sites.is_gap[rows], reading["outside"], reading["span"])
-    return [(0.2 * (logit(doubt, 0.01) - logit(doubt, 0.01).mean())).astype(np.float32)]
+    # It may be trusted to notice most errors, so the rarer its objections are, the more each of them says.
+    return [np.log(_NOTICED * doubt / (doubt.mean() + 0.002) + (1 - _NOTICED) * (1 - doubt) + 0.01)]
 
 
 def _components(inputs: Array) -> Array:

@@ -145,7 +145,7 @@ class TokenTable:
         np.bitwise_or.at(closing, forms[self.words[end - 1]], bits)
         opening, closing = opening[forms][self.words], closing[forms][self.words]
         openers = np.flatnonzero(opening)
-        found = [np.zeros((2, 0), np.int64)]
+        found: list[Array] = [np.zeros((2, 0), np.int64)]
         for size in np.unique(length).tolist():
             bit = np.uint32(1 << size % 32)
             first = openers[(opening[openers] & bit > 0) & (openers + size <= self.size)]

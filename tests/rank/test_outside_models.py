@@ -64,7 +64,7 @@ def test_probabilities_add_evidence(tmp_path, text):
     [
         (as_lines(list(records("lists"))[:-1]), "has 120 sentences and the corpus 121"),
         (as_lines(records("lists")) * 2, "has 242 sentences and the corpus 121"),
-        (as_lines(list(records("lists"))[1:]), "line 1: the tokens differ"),
+        (as_lines(list(records("lists"))[1:]), "line 1: the tokens differ .* in place of"),
         (as_lines(records("lists")).replace("B-ORG", "B-COMPANY"), "'B-COMPANY' is not a tag of the corpus"),
         (as_lines(records("lists")).replace("0.994", "7.5"), "Apply a softmax"),
         (as_lines(records("lists")).replace("0.994", "NaN"), "Apply a softmax"),
