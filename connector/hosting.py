@@ -6,6 +6,7 @@ import sys
 import webbrowser
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from threading import Event
 
 from connector.backend_link import backend_secret, linked_backend
@@ -26,7 +27,7 @@ def host_review(
     """Keep the review going until a signal asks us to stop, and then collect the last verdicts."""
     review, studio = planner.review, access.ready()
     link = Link(review, studio)
-    loop = LiveLoop(link, planner)
+    loop = LiveLoop(link, replace(planner, spaced=True))
     report_problems(review, loop.turn())
     with _stop_signal() as stop, ExitStack() as backend:
         _welcome(loop, link, access, browser=browser)
@@ -60,7 +61,8 @@ def _welcome(loop: LiveLoop, link: Link, access: Access, *, browser: bool) -> No
     if access.embedded:
         lines += [f"Email        {access.embedded.email}", f"Password     {access.embedded.password}"]
     print("", *lines, "", sep="\n", flush=True)
-    say("Open a link and press Label All Tasks. A verdict is one key, then Enter. Ctrl-C stops and writes the corpus.")
+    submit = "Enter" if access.embedded else "Ctrl+Enter, or the server's own key for Submit"
+    say(f"Open a link and press Label All Tasks. A verdict is one key, then {submit}. Ctrl-C ends the review.")
     # Without a screen, `webbrowser` would start a text browser in this terminal.
     has_screen = sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
     if browser and has_screen and sys.stdout.isatty() and "sentences" in link.projects.known:

@@ -14,6 +14,7 @@ from spanmend.review.planner import Planner
 POLL_SECONDS = 1.0
 IDLE_POLL_SECONDS = 3.0
 _LOOK_SECONDS = 10.0
+_REPORT_SECONDS = 30.0
 # A task is never taken back, so a longer window means more tasks chosen before the latest verdicts were known.
 # Each user adds the task that they may have locked, and what they can answer between two polls.
 _SENTENCES_OPEN, _SENTENCES_PER_USER, _SENTENCES_AT_ONCE = 8, 4, 4
@@ -48,7 +49,7 @@ class LiveLoop:
 
     def run(self, stop: Event, tend: Callable[[bool], None]) -> None:
         """Turn until `stop` is set, whatever the server does. After each turn, `tend` hears whether it failed."""
-        trouble, last_verdict = None, time.monotonic()
+        trouble, last_verdict, last_report = None, time.monotonic(), -_REPORT_SECONDS
         while not stop.wait(POLL_SECONDS if time.monotonic() - last_verdict < 120 else IDLE_POLL_SECONDS):
             try:
                 pulled = self.turn()
@@ -65,7 +66,9 @@ class LiveLoop:
             if pulled.verdicts or pulled.retractions:
                 last_verdict = time.monotonic()
                 report_problems(self._link.review, pulled)
-                report_progress(self._link.review)
+                if last_verdict - last_report >= _REPORT_SECONDS:
+                    last_report = last_verdict
+                    report_progress(self._link.review)
             for line in self.news():
                 say(line)
 
@@ -74,7 +77,7 @@ class LiveLoop:
         link = self._link
         wanted = link.delivery.wanted()
         waiting = {(name, project.id) for name, project in link.projects.known.items() if wanted[name]}
-        fresh, self._announced = sorted(waiting - self._announced, reverse=True), waiting
+        fresh, self._announced = sorted(waiting - self._announced), waiting
         return [
             f"{name.capitalize():<13}{link.projects.link(name)}  ({counted(len(wanted[name]), 'task')} open)"
             for name, _ in fresh

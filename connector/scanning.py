@@ -1,5 +1,12 @@
 """From an open review to the planner that chooses its tasks."""
 
+import json
+import os
+from dataclasses import asdict
+
+from pydantic import TypeAdapter
+
+from connector.settings import SETTINGS_FILE
 from connector.summaries import report_corpus
 from connector.terminal import progress_bar, say
 from spanmend.detect.mentions import surprising_pairs
@@ -12,11 +19,27 @@ from spanmend.review.planner import Planner
 from spanmend.review.session import Review
 
 
+def search_options(
+    review: Review, detecting: DetectOptions, ranking: RankOptions, *, going_on: bool
+) -> tuple[DetectOptions, RankOptions]:
+    """A command that names no file goes on as before, so what it leaves out comes from the one before it."""
+    stored = review.workspace.recall("search", {}) if going_on else {}
+    given = {name: value for name, value in (asdict(detecting) | asdict(ranking)).items() if value}
+    if kept := [f"--{name.replace('_', '-')}" for name in stored if name not in given]:
+        say(f"Going on with the earlier {', '.join(kept)}. Name the corpus again to start without.")
+    own = {name: value for name, value in given.items() if value != SETTINGS_FILE}
+    review.workspace.remember("search", stored | json.loads(json.dumps(own, default=os.path.abspath)))
+    return TypeAdapter(DetectOptions).validate_python(stored | given), TypeAdapter(RankOptions).validate_python(
+        stored | given
+    )
+
+
 def make_planner(
     review: Review, detecting: DetectOptions, ranking: RankOptions, *, groups: bool, lists: bool, audit: float
 ) -> Planner:
     """Scan the corpus, or take the scan from the workspace if nothing has changed."""
     report_corpus(review)
+    lists = lists or any(task.kind == "list" for task in review.tasks.values())  # ticked pairs must still come back
     if not review.types:
         raise SpanmendError(
             "The corpus has no mentions. Check it with `spanmend check`, or name types with --extra-type."

@@ -57,6 +57,8 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("spanmend")
     if name not in _HOMES:
         raise AttributeError(f"module 'spanmend' has no attribute {name!r}")
     return getattr(import_module(f"spanmend.{_HOMES[name]}"), name)

@@ -22,7 +22,7 @@ def log(
         table = summarize(review).verdicts if verdicts else summarize(review).corrections
     style = Style.JSON if as_json else style
     if style == Style.TABLE and not table.empty:  # narrower for a terminal; the other formats have it all
-        table = table.drop(columns=["sentence", "start", "end", "reason"], errors="ignore").assign(
-            time=table["time"].dt.strftime("%F %R")
-        )
+        table = table.drop(
+            columns=["sentence", "start", "end", "reason", "task", "kind", "seconds"], errors="ignore"
+        ).assign(time=table["time"].dt.strftime("%F %R"))
     print_table(table, style)

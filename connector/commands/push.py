@@ -33,7 +33,7 @@ def push(
     """Send suspicious sentences to Label Studio, with their spans, fixes and reasons."""
     from connector import steps
     from connector.backend_link import backend_secret, offer_backend
-    from connector.scanning import make_planner
+    from connector.scanning import make_planner, search_options
     from connector.studio.access import reach
     from connector.summaries import report_problems
     from spanmend.review.session import Review
@@ -45,6 +45,7 @@ def push(
         review.workspace.exclusive(),
         reach(workspace, server) as access,
     ):
+        detecting, ranking = search_options(review, detecting, ranking, going_on=not files)
         planner = make_planner(review, detecting, ranking, groups=groups, lists=lists, audit=audit)
         studio = access.ready()
         with progress_bar() as progress:

@@ -39,7 +39,7 @@ def review(
 ) -> None:
     """Scan a corpus and review it in Label Studio. Ctrl-C writes the corrected copy; run again to go on."""
     from connector.hosting import host_review
-    from connector.scanning import make_planner
+    from connector.scanning import make_planner, search_options
     from connector.studio.access import reach
     from spanmend.corpus.writing import copy_paths
     from spanmend.review.session import Review
@@ -47,6 +47,7 @@ def review(
     with Review.open(workspace, files or (), reading, team) as opened, opened.workspace.exclusive():
         copy_paths(opened.original, output)  # refused now, not after an afternoon of work
         with reach(workspace, server) as access:
+            detecting, ranking = search_options(opened, detecting, ranking, going_on=not files)
             planner = make_planner(opened, detecting, ranking, groups=groups, lists=lists, audit=audit)
             host_review(planner, access, detecting, server.backend_url, browser=browser)
         write_corrected(workspace, output, statistics=True)

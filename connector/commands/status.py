@@ -73,10 +73,12 @@ def _lines(facts: dict[str, Any]) -> list[tuple[str, str]]:
         figures = f"span F1 {'n/a' if f1 is None else f'{f1:.1f}'}, alpha {'n/a' if alpha is None else f'{alpha:.2f}'}"
         lines.append(("Agreement", f"{figures}, over {counted(agreement['items'], 'item')} with several answers"))
     if remaining := facts["remaining"]:
-        estimate = "about {estimate:,} wrong of {unseen:,} unseen (95% interval {low:,} to {high:,}".format(**remaining)
-        lines.append(("Remaining", f"{estimate}, from {counted(remaining['sample'], 'random task')})"))
+        interval = (
+            "{low:,} to {high:,} wrong of {unseen:,} unseen sentences (95% interval from {sample:,} random tasks)"
+        )
+        lines.append(("Remaining", interval.format(**remaining)))
     else:
-        lines.append(("Remaining", "not known until a randomly drawn task is answered (see --audit)"))
+        lines.append(("Remaining", "not known until ten randomly drawn tasks are answered (see --audit)"))
     if facts["next_hundred"] is not None:
         lines.append(("Next 100", f"about {facts['next_hundred']} wrong sentences, at the latest rate"))
     return lines

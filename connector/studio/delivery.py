@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from html import escape
 from itertools import islice
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 from connector.studio.client import Studio, StudioError, task_query
 from connector.studio.projects import PROJECT_OF, Projects
@@ -160,8 +161,7 @@ class Delivery:
     def _footer(self, name: str) -> str:
         if name != "sentences" or not self.wanted()["groups"]:
             return ""
-        # A relative link: each reviewer may reach the server under another name.
-        link = escape(f"../{self._projects.known['groups'].id}/data")
+        link = escape(urlsplit(self._projects.link("groups")).path)  # reviewers may reach the server under other names
         return f' · <a href="{link}">Grouped fixes are waiting</a>, and they go faster.'
 
     def _placements(self, name: str) -> dict[str, Placement]:

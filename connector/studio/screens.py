@@ -40,7 +40,7 @@ def screen(corpus: Corpus, task: Task, numbers: Sequence[int | None], footer: st
     else:
         title, intro = task.title, list(_range_samples(list(shown.values())))
         options = [_option(0, f"Move the labels in all {len(shown):,} sentences", ticked=True)]
-    why = [f"<h3>{escape(title)}</h3>", *intro, *_earlier_answers(task, None)]
+    why = [f"<h3>{escape(title)}</h3>", *intro, *_earlier_answers(task)]
     return {"data": {"title": title, "key": task.key, "why_html": "".join(why), "options": options}}
 
 
@@ -49,7 +49,8 @@ def _sentence_data(corpus: Corpus, task: Task, number: int, footer: str) -> dict
     text = item.text
     place = f"{escape(printable(item.anchor.file))}, line {corpus.sentences[number].line}"
     drawn = " · drawn at random, to estimate how many errors remain" if task.population else ""
-    why = [paragraph(place + drawn + footer, "aside"), *_earlier_answers(task, text), *_suggestion(item)]
+    suggestion = _suggestion(item) if task.kind == "sentence" else _leading_answer(item)
+    why = [paragraph(place + drawn + footer, "aside"), *_earlier_answers(task), *suggestion]
     return {
         "text": text.string,
         "key": task.key,
@@ -106,20 +107,34 @@ def _because(cue: Cue) -> str:
     return f'<span class="because">{escape(cue.reason)}</span>'
 
 
-def _earlier_answers(task: Task, text: Text | None) -> Iterator[str]:
+def _leading_answer(item: Item) -> Iterator[str]:
+    if item.fix is not None:
+        yield paragraph(f"Accepting makes this change: {_changes(item, item.fix) or 'well-formed tags'}")
+
+
+def _earlier_answers(task: Task) -> Iterator[str]:
     if task.earlier:
         yield paragraph("Asked again" if task.replaces else "The answers differ: your verdict is final", "heading")
     for answer in task.earlier:
         said = f"<b>{escape(answer.reviewer)}</b> {_CHOICES[answer.choice]}"
-        result = f": {labelled(text, answer.spans, 'mark')}" if text and answer.spans is not None else "."
-        yield paragraph(said + result + (f" <i>“{escape(answer.note)}”</i>" if answer.note else ""))
+        changes = (
+            "" if answer.spans is None else _changes(task.items[0], Edit.between(task.items[0].shown, answer.spans))
+        )
+        yield paragraph(
+            said + (f": {changes}" if changes else ".") + (f" <i>“{escape(answer.note)}”</i>" if answer.note else "")
+        )
         if answer.problem:
             yield paragraph(escape(answer.problem))
 
 
+def _changes(item: Item, edit: Edit) -> str:
+    return " &nbsp;·&nbsp; ".join(difference(item.text, change) for change in edit.parts())
+
+
 def _option(position: int, content: str, *, ticked: bool) -> dict[str, Any]:
     # The text goes into `html`: in `value`, Label Studio would read "$5" as a reference to the task's data.
-    return {"value": str(position), "html": content, "selected": ticked}
+    # Left alone, it would also bind a letter to each row, and a stray key would untick one that is out of sight.
+    return {"value": str(position), "html": content, "selected": ticked, "hotkey": "ctrl+alt+shift+f12"}
 
 
 def _occurrence(item: Item) -> str:

@@ -3,11 +3,13 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol, TypeVar
+
+from spanmend.errors import CorpusError
 
 _Value = TypeVar("_Value")
 Role = Literal["train", "dev", "test"]
@@ -86,6 +88,11 @@ class CorpusFile:
     genre: str | None = None
     companions: tuple[Path, ...] = ()
     """Files beside this one that reading it needs and writing never changes, such as brat's text."""
+    changes: Mapping[int, Spans] = field(default_factory=dict)
+    """By place, the sentences that have been relabelled since `data` was read."""
+
+    def __repr__(self) -> str:
+        return f"<CorpusFile {self.name} ({self.role}), {len(self.sentences):,} sentences>"
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,6 +114,13 @@ class Corpus:
     def type_counts(self) -> Counter[str]:
         return Counter(span.type for sentence in self.sentences for span in sentence.spans)
 
+    @cached_property
+    def mention_counts(self) -> Counter[tuple[tuple[str, ...], str]]:
+        return Counter((sentence.words(span), span.type) for sentence in self.sentences for span in sentence.spans)
+
+    def __repr__(self) -> str:
+        return f"<Corpus of {len(self.files):,} files and {self.starts[-1]:,} sentences>"
+
     def locate(self, number: int) -> tuple[CorpusFile, int]:
         """The file that holds a sentence, and the sentence's place in it."""
         position = bisect_right(self.starts, number) - 1
@@ -123,12 +137,23 @@ class Corpus:
         return sorted_in
 
     def relabelled(self, changes: Mapping[int, Iterable[Span]]) -> "Corpus":
-        """The corpus with other spans in the numbered sentences, for measuring. Its files keep their `data`."""
-        sentences = list(self.sentences)
-        for number, spans in changes.items():
-            sentences[number] = sentences[number]._replace(spans=tuple(sorted(spans)), malformed=())
-        bounds = zip(self.files, pairwise(self.starts), strict=True)
-        return Corpus([replace(file, sentences=sentences[start:end]) for file, (start, end) in bounds])
+        """The corpus with other spans in the numbered sentences, to measure or to write."""
+        files = []
+        for file, own in self.by_file(changes).items():
+            sentences, changed = list(file.sentences), dict(file.changes)
+            for place, given in own.items():
+                changed[place] = spans = tuple(sorted(Span(*span) for span in given))
+                if problem := file.layout.cannot_hold(place, spans) or self._tag_for_type(spans):
+                    raise CorpusError(file.path, f"{problem}. Nothing was changed.", sentences[place].line)
+                sentences[place] = sentences[place]._replace(spans=spans, malformed=())
+            files.append(replace(file, sentences=sentences, changes=changed))
+        return Corpus(files)
+
+    def _tag_for_type(self, spans: Spans) -> str | None:
+        for kind in (span.type for span in spans if span.type[:2] in ("B-", "I-")):
+            if kind not in self.type_counts and kind[2:] in self.type_counts:
+                return f"{kind} is a tag; a span takes its type, {kind[2:]}"
+        return None
 
     def cannot_hold(self, number: int, spans: Spans) -> str | None:
         file, place = self.locate(number)

@@ -37,7 +37,7 @@ def write_corpus(corpus: Corpus, changes: Changes, output: Path | str) -> list[P
 
 def write_files(corpus: Corpus, changes: Changes, targets: Sequence[Path]) -> list[Path]:
     """The same with a path for each file, which may be its own. Nothing is written until all have been read back."""
-    rendered = [render(file, own) for file, own in corpus.by_file(changes).items()]
+    rendered = [render(file, file.changes) for file in corpus.relabelled(changes).files]
     for file, data, target in zip(corpus.files, rendered, targets, strict=True):
         for copy, companion in companion_copies(file, target):
             write_atomically(copy, companion.read_bytes())

@@ -17,7 +17,6 @@ LEAST_CONFIDENCE = 0.4
 class Group(NamedTuple):
     title: str
     findings: list[Finding]
-    """The doubtful ones first."""
 
     @property
     def expected_fixes(self) -> float:
@@ -41,10 +40,22 @@ def form_groups(corpus: Corpus, findings: Iterable[Finding]) -> list[Group]:
         # Equal mentions end up next to each other, where the odd one out is easiest to see.
         members.sort(key=lambda finding: (-round(finding.confidence, 1), words(finding), finding.sentence))
         for start in range(0, len(members), GROUP_SIZE):
-            screen = sorted(members[start : start + GROUP_SIZE], key=lambda finding: round(finding.confidence, 1))
+            screen = members[start : start + GROUP_SIZE]
             group = Group(title, screen)
             if len(screen) >= SMALLEST_GROUP and group.expected_fixes >= max(
                 LEAST_YIELD, LEAST_CONFIDENCE * len(screen)
             ):
                 groups.append(group)
     return sorted(groups, key=lambda group: -group.expected_fixes)
+
+
+def doubtful_first(corpus: Corpus, group: Group) -> list[Finding]:
+    """Among equally confident fixes, one is more doubtful the less often its result is a mention elsewhere."""
+
+    def belief(finding: Finding) -> tuple[float, int]:
+        sentence, added = corpus.sentences[finding.sentence], finding.fix.added if finding.fix else ()
+        return round(finding.confidence, 1), sum(
+            corpus.mention_counts[sentence.words(span), span.type] for span in added
+        )
+
+    return sorted(group.findings, key=belief)

@@ -13,7 +13,7 @@ from spanmend.corpus.edits import Edit
 from spanmend.corpus.text import printable
 from spanmend.detect.finding import Finding
 from spanmend.rank.candidate import Candidate
-from spanmend.review.grouping import GROUP_SIZE, Group, form_groups
+from spanmend.review.grouping import GROUP_SIZE, Group, doubtful_first, form_groups
 from spanmend.review.records import Cue, Item, Task
 from spanmend.review.session import Review
 from spanmend.review.workload import Workload
@@ -36,6 +36,8 @@ class Planner:
     """What to list out of context."""
     audit: float = 0.0
     """The share of sentence tasks that is drawn at random."""
+    spaced: bool = False
+    """Of equal sentences, ask one at a time while anything else is left: its verdict will rank the others."""
     _learned: int = field(default=-1, init=False)
     _proposals: list[Finding] = field(default_factory=list, init=False)
 
@@ -46,6 +48,8 @@ class Planner:
         exclude.update(number for finding in self._sections(work) for number in _extent(finding))
         exclude.update(finding.sentence for group in self._groups(work) for finding in group.findings)
         ranked = self._ranked(limit, exclude, flagged_only)
+        if self.spaced:
+            ranked = self._equals_last(ranked, work.busy)
         drafts: dict[int, Task] = {}
         made = sum(task.kind == "sentence" for task in self.review.tasks.values())
         while limit is None or len(drafts) < limit:
@@ -121,6 +125,17 @@ class Planner:
             exclude = exclude | {candidate.sentence for candidate in batch}
             yield from (candidate for candidate in batch if not (cleared and self._is_cleared(candidate, cleared)))
 
+    def _equals_last(self, ranked: Iterator[Candidate], busy: set[int]) -> Iterator[Candidate]:
+        sentences = self.review.original.sentences
+        asked, equals = {sentences[number][:2] for number in busy}, []
+        for candidate in ranked:
+            if (content := sentences[candidate.sentence][:2]) in asked:
+                equals.append(candidate)
+            else:
+                asked.add(content)
+                yield candidate
+        yield from equals
+
     def _is_cleared(self, candidate: Candidate, cleared: set[tuple[tuple[str, ...], str]]) -> bool:
         """Whether all that speaks against the sentence is a mention that a reviewer passed out of context."""
         sentence = self.review.original.sentences[candidate.sentence]
@@ -145,7 +160,9 @@ class Planner:
         return Task(kind="sentence", items=(item,), score=round(candidate.score, 4), population=population)
 
     def _group_task(self, group: Group) -> Task:
-        items = tuple(self.review.item(f.sentence, f.fix, [Cue.of(f)]) for f in group.findings)
+        items = tuple(
+            self.review.item(f.sentence, f.fix, [Cue.of(f)]) for f in doubtful_first(self.review.original, group)
+        )
         return Task(kind="group", title=printable(group.title), items=items, score=group.expected_fixes / len(items))
 
     def _range_task(self, finding: Finding) -> Task:

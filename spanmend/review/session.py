@@ -171,7 +171,7 @@ class Review:
         ]
         if not chosen:
             reviewers = ", ".join(sorted({verdict.reviewer for verdict in given})) or "nobody yet"
-            raise SpanmendError(f"No verdict matches. Reviewers: {reviewers}. `spanmend log` lists the tasks.")
+            raise SpanmendError(f"No verdict matches. Reviewers: {reviewers}. `spanmend log --json` names the tasks.")
         chosen = [verdict for verdict in chosen if self.standing.counts(verdict) != undo]
         self.record([Withdrawal(versions=tuple(v.version for v in chosen), time=datetime.now(UTC), undone=undo)])
         return chosen

@@ -15,6 +15,7 @@ from spanmend.review.session import Review
 
 LOW_TAIL, HIGH_TAIL = 0.015, 0.035  # 5% in all, and more of it where the interval gains more width
 RECENT = 50
+FEWEST_DRAWS = 10
 
 
 class Draw(NamedTuple):
@@ -35,7 +36,7 @@ class Remaining(NamedTuple):
 
 
 def estimate_remaining(review: Review) -> Remaining | None:
-    """None until a random task has been decided."""
+    """None until enough random tasks have been decided to say anything."""
     resolution = review.resolution
     wrong = resolution.changes.keys() | resolution.conflicts.keys()
     met: set[int] = set()
@@ -50,7 +51,7 @@ def estimate_remaining(review: Review) -> Remaining | None:
         found += len((numbers - met) & wrong)
         met |= numbers
     unseen = len(review.original.sentences) - len(resolution.sentences)
-    return from_draws(draws, unseen, _recent(review)) if draws else None
+    return from_draws(draws, unseen, _recent(review)) if len(draws) >= FEWEST_DRAWS else None
 
 
 def from_draws(draws: Sequence[Draw], unseen: int, recent: Sequence[bool]) -> Remaining:

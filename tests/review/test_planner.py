@@ -54,19 +54,33 @@ def test_a_correction_made_by_hand_becomes_a_group(tmp_path):
 
 def test_a_share_of_tasks_overlaps_and_a_share_is_random(tmp_path):
     with start(tmp_path, *WITH_DETERMINER, *CLEAN, overlap=3, overlap_share=0.25) as review:
-        planner = plan(review, grouped=False, audit=0.1)
+        planner = plan(review, grouped=False, audit=0.25)
         tasks = [task for _ in range(10) for task in planner.sentences(4)]
         assert [task.needed for task in tasks].count(3) == 10
-        assert [task.population for task in tasks if task.population] == [111, 101, 91, 81]
+        assert [task.population for task in tasks if task.population] == list(range(117, 80, -4))
         assert len(set(sentences_of(review, tasks))) == 40
         assert summarize(review).remaining is None
         for task in tasks:
             for reviewer in range(task.needed):
                 answer(review, task, "accept", by=str(reviewer))
         remaining = summarize(review).remaining
-        assert (remaining.sample, remaining.unseen) == (4, 80)
+        assert (remaining.sample, remaining.unseen) == (10, 80)
         assert 0 <= remaining.low <= remaining.estimate <= remaining.high <= 80
         assert 0 < summarize(review).next_hundred <= 80
+
+
+def test_a_live_review_asks_one_of_several_equal_sentences_at_a_time(tmp_path):
+    with start(tmp_path, *[WITH_DETERMINER[0]] * 3, *WITH_DETERMINER[1:4], *CLEAN) as review:
+        planner = plan(review, grouped=False, spaced=True)
+        first = sentences_of(review, planner.sentences(5) + planner.sentences(5))
+        assert sum(number < 3 for number in first) == 1
+        assert len(first + sentences_of(review, planner.sentences(None))) == len(review.original.sentences)
+
+
+def test_the_doubtful_rows_of_a_group_come_first(tmp_path):
+    with start(tmp_path, *WITH_DETERMINER[:5], "We flew to [the Zed Islands]GPE .", *CLEAN) as review:
+        (group,) = plan(review).groups(None)
+        assert "Zed" in group.items[0].text.string
 
 
 def test_ticked_pairs_come_back_in_context(tmp_path):

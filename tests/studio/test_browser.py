@@ -37,10 +37,13 @@ def test_three_reviewers_with_groups_overlap_and_an_adjudication(tmp_path, brows
         server = running_server(tmp_path / ".spanmend/server")
         first, second, third = (Screen(browser, live.links["sentences"], Reviewer(server)) for _ in range(3))
         first.stream(live.links["sentences"])
+        assert server.url + first.page.locator(".panel a").get_attribute("href") == live.links["groups"]
         second.stream(live.links["groups"])
         third.stream(live.links["groups"])
         for screen in (second, third):
             assert screen.page.locator(".rows input:checked").count() == 4
+            for stray_key in "d1234g":
+                screen.page.keyboard.press(stray_key)
             screen.page.locator(".line", has_text="Gambia").click()
             screen.verdict("a")
         second.stream(live.links["sentences"])

@@ -16,6 +16,7 @@ def test_pushing_twice_duplicates_nothing_and_the_stream_is_prefilled(desk, revi
     for options, count in ((["--limit", 2], 2), (["--limit", 2], 2), ([], 3), (["--all"], 6), (["--all"], 6)):
         desk.run("push", "corpus.conll", *RULES, *options)
         assert len(desk.tasks()) == count
+    assert "earlier --detector, --profile" in desk.run("push").stderr
     (prediction,) = reviewer.next(desk.project())["predictions"]
     assert {region["from_name"] for region in prediction["result"]} == {"label", "fix"}
     middle = desk.task("Peru")["data"]
