@@ -33,8 +33,10 @@ def scan(
     from spanmend.rank.queue import ReviewQueue
 
     with progress_bar() as progress:
-        corpus = read_corpus(files, reading, exclude=[workspace, *ranking.reference, *ranking.predictions])
-        describe(corpus, detecting)
+        corpus = read_corpus(
+            files, reading, exclude=[workspace, *ranking.reference, *ranking.predictions], progress=progress
+        )
+        _describe(corpus, detecting)
         queue = ReviewQueue.scan(corpus, detecting, ranking, reading=reading, progress=progress)
         progress("Choosing fixes", 0)
         candidates = queue.best(limit, flagged_only=True)
@@ -50,7 +52,7 @@ def scan(
         raise typer.Exit(1)
 
 
-def describe(corpus: "Corpus", detecting: DetectOptions) -> None:
+def _describe(corpus: "Corpus", detecting: DetectOptions) -> None:
     """Say what was guessed: each file's role, and the profile that the rules follow."""
     from spanmend.detect.profiles import choose_profile
 

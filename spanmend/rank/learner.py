@@ -12,7 +12,7 @@ from spanmend.corpus.model import Span, Spans
 from spanmend.detect.finding import Finding
 from spanmend.detect.rules import RuleSet
 from spanmend.progress import Progress
-from spanmend.rank.arrays import Array
+from spanmend.rank.arrays import Array, mix
 from spanmend.rank.choosing import Chooser
 from spanmend.rank.evidence import Evidence
 from spanmend.rank.reasons import TAGGER, Grounds, explain
@@ -23,10 +23,11 @@ from spanmend.rank.sites import Sites
 from spanmend.rank.suggestion import Offer
 from spanmend.rank.suspicion import Suspicion
 from spanmend.rank.table import NO_TYPE, RARE_TYPES, Labelling, Stretches
+from spanmend.rank.words import Trait
 
 _NO_MENTION = " "  # no type has this name
 _SITES_AT_ONCE = 2000
-_POOLING = 1.25  # a sentence's errors go together, so their hazards add up to less than their sum
+_POOLING = 1.15  # a sentence's errors go together, so their hazards add up to less than their sum
 _HAZARD_PER_TOKEN = 5e-5  # of an error at no site
 Weights = Mapping[str, Prior]
 """The priors that were fitted on other corpora: one for each fault, and one for the `fix`."""
@@ -121,9 +122,16 @@ class Learner:
             usage.total.astype(int),
             np.where(deletes, reading["outside"], reading["span"]),
             evidence.read(self.sites.stretches.take(rows))["span"],
-            np.log(self.hazard[rows] / self.suspicion.first_hazard[rows]),
+            np.isin(self._outer_words(rows), self._outer_words(np.flatnonzero(self.suspicion.is_wrong))).any(axis=0),
         )
         return map(Grounds, *(column.tolist() for column in columns))
+
+    def _outer_words(self, rows: Array) -> Array:
+        """Keys for each site's first word and for its last, together with its label."""
+        start, end, _ = self.sites.stretches.take(rows)
+        return mix(
+            self.table.traits[self.table.words[np.stack([start, end - 1])], Trait.FORM], self.sites.present_type[rows]
+        )
 
     def _spans(self, stretches: Stretches) -> Iterator[Span]:
         first, names = self.table.starts[self.table.sentence_of[stretches.start]], [*self.table.types, _NO_MENTION]

@@ -17,7 +17,7 @@ from spanmend.rank.beliefs import Beliefs
 from spanmend.rank.candidate import Candidate, Outcome
 from spanmend.rank.corrections import Corrections
 from spanmend.rank.options import RankOptions
-from spanmend.rank.reasons import LEARNED, UNFLAGGED
+from spanmend.rank.reasons import LEARNED, TAGGER, UNFLAGGED
 from spanmend.rank.scanning import Scan
 from spanmend.rank.settled import Settled
 from spanmend.rank.suggestion import Offer, second_reason, suggest
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 FLAGGED_SCORE = 0.2
 """The model flags a sentence from this probability on. Rules and chosen detectors flag whatever they find."""
 _MECHANICAL = ("malformed", "misaligned")  # their fixes are facts, which no guess should muddy
+_DOUBTFUL_SCORE = 0.05
 _UNEXAMINED_SCORE = 0.001
 _CORRECTION_FLOOR = 0.4  # the model weighs corrections too, but knows nothing of places that it has no site for
 
@@ -130,9 +131,20 @@ class ReviewQueue:
             offers += [*guesses, *(Offer(finding, 1 - finding.confidence, firm=True) for finding in learned)]
         chosen, suggested = suggest(self._settled.spans(number), offers)
         findings = [*chosen, *(finding for finding in detected if finding not in chosen)]
-        if not detected:
-            findings = findings or [guess.finding._replace(fix=None) for guess in guesses[:1]]
+        score = float(self.scores[number])
+        findings = findings or [self._bare_doubt(number, score, guesses)]
+        if not detected and score >= _DOUBTFUL_SCORE:
             findings += second_reason(findings, (finding for finding, _ in standing))
-        score, length = float(self.scores[number]), len(self.corpus.sentences[number].tokens)
-        nothing = Finding(number, 0, length, UNFLAGGED, "Nothing in particular looks wrong here", None, round(score, 3))
-        return Candidate(number, score, tuple(findings or [nothing]), suggested)
+        return Candidate(number, score, tuple(findings), suggested)
+
+    def _bare_doubt(self, number: int, score: float, guesses: list[Offer]) -> Finding:
+        """What to say of a sentence for which there is no fix."""
+        whole = number, 0, len(self.corpus.sentences[number].tokens)
+        if score < _DOUBTFUL_SCORE:
+            return Finding(*whole, UNFLAGGED, "Nothing in particular looks wrong here", None, round(score, 3))
+        if guesses:
+            return max(guesses, key=lambda guess: guess.odds).finding._replace(fix=None)
+        detector, reason = (
+            (TAGGER, "Unlike the rest of the corpus") if self._learner else (LEARNED, "Like a corrected place")
+        )
+        return Finding(*whole, detector, f"{reason}, though no fix is known", None, round(score, 3))

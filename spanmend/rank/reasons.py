@@ -21,8 +21,8 @@ class Grounds(NamedTuple):
     probability: float
     """The tagger's, for the place as the fix would have it."""
     present_probability: float
-    lift: float
-    """How much verdicts on similar places have raised the log-odds."""
+    like_corrected: bool
+    """Whether reviewers corrected a place that was labelled like this one and began or ended with the same word."""
 
 
 def spell(tokens: Sequence[str], extent: Span, spans: Spans) -> str:
@@ -39,12 +39,16 @@ def explain(tokens: Sequence[str], fix: Edit, grounds: Grounds, judge: str) -> t
     if 2 * grounds.agreeing > grounds.places:
         return f"{quoted} is {label} in {out_of(grounds.agreeing, grounds.places)}", "inconsistent"
     if grounds.probability >= 0.3:
-        return f"{judge} reads {quoted} as {label} ({min(grounds.probability, 0.99):.0%})", "wrong"
-    if grounds.lift > 1:
-        return f"Similar places were corrected: {quoted} may be {label}", "wrong"
+        return (
+            f"{judge} reads {quoted} as {label if fix.added else 'no mention'} ({min(grounds.probability, 0.99):.0%})",
+            "wrong",
+        )
+    guess = f"may be {label}" if fix.added else "may not be a mention"
+    if grounds.like_corrected:
+        return f"A place with the same word was corrected: {quoted} {guess}", "wrong"
     if fix.removed and grounds.present_probability < 0.5:
         doubted = spell(tokens, Span(0, 0, ""), fix.removed[:1])
-        return f"{judge} doubts {doubted}: {quoted} may be {label}", "wrong"
+        return f"{judge} doubts {doubted}: {quoted if fix.added else 'it'} {guess}", "wrong"
     if not grounds.places:
-        return f"{quoted} is labelled nowhere else to compare with, and may be {label}", "wrong"
-    return f"{quoted} may be {label}, though the evidence is weak", "wrong"
+        return f"{quoted} is labelled nowhere else to compare with, and {guess}", "wrong"
+    return f"{quoted} {guess}, though the evidence is weak", "wrong"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from spanmend.corpus.model import Span, Spans
 from spanmend.detect.finding import Finding
 
-_LEAST_CONFIDENCE = 0.002
+_LEAST_CONFIDENCE, _LEAST_DOUBT = 0.05, 0.1  # below both, a suggestion would only mislead
 
 
 class Offer(NamedTuple):
@@ -22,13 +22,17 @@ class Offer(NamedTuple):
     def odds(self) -> float:
         return self.finding.confidence / max(self.unchanged, 1e-4)
 
+    @property
+    def is_plausible(self) -> bool:
+        return self.finding.confidence >= _LEAST_CONFIDENCE or 1 - self.unchanged >= _LEAST_DOUBT
+
 
 def suggest(spans: Spans, offers: Iterable[Offer]) -> tuple[list[Finding], Spans | None]:
-    """Each fix that is likelier than no change, or else the likeliest one; with the findings that they come from."""
+    """Each fix that is likelier than no change, or else the likeliest plausible one: their findings, and the result."""
     chosen: list[Finding] = []
     for offer in sorted(offers, key=lambda offer: (not offer.firm, -min(offer.odds, 1), -offer.finding.confidence)):
         fix = offer.finding.fix
-        wanted = offer.firm or offer.odds > 1 or (not chosen and offer.finding.confidence >= _LEAST_CONFIDENCE)
+        wanted = offer.firm or offer.odds > 1 or (not chosen and offer.is_plausible)
         if fix is None or not wanted or not fix.fits(spans):
             continue
         if not any(fix and other.fix and fix.extent.overlaps(other.fix.extent) for other in chosen):

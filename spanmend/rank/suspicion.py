@@ -28,8 +28,6 @@ class Suspicion:
             for chosen, faults in ((~sites.is_gap, FAULTS[:-1]), (sites.is_gap, FAULTS[-1:]))
             if chosen.any()
         ]
-        self.learn(np.zeros(len(sites), bool), sites.evidence.table.labelling)
-        self.first_hazard = self.hazard
 
     def learn(self, is_seen: Array, final: Labelling) -> None:
         """Sets each site's `hazard`: the negative logarithm of its probability of being right."""

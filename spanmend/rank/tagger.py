@@ -50,7 +50,7 @@ VIEWS = ("context", "tagger", "informed")
 """A token is tagged three times: blind to its spelling, with it, and knowing its word's labels in the document."""
 _NO_NOTES = np.zeros((0, 4), np.int16)
 _MOST_WEIGHTS = 50_000_000
-_SMALL_CORPUS_CELLS = 1_200_000
+_SMALL_CORPUS_CELLS = 2_000_000
 _PLACE_BITS = np.uint64(30)
 
 
@@ -92,25 +92,36 @@ def decode(surprise: Array, starts: Array) -> Stretches:
     return Stretches(boundaries[opens], boundaries[opens + 1], labels[boundaries[opens]].astype(np.int64) - 1)
 
 
-def assign_folds(table: TokenTable, reviewed: int, count: int) -> Array:
+def assign_folds(table: TokenTable, reviewed: int, count: int, seed: int = 0) -> Array:
     """A fold for each of the first `reviewed` sentences, and -1 for the reference sentences after them.
 
     Folds go by document, since an annotator repeats a mistake within one, and copies of a sentence share theirs.
     """
-    folds: Array = table.documents[table.first_copy] % count
-    folds[table.first_copy >= reviewed] = -1
-    return folds
+    shuffled = np.random.default_rng(seed).permutation(table.documents[reviewed - 1] + 1) % count
+    return np.where(table.first_copy < reviewed, shuffled.take(table.documents[table.first_copy], mode="clip"), -1)
 
 
 def out_of_fold(table: TokenTable, reviewed: int, progress: Progress = silent) -> Array:
-    """For each of the VIEWS, each label's surprise at each token under review. Small corpora get more work."""
-    fold_count = 10 if table.size * (2 * len(table.types) + 1) < _SMALL_CORPUS_CELLS else 5
-    epochs = int(np.clip(1_000_000 // table.size, 2, 8))
-    folds, notes = assign_folds(table, reviewed, fold_count), _labels_nearby(table)
-    weights = _train(table, notes, folds, fold_count, _SIGHTS[[0, 1, 1, 2, 2]], epochs, 0, progress)
-    progress("Tagging", 0)
-    text = table.words, table.starts, table.traits, notes
-    return crf.surprises(text, _TEMPLATES, _SIGHTS, folds[:reviewed], len(table.types), weights)
+    """For each of the VIEWS, each label's surprise at each token under review.
+
+    On a small corpus the tagger is both cheap and unsteady, so there it gets more folds and is averaged over rounds.
+    """
+    rounds = int(np.clip(_SMALL_CORPUS_CELLS // (table.size * (2 * len(table.types) + 1)), 1, 4))
+    fold_count, epochs = 10 if rounds > 1 else 5, int(np.clip(1_000_000 // table.size, 2, 8))
+    notes = _labels_nearby(table)
+
+    def tag(seed: int) -> Array:
+        def report(step: str, share: float) -> None:
+            progress(step, (seed + share) / rounds)
+
+        folds = assign_folds(table, reviewed, fold_count, seed)
+        weights = _train(table, notes, folds, fold_count, _SIGHTS[[0, 1, 1, 2, 2]], epochs, seed, report)
+        text = table.words, table.starts, table.traits, notes
+        return crf.surprises(text, _TEMPLATES, _SIGHTS, folds[:reviewed], len(table.types), weights)
+
+    if rounds == 1:
+        return tag(0)
+    return crf.to_surprise(np.mean([crf.PROBABILITY[tag(seed)] for seed in range(rounds)], axis=0))
 
 
 def _labels_nearby(table: TokenTable) -> Array:

@@ -63,6 +63,11 @@ def test_every_sentence_is_a_candidate_with_a_reason(queue):
     assert len(check_every_candidate(queue)) == len(queue.corpus.sentences)
 
 
+def test_an_unsuspected_sentence_gets_no_suggestion(queue):
+    last = queue.best(None)[-1]
+    assert last.suggested is None and [finding.detector for finding in last.findings] == ["unflagged"]
+
+
 def test_excluded_sentences_are_passed_over(queue):
     assert order(queue, 3, exclude=set(order(queue, 2))) == order(queue, 5)[2:]
 
