@@ -33,6 +33,7 @@ def corrections_table(comparison: Comparison, by: Grouping | None = None) -> Tab
 
 def types_table(comparison: Comparison, by: Grouping | None = None) -> Table:
     names, groups = zip(*comparison.columns(by), strict=True)
+    changes = [f"Change in {name}" for name in names] if len(names) > 1 else ["Change"]
     total = comparison.total
     rows = [
         [
@@ -44,7 +45,9 @@ def types_table(comparison: Comparison, by: Grouping | None = None) -> Table:
         for kind in total.types
     ]
     note = "Relabelled: the part of the change that comes from retyping, splitting and merging mentions."
-    return Table("Table 2. Changes in the frequency of each type", ["Type", "Before", *names, "Relabelled"], rows, note)
+    return Table(
+        "Table 2. Changes in the frequency of each type", ["Type", "Before", *changes, "Relabelled"], rows, note
+    )
 
 
 def statistic_cell(counts: Counts, name: str) -> str:

@@ -36,6 +36,9 @@ class Change(NamedTuple):
     edit: Edit
     kind: str
 
+    def __repr__(self) -> str:
+        return f"Change({self.file.name}:{self.original.line}, {self.kind}, {self.edit})"
+
 
 class Counts(NamedTuple):
     """The figures for one file, or for several together."""
@@ -74,6 +77,9 @@ class Comparison:
 
     changes: list[Change]
     files: dict[CorpusFile, Counts]
+
+    def __repr__(self) -> str:
+        return f"Comparison(changes={len(self.changes)}, files={len(self.files)})"
 
     @property
     def total(self) -> Counts:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from spanmend.corpus.formats.base import FileLayout
@@ -52,8 +52,8 @@ class TokenErrors(NamedTuple):
 class Score:
     mode: Mode
     overall: Matches
-    types: dict[str, Matches]
-    hardeval: dict[str, TokenErrors]
+    types: dict[str, Matches] = field(repr=False)
+    hardeval: dict[str, TokenErrors] = field(repr=False)
     malformed: int
     """How many malformed tags the two sides hold. With none, both modes give the same result."""
 

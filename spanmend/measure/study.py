@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -53,7 +53,7 @@ class Study(BaseModel, frozen=True):
     split: str
     sentences: dict[str, int]
     """How many are in train, dev and test."""
-    results: list[Result]
+    results: list[Result] = Field(repr=False)
 
     def frame(self) -> "DataFrame":
         """A row for each result."""

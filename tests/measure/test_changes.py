@@ -100,6 +100,7 @@ def folders(tmp_path):
 
 def test_folders_get_a_column_for_each_file(folders):
     comparison = compare(*read_versions(*folders))
+    assert repr(comparison) == "Comparison(changes=2, files=2)"
     assert comparison.statistics().loc["span_changed"].to_dict() == {"train.conll": 1, "test.conll": 0, "all": 1}
     assert comparison.types("role").set_index(["type", "group"]).loc["PER", "test"].tolist() == [1, 0, -1, -1]
     lines = [" ".join(line.split()) for line in run("stats", *folders).stdout.splitlines()]

@@ -32,8 +32,9 @@ def workspace(tmp_path_factory):
         edit = answer(review, ask(review, 1), "edit", "[zqAda]PER zqleft", by="xjone")
         doubt = answer(review, ask(review, 2), "ambiguous", by="xjone")
         review.record([verdict.model_copy(update={"note": "zqnote"}) for verdict in (edit, doubt)])
-        (drawn,) = review.add_tasks([Task(kind="sentence", items=(review.item(3),), population=21)])
-        answer(review, drawn, "keep", by="xjtwo")
+        for number in range(3, 15):
+            (drawn,) = review.add_tasks([Task(kind="sentence", items=(review.item(number),), population=24 - number)])
+            answer(review, drawn, "keep", by="xjtwo")
     return folder / "work"
 
 
@@ -74,10 +75,11 @@ def test_a_review_is_reported_whole(workspace, tmp_path, show):
     assert "xj" not in html
     page = show(html)
     review = words(page.locator("#review"))
-    for fact in ("2 reviewers 4 reviews", "from 1 drawn at random", "100.0 span F1", "determiner 1 1 100%"):
+    for fact in ("2 reviewers 15 reviews", "from 12 drawn at random", "100.0 span F1", "determiner 1 1 100%"):
         assert fact in review
+    assert re.search(r"0 to \d+ wrong sentences remain", review)
     assert "ambiguous zqMonica zqagain zqnote" in review
-    assert page.locator("svg").get_attribute("aria-label") == "2 errors found in 4 reviews"
+    assert page.locator("svg").get_attribute("aria-label") == "2 errors found in 15 reviews"
     trimmed, added = page.locator("#list li").all()
     assert trimmed.locator("del, ins").all_text_contents() == ["zqthe zqNileLOC", "zqNileLOC"]
     assert re.search("Guideline deviation determiner .* zqreason", words(trimmed))
