@@ -17,6 +17,7 @@ _MOVES = np.array(
     + [(left, right) for left in (-2, -1, 1, 2) for right in (-2, -1, 1, 2) if abs(left) + abs(right) < 4]
 )
 _MOST_TYPES = 20
+_LONGEST_NEW_SPAN = 60
 _SPREAD = 0.9
 
 
@@ -142,7 +143,8 @@ def _further_places(sites: Sites, rows: Array) -> Iterator[Array]:
     evidence, (start, end, _) = sites.evidence, sites.stretches.take(rows)
     for mentions in (evidence.predicted.mentions, sites.runs):
         owner, touched = mentions.overlapping(start, end)
-        yield np.stack([owner, mentions.start[touched], mentions.end[touched]])
+        places = np.stack([owner, mentions.start[touched], mentions.end[touched]])
+        yield places[:, places[2] - places[1] <= _LONGEST_NEW_SPAN]
 
 
 def _decides(name: str) -> bool:

@@ -27,6 +27,7 @@ from spanmend.rank.words import Trait
 
 _NO_MENTION = " "  # no type has this name
 _SITES_AT_ONCE = 2000
+_MOST_GUESSES = 30  # in one sentence: each is checked against all of it
 _POOLING = 1.15  # a sentence's errors go together, so their hazards add up to less than their sum
 _HAZARD_PER_TOKEN = 5e-5  # of an error at no site
 Weights = Mapping[str, Prior]
@@ -80,6 +81,8 @@ class Learner:
         greatest = np.zeros(len(self.settled.whole))
         np.maximum.at(greatest, sentence[rows], probability[rows])
         rows = rows[probability[rows] > np.minimum(0.6 * greatest[sentence[rows]], 0.5)]
+        rows = rows[np.lexsort((-probability[rows], sentence[rows]))]
+        rows = np.sort(rows[np.arange(len(rows)) - np.searchsorted(sentence[rows], sentence[rows]) < _MOST_GUESSES])
         parts = (rows[first : first + _SITES_AT_ONCE] for first in range(0, len(rows), _SITES_AT_ONCE))
         with _BLAS.limit(limits=1):
             return [offer for part in parts for offer in self._offers(part)]
@@ -124,7 +127,7 @@ class Learner:
             evidence.read(self.sites.stretches.take(rows))["span"],
             np.isin(self._outer_words(rows), self._outer_words(np.flatnonzero(self.suspicion.is_wrong))).any(axis=0),
         )
-        return map(Grounds, *(column.tolist() for column in columns))
+        return map(Grounds, *(np.asarray(column).tolist() for column in columns))
 
     def _outer_words(self, rows: Array) -> Array:
         """Keys for each site's first word and for its last, together with its label."""
@@ -135,5 +138,5 @@ class Learner:
 
     def _spans(self, stretches: Stretches) -> Iterator[Span]:
         first, names = self.table.starts[self.table.sentence_of[stretches.start]], [*self.table.types, _NO_MENTION]
-        start, end = ((edge - first).tolist() for edge in stretches[:2])
+        start, end = (stretches.start - first).tolist(), (stretches.end - first).tolist()
         return map(Span, start, end, map(names.__getitem__, stretches.type.tolist()))

@@ -124,6 +124,13 @@ def test_hundreds_of_types(tmp_path):
         assert all(span.type.startswith("T") for span in candidate.suggested or ())
 
 
+def test_an_enormous_sentence_gets_a_few_fixes_of_a_sensible_size(tmp_path):
+    noise = " ".join(f"[w{n % 97}]{'XY'[n % 3 % 2]}" if n % 5 < 2 else f"w{n % 97}" for n in range(1500))
+    queue = queue_of(tmp_path, [noise, f"[{'a ' * 1499}a]X", "b"], DetectOptions(detector=("tagger",)))
+    fixes = [finding.fix.extent for finding in queue.candidate(0).findings if finding.fix]
+    assert 0 < len(fixes) <= 30 and all(end - start < 100 for start, end, _ in fixes)
+
+
 def test_a_malformed_tag_ranks_high_and_keeps_its_spans(tmp_path):
     path = write_conll(tmp_path / "train.conll", *clean_lines(60), "it rained for 99 hours in [Oslo]LOC .")
     head, _, tail = path.read_text().rpartition("B-LOC")
