@@ -4,12 +4,14 @@ Its module loads torch where that is installed, which takes seconds, and then sw
 """
 
 import sys
+import warnings
 
 _TORCH = "torch.multiprocessing"
 _loaded = sys.modules.get(_TORCH)
 sys.modules[_TORCH] = None  # type: ignore[assignment]
 try:
-    from label_studio_ml.model import LabelStudioMLBase
+    with warnings.catch_warnings(action="ignore", category=SyntaxWarning):  # from a library of its, on Python 3.12+
+        from label_studio_ml.model import LabelStudioMLBase
 finally:
     del sys.modules[_TORCH]
     if _loaded is not None:

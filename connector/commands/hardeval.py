@@ -6,9 +6,8 @@ from typing import Annotated
 
 import typer
 
-from connector.commands.options import AsJson
+from connector.commands.options import AsJson, ReadingAgainstTrain
 from connector.terminal import print_json, progress_bar
-from spanmend.corpus.options import ReadOptions
 
 _MEANINGS = {
     "unseen-I": "a new word, inside a mention",
@@ -24,7 +23,7 @@ def hardeval(
     strict: Annotated[bool, typer.Option("--strict", help="Count only labels never seen for a word.")] = False,
     as_json: AsJson = False,
     *,
-    reading: ReadOptions,
+    reading: ReadingAgainstTrain,
 ) -> None:
     """Count the tokens whose word is new, or whose label is unusual for their word.
 
@@ -33,7 +32,7 @@ def hardeval(
     from spanmend.corpus.reading import read_corpus
     from spanmend.detect.hardeval import subsets
 
-    without_roles = replace(reading, train=(), dev=(), test=())
+    without_roles = replace(reading, train=())
     with progress_bar() as progress:
         progress("Reading", 0)
         text = read_corpus([file], without_roles).sentences

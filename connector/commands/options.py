@@ -1,7 +1,7 @@
 """Options that several commands share, each declared once.
 
 A command takes a whole bundle as one keyword parameter, such as `reading: ReadOptions`; `with_bundles` gives it a flag
-for each of the bundle's fields.
+for each of the bundle's fields, less those that an `Annotated` bundle names.
 """
 
 import inspect
@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import fields
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import typer
 
@@ -39,6 +39,9 @@ Audit = Annotated[
         "--audit", min=0, max=1, metavar="SHARE", help="The share of sentences drawn at random, for `status`."
     ),
 ]
+
+ReadingWithoutRoles = Annotated[ReadOptions, "train", "dev", "test"]
+ReadingAgainstTrain = Annotated[ReadOptions, "dev", "test"]
 
 # For each field of a bundle: its type on the command line, the name of its value, and its help.
 _FLAGS: dict[type, dict[str, tuple[Any, str | None, str]]] = {
@@ -85,20 +88,24 @@ _FLAGS: dict[type, dict[str, tuple[Any, str | None, str]]] = {
 def with_bundles(command: Callable[..., None]) -> Callable[..., None]:
     """The command with each bundle parameter spread into flags."""
     parameters = inspect.signature(command).parameters
-    bundles = {name: parameter.annotation for name, parameter in parameters.items() if parameter.annotation in _FLAGS}
+    bundles = {}
+    for name, parameter in parameters.items():
+        bundle, *unused = get_args(parameter.annotation) or (parameter.annotation,)
+        if bundle in _FLAGS:
+            bundles[name] = bundle, [field for field in fields(bundle) if field.name not in unused]
 
     @wraps(command)
     def spread(**values: Any) -> None:
         if "rules_file" in values and values["rules_file"] is None and SETTINGS_FILE.exists():
             values["rules_file"] = SETTINGS_FILE
-        for name, bundle in bundles.items():
-            given = {flag: values.pop(flag) for flag in _FLAGS[bundle]}
+        for name, (bundle, offered) in bundles.items():
+            given = {field.name: values.pop(field.name) for field in offered}
             given = {flag: value for flag, value in given.items() if value is not None}
             values[name] = bundle(**{flag: tuple(v) if isinstance(v, list) else v for flag, v in given.items()})
         command(**values)
 
     own = [parameter for name, parameter in parameters.items() if name not in bundles]
-    flags = [_flag(bundle, field.name, field.default) for bundle in bundles.values() for field in fields(bundle)]
+    flags = [_flag(bundle, field.name, field.default) for bundle, offered in bundles.values() for field in offered]
     spread.__signature__ = inspect.Signature(own + flags)  # type: ignore[attr-defined]
     spread.__annotations__ = {parameter.name: parameter.annotation for parameter in own + flags}
     return spread

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
+from connector.commands.options import ReadingWithoutRoles
 from connector.terminal import counted, progress_bar
-from spanmend.corpus.options import ReadOptions
 from spanmend.errors import SpanmendError
 
 
@@ -15,7 +15,7 @@ def make(
     corrected: Annotated[Path, typer.Argument(help="The same text with corrected labels.")],
     output: Annotated[Path, typer.Option("--output", metavar="PATCH", help="Where to write the patch.")],
     *,
-    reading: ReadOptions,
+    reading: ReadingWithoutRoles,
 ) -> None:
     """Write the differences in labels as a patch that holds no token."""
     from spanmend.corpus.patch import make_patch
@@ -43,7 +43,7 @@ def apply(
         bool, typer.Option("--other-labels", help="Allow other labels than the original's where nothing is changed.")
     ] = False,
     *,
-    reading: ReadOptions,
+    reading: ReadingWithoutRoles,
 ) -> None:
     """Write a corpus with a patch applied, or nothing if the patch does not fit."""
     from spanmend.corpus.patch import patched_spans, read_patch

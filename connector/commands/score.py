@@ -6,10 +6,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from connector.commands.options import AsJson
+from connector.commands.options import AsJson, ReadingAgainstTrain
 from connector.tables import Style, StyleOption, print_table, print_tables
 from connector.terminal import print_json, progress_bar, say
-from spanmend.corpus.options import ReadOptions
 
 
 def score(
@@ -25,13 +24,13 @@ def score(
     style: StyleOption = Style.TABLE,
     as_json: AsJson = False,
     *,
-    reading: ReadOptions,
+    reading: ReadingAgainstTrain,
 ) -> None:
     """Rate predictions against gold labels. With --train, the HardEval subsets follow the model's training data."""
     from spanmend.corpus.reading import read_corpus
     from spanmend.measure import scoring
 
-    for_gold = replace(reading, train=(), dev=(), test=())
+    for_gold = replace(reading, train=())
     for_predicted = replace(for_gold, column=predicted_column or reading.column)
     with progress_bar() as progress:
         truth = read_corpus([gold], for_gold, progress=progress)

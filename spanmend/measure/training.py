@@ -61,7 +61,7 @@ def run_all(
     total = len(done) + len(waiting)
 
     def report() -> None:
-        progress(f"Training: {len(done)} of {total} runs done", len(done) / total)
+        progress(f"Training {total} models", len(done) / total)
 
     if waiting:
         report()
