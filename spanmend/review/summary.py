@@ -167,6 +167,7 @@ class Summary:
 
 
 def summarize(review: Review) -> Summary:
+    """Progress, verdicts by reviewer and by detector, agreement, and what remains: all that `status` shows."""
     return Summary(review)
 
 

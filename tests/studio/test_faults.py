@@ -88,7 +88,8 @@ def test_a_pull_outlasts_bad_pages_and_an_expiring_token(desk, studio, proxy, pl
     steps.push(planner, client)
     for task in desk.tasks()[:7]:
         reviewer.answer(task, "accept")
-    faults = iter([None, None, 504, "drop", 429, None, 401, *[503] * 6])
+    # Two listings and the first batch pass, the second batch only at its fourth try, and the third never.
+    faults = iter([None, None, None, 504, "drop", 429, None, 401, *[503] * 6])
     proxy.fault = lambda method, path, *_: next(faults, None) if path.startswith("/api/tasks/?") else None
     with pytest.raises(StudioError, match="503"):
         steps.pull(planner.review, client)
