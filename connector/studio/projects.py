@@ -1,6 +1,8 @@
 """The workspace's projects on the server: found, made, and repaired when someone has changed or deleted them."""
 
 from itertools import count
+from os.path import commonpath
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
@@ -137,8 +139,9 @@ class Projects:
     def _create(self, name: str, config: str) -> dict[str, Any]:
         options = self._review.options
         everywhere = name != "adjudication" and options.overlap_share in (None, 1)
+        corpus = Path(commonpath([file.path.absolute() for file in self._review.original.files])).name
         settings = {
-            "title": f"{name.capitalize()}: {printable(self._review.original.files[0].name)}"[:50],
+            "title": f"{name.capitalize()}: {printable(corpus)}"[:50],
             "description": f"Press Label All Tasks. {self._mark(name)}",
             "label_config": config,
             "maximum_annotations": (options.overlap or 1) if everywhere else 1,
