@@ -13,11 +13,9 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from statistics import geometric_mean
 
+from benchmarks.pairs import CACHE, load_pairs
 from spanmend.corpus.edits import Edit
-from spanmend.corpus.reading import read_corpus
-from spanmend.rank.options import RankOptions
 from spanmend.rank.queue import ReviewQueue
-from spanmend.rank.simulation import read_truth
 from spanmend.review.planner import Planner
 from spanmend.review.records import Verdict
 from spanmend.review.session import Review
@@ -41,16 +39,15 @@ def answer(review, task, truth):
     )
 
 
-def simulate(pair, cache, grouped, audit):
+def simulate(pair, grouped, audit):
     """Counts until 80% of the wrong sentences are wholly right."""
     with (
         tempfile.TemporaryDirectory() as folder,
-        Review.open(Path(folder, "work"), [pair / "original.conll"]) as review,
+        Review.open(Path(folder, "work"), [pair.folder / "original.conll"]) as review,
     ):
         review.workspace.remember("identity", "benchmark")
-        truth = read_truth(review.original, read_corpus([pair / "corrected.conll"]))
-        ranking = RankOptions(reference=tuple(pair.glob("reference.conll")))
-        planner = Planner(review, ReviewQueue.scan(review.original, ranking=ranking, cache=cache), grouped, audit=audit)
+        truth, queue = pair.truth, ReviewQueue.scan(review.original, ranking=pair.ranking, cache=CACHE / pair.name)
+        planner = Planner(review, queue, grouped, audit=audit, spaced=True)
         spans = [sentence.spans for sentence in review.original.sentences]
         goal = math.ceil(MENDED_SHARE * sum(ours != right for ours, right in zip(spans, truth, strict=True)))
         counts = Counter()
@@ -80,31 +77,21 @@ def simulate(pair, cache, grouped, audit):
 
 
 def main():
-    folder = Path(sys.argv[1])
-    pairs = [folder / name for name in sys.argv[2:]] or sorted(path.parent for path in folder.glob("*/original.conll"))
-    results = {name: [] for name in SETTINGS}
-    print(
-        "| Pair | Setting | Screens per corrected sentence | Wasted screens | Rows in groups | Ticked |\n"
-        + "|---" * 6
-        + "|"
-    )
+    pairs = [pair for pair in load_pairs(Path(sys.argv[1])) if pair.name in (sys.argv[2:] or [pair.name])]
+    header = [f"{figure}: {name}" for figure in ("Screens", "Wasted") for name in SETTINGS]
+    print(f"| Pair | {' | '.join(header)} | Rows | Ticked |\n|---|" + "---:|" * (len(header) + 2))
+    table, covered = [], []
     for pair in pairs:
-        with tempfile.TemporaryDirectory() as cache:
-            for name, setting in SETTINGS.items():
-                results[name].append(counts := simulate(pair, Path(cache), *setting))
-                cells = (
-                    f"{counts['screens'] / counts['mended']:.2f}",
-                    counts["wasted"],
-                    counts["rows"],
-                    counts["ticked"],
-                )
-                print(f"| {pair.name} | {name} | {' | '.join(map(str, cells))} |", flush=True)
-    for name, runs in results.items():
-        screens = geometric_mean(counts["screens"] / counts["mended"] for counts in runs)
-        wasted = geometric_mean(max(1, counts["wasted"]) for counts in runs)
-        print(f"| geometric mean | {name} | {screens:.2f} | {wasted:.0f} | | |")
-    audited = results["groups, audit"]
-    print(f"\nThe interval held in {sum(counts['covered'] for counts in audited)} of {len(audited)} runs.")
+        runs = [simulate(pair, *setting) for setting in SETTINGS.values()]
+        table.append([*(run["screens"] / run["mended"] for run in runs), *(run["wasted"] for run in runs)])
+        covered += [runs[-1]["covered"]] if "covered" in runs[-1] else []
+        print(f"| {pair.name} | {cells(table[-1])} | {runs[1]['rows']} | {runs[1]['ticked']} |", flush=True)
+    means = [geometric_mean(figure or 1 for figure in column) for column in zip(*table, strict=True)]
+    print(f"| Geometric mean | {cells(means)} | | |\n\nThe interval held in {sum(covered)} of {len(covered)} runs.")
+
+
+def cells(row):
+    return " | ".join(f"{figure:.2f}" if place < len(SETTINGS) else f"{figure:.0f}" for place, figure in enumerate(row))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The `spanmend` program: its commands, and how their errors reach the user."""
 
+import atexit
 import gc
 import sys
 from importlib import import_module
@@ -52,6 +53,7 @@ def _start(
 
 def main() -> None:
     gc.set_threshold(200_000, 20, 50)  # a corpus is millions of objects that stay; looking through them costs seconds
+    atexit.register(gc.freeze)  # and Python would do so several more times on its way out
     # Corpora hold bytes that no encoding explains; they must not stop a listing.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:

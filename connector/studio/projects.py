@@ -139,7 +139,7 @@ class Projects:
     def _create(self, name: str, config: str) -> dict[str, Any]:
         options = self._review.options
         everywhere = name != "adjudication" and options.overlap_share in (None, 1)
-        corpus = Path(commonpath([file.path.absolute() for file in self._review.original.files])).name
+        corpus = Path(commonpath([file.path.resolve() for file in self._review.original.files])).name
         settings = {
             "title": f"{name.capitalize()}: {printable(corpus)}"[:50],
             "description": f"Press Label All Tasks. {self._mark(name)}",
