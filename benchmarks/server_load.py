@@ -10,12 +10,19 @@ from pathlib import Path
 from statistics import median
 
 from label_studio_sdk import LabelStudio
+from playwright.sync_api import sync_playwright
 
 from connector.embedded import EmbeddedServer
 from connector.studio.config import sentence_config
 from connector.studio.screens import screen
 from spanmend.review.session import Review
 from tests.studio.reviewing import Desk, LiveReview, Reviewer
+from tests.studio.screen import Screen
+from tests.support import QUIET_BROWSER, find_chromium
+
+VERDICTS = 10
+PLACE = ".panel .aside"  # the line that names the task's file and line
+HAS_CHANGED = "([selector, old]) => (document.querySelector(selector)?.textContent ?? old) != old"
 
 
 def timed(name, action, *arguments):
@@ -40,16 +47,33 @@ def bare_import(server, folder):
     return timed("Bare SDK import of the same tasks", send)
 
 
-def review_some(name, reviewer, project, count=30):
+def review_some(name, reviewer, project):
     """From submitting a verdict to having the next task, for a reviewer who reads for a second."""
     waits, task = [], reviewer.next(project)
-    for _ in range(count):
+    for _ in range(VERDICTS):
         time.sleep(1)
         started = time.perf_counter()
         reviewer.answer(task, "keep")
         task = reviewer.next(project)
         waits.append(time.perf_counter() - started)
-    print(f"| Next task, {name}: median, longest | {median(waits):.2f} s, {max(waits):.2f} s |", flush=True)
+    print(f"| Next task over HTTP, {name} | {median(waits):.2f} s |", flush=True)
+
+
+def review_in_browser(link, reviewer):
+    """From pressing Enter to seeing the next sentence."""
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=QUIET_BROWSER)
+        page, waits = Screen(browser, link, reviewer).stream(link).page, []
+        for _ in range(VERDICTS):
+            page.keyboard.press("s")
+            page.wait_for_timeout(1000)
+            place = page.locator(PLACE).first.text_content()
+            started = time.perf_counter()
+            page.keyboard.press("Enter")
+            page.wait_for_function(HAS_CHANGED, arg=[PLACE, place])
+            waits.append(time.perf_counter() - started)
+            page.wait_for_timeout(500)  # the editor binds its keys just after it draws
+    print(f"| Next task in the browser, live loop | {median(waits):.2f} s |", flush=True)
 
 
 def main():
@@ -64,13 +88,14 @@ def main():
         timed("`push` again", desk.run, "push", "--limit", count)
         timed("`pull`, nothing new", desk.run, "pull")
         review_some("no live loop", reviewer, project := desk.project())
-        timed("`pull`, 30 verdicts", desk.run, "pull")
+        timed(f"`pull`, {VERDICTS} verdicts", desk.run, "pull")
         for command in ("status", "log", "apply", "stats"):
             timed(f"`{command}`", desk.run, command)
         started = time.perf_counter()
-        with LiveReview(desk, "review"):
+        with LiveReview(desk, "review") as live:
             print(f"| `review` resumed, until its link | {time.perf_counter() - started:.2f} s |", flush=True)
             review_some("live loop", reviewer, project)
+            review_in_browser(live.links["sentences"], reviewer)
 
 
 if __name__ == "__main__":

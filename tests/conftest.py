@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from tests.support import find_chromium
+from tests.support import QUIET_BROWSER, find_chromium
 
 pytest_plugins = ["tests.studio_support"]
 
@@ -19,7 +19,6 @@ def browser():
         path = find_chromium() or playwright.chromium.executable_path
         if not Path(path).exists():
             pytest.skip("no Chromium: install it, or run `playwright install chromium`")
-        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-        chromium = playwright.chromium.launch(executable_path=path, args=quiet)
+        chromium = playwright.chromium.launch(executable_path=path, args=QUIET_BROWSER)
         yield chromium
         chromium.close()

@@ -60,6 +60,9 @@ def run(*arguments, cwd=None, env=None, status=0):
     return done
 
 
+QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
+
 def find_chromium():
     """The system's browser, or None for the one that Playwright downloads."""
     return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)

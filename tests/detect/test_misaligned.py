@@ -4,9 +4,9 @@ import pytest
 
 from spanmend.corpus.model import Corpus
 from spanmend.corpus.reading import read_corpus
-from spanmend.corpus.schemes import from_bio, to_bio
 from spanmend.detect.mentions import surprising_pairs
 from tests.detect.corpora import CORRECTED_SAMPLE, corpus_of, file_of, found, read_sample
+from tests.detect.slipping import relabelled, slipped, still_wrong
 from tests.support import SHARED, needs_shared, sentence
 
 
@@ -23,23 +23,6 @@ def invented(count, lower_case=False):
 
     lines = [" ".join([*plain(2), name(), *plain(16), name(), "."]) for _ in range(count)]
     return [sentence(line.replace("N", "n") if lower_case else line) for line in lines]
-
-
-def relabelled(sentences, first, end, change):
-    tags = iter(change([tag for text in sentences[first:end] for tag in to_bio(text.spans, len(text.tokens))]))
-    run = [text._replace(spans=from_bio([next(tags) for _ in text.tokens])) for text in sentences[first:end]]
-    return [*sentences[:first], *run, *sentences[end:]]
-
-
-def slipped(sentences, first, end, shift):
-    """The labels of a run, moved so that they belong `shift` tokens later."""
-    blank = ["O"] * abs(shift)
-    return relabelled(sentences, first, end, lambda tags: tags[shift:] + blank if shift > 0 else blank + tags[:shift])
-
-
-def still_wrong(right, wrong, section):
-    after = [section.fixes[n].apply(text.spans) if n in section.fixes else text.spans for n, text in enumerate(wrong)]
-    return [number for number, spans in enumerate(after) if spans != right[number].spans]
 
 
 @pytest.mark.parametrize("lower_case", [False, True])
