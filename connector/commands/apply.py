@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from connector.commands.options import DEFAULT_OUTPUT, DEFAULT_WORKSPACE, OutputFolder, ReviewedFiles, WorkspaceFolder
-from connector.terminal import say
+from connector.terminal import progress_bar, say
 from spanmend.corpus.options import ReadOptions
 from spanmend.errors import SpanmendError
 
@@ -36,14 +36,16 @@ def write_corrected(
     statistics: bool = False,
 ) -> None:
     from connector.commands.stats import print_statistics
+    from connector.opening import open_review
     from connector.summaries import report_applied, report_progress, report_unresolved
     from spanmend.review.applying import apply_review
-    from spanmend.review.session import Review
 
-    with Review.open(workspace, files, reading) as review:
+    with open_review(workspace, files, reading) as review:
         for remark in review.originals.remarks:
             say(remark)
-        applied = apply_review(review, output, in_place=in_place)
+        with progress_bar() as progress:
+            progress("Writing", 0)
+            applied = apply_review(review, output, in_place=in_place)
         report_unresolved(review)
         report_progress(review)
         report_applied(applied)

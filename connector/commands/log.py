@@ -15,10 +15,10 @@ def log(
     workspace: WorkspaceFolder = DEFAULT_WORKSPACE,
 ) -> None:
     """List each correction with its reviewer, time, finding, error group and note."""
-    from spanmend.review.session import Review
+    from connector.opening import open_review
     from spanmend.review.summary import summarize
 
-    with Review.open(workspace) as review:
+    with open_review(workspace) as review:
         table = summarize(review).verdicts if verdicts else summarize(review).corrections
     style = Style.JSON if as_json else style
     if style == Style.TABLE and not table.empty:  # narrower for a terminal; the other formats have it all

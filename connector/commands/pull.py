@@ -31,11 +31,11 @@ def pull(
     """Save the reviewers' verdicts in the workspace. No corpus file changes until `apply`."""
     from connector import steps
     from connector.foreign.plan import Plan
+    from connector.opening import open_review
     from connector.studio.access import connect
     from connector.summaries import report_problems, report_progress, report_unresolved
-    from spanmend.review.session import Review
 
-    with Review.open(workspace, files or (), reading, team) as review, review.workspace.exclusive():
+    with open_review(workspace, files, reading, team) as review, review.workspace.exclusive():
         own = {stored["id"] for stored in review.workspace.recall("projects", {}).values()}
         if export:
             result = steps.pull_export(review, export)

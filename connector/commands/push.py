@@ -33,15 +33,15 @@ def push(
     """Send suspicious sentences to Label Studio, with their spans, fixes and reasons."""
     from connector import steps
     from connector.backend_link import backend_secret, offer_backend
+    from connector.opening import open_review
     from connector.scanning import make_planner, search_options
     from connector.studio.access import reach
     from connector.summaries import report_problems
-    from spanmend.review.session import Review
 
     if everything and limit is not None:
         raise SpanmendError("Give --all or --limit, not both.")
     with (
-        Review.open(workspace, files or (), reading, team) as review,
+        open_review(workspace, files, reading, team) as review,
         review.workspace.exclusive(),
         reach(workspace, server) as access,
     ):

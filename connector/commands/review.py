@@ -39,12 +39,12 @@ def review(
 ) -> None:
     """Scan a corpus and review it in Label Studio. Ctrl-C writes the corrected copy; run again to go on."""
     from connector.hosting import host_review
+    from connector.opening import open_review
     from connector.scanning import make_planner, search_options
     from connector.studio.access import reach
     from spanmend.corpus.writing import copy_paths
-    from spanmend.review.session import Review
 
-    with Review.open(workspace, files or (), reading, team) as opened, opened.workspace.exclusive():
+    with open_review(workspace, files, reading, team) as opened, opened.workspace.exclusive():
         copy_paths(opened.original, output)  # refused now, not after an afternoon of work
         with reach(workspace, server) as access:
             detecting, ranking = search_options(opened, detecting, ranking, going_on=not files)

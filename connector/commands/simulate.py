@@ -39,6 +39,7 @@ def simulate(
     from spanmend.rank.simulation import SimulatedReviewer, measure, read_truth, replay
 
     with progress_bar() as progress:
+        progress("Reading", 0)
         corpus = read_corpus(files, reading, exclude=[*truth, *ranking.reference, *ranking.predictions])
         corrected = read_corpus(truth, replace(reading, train=(), dev=(), test=()))
         inputs = [*(file.path for file in (*corpus.files, *corrected.files)), *ranking.reference, *ranking.predictions]

@@ -16,10 +16,10 @@ _MOST_ROWS = 20
 
 def status(as_json: AsJson = False, workspace: WorkspaceFolder = DEFAULT_WORKSPACE) -> None:
     """Show progress, reviewers, detectors, agreement, conflicts, and how many errors remain, as of the last pull."""
-    from spanmend.review.session import Review
+    from connector.opening import open_review
     from spanmend.review.summary import summarize
 
-    with Review.open(workspace) as review:
+    with open_review(workspace) as review:
         summary = summarize(review)
         facts = _facts(summary)
     if as_json:

@@ -46,5 +46,6 @@ def open_versions(
     else:
         from spanmend.review.session import Review
 
+        progress("Opening the review", 0)
         with Review.open(workspace) as review:
             yield Versions(review.original, review.corrected(), review)

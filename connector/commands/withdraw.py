@@ -17,10 +17,10 @@ def withdraw(
     workspace: WorkspaceFolder = DEFAULT_WORKSPACE,
 ) -> None:
     """Stop counting one reviewer's verdicts, or one task's. The log keeps them, and their sentences are asked again."""
+    from connector.opening import open_review
     from connector.summaries import report_progress
-    from spanmend.review.session import Review
 
-    with Review.open(workspace) as review:
+    with open_review(workspace) as review:
         verdicts = review.withdraw(reviewer=reviewer, task=task, undo=undo)
         done = "Put back" if undo else "Withdrew"
         print(f"{done} {counted(len(verdicts), 'verdict')}. `spanmend apply` writes the corpus anew.")

@@ -1,0 +1,20 @@
+"""Opening a review for a command."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from connector.terminal import progress_bar
+from spanmend.corpus.options import ReadOptions
+from spanmend.review.options import ReviewOptions
+from spanmend.review.session import Review
+
+
+def open_review(
+    workspace: Path,
+    files: Sequence[Path] | None = None,
+    reading: ReadOptions = ReadOptions(),
+    team: ReviewOptions = ReviewOptions(),
+) -> Review:
+    with progress_bar() as progress:
+        progress("Opening the review", 0)
+        return Review.open(workspace, files or (), reading, team)
