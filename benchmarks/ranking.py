@@ -99,7 +99,7 @@ def print_means(results: list[Result]) -> None:
     for name, subset in subsets.items():
         if subset:
             gains = list(zip(*(result.gains() for result in subset), strict=True))
-            cells = [f"{value:.1f}" for value in (*map(geometric_mean, gains), min(gains[1]))]
+            cells = [*(f"{geometric_mean(gain):.1f}" for gain in gains), f"{min(gains[1]):.2f}"]
             exact = (
                 mean(figures.exact_fixes for figures in side) for side in zip(*(r[1:3] for r in subset), strict=True)
             )
