@@ -16,5 +16,4 @@ def open_review(
     team: ReviewOptions = ReviewOptions(),
 ) -> Review:
     with progress_bar() as progress:
-        progress("Opening the review", 0)
-        return Review.open(workspace, files or (), reading, team)
+        return Review.open(workspace, files or (), reading, team, progress)

@@ -34,8 +34,7 @@ def hardeval(
 
     without_roles = replace(reading, train=())
     with progress_bar() as progress:
-        progress("Reading", 0)
-        text = read_corpus([file], without_roles).sentences
+        text = read_corpus([file], without_roles, progress=progress).sentences
         train = read_corpus(reading.train, without_roles).sentences if reading.train else None
         progress("Counting", 0.8)
         members = subsets(text, train, strict=strict)

@@ -37,8 +37,7 @@ def mentions(
     from spanmend.detect.mentions import mention_table
 
     with progress_bar() as progress:
-        progress("Reading", 0)
-        corpus = read_corpus(files, reading)
+        corpus = read_corpus(files, reading, progress=progress)
         progress("Counting", 0.6)
         table = mention_table(corpus, types=types or (), containing=containing, surprising=surprising)
     if top is None and not (as_json or as_csv):

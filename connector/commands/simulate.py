@@ -39,8 +39,9 @@ def simulate(
     from spanmend.rank.simulation import SimulatedReviewer, measure, read_truth, replay
 
     with progress_bar() as progress:
-        progress("Reading", 0)
-        corpus = read_corpus(files, reading, exclude=[*truth, *ranking.reference, *ranking.predictions])
+        corpus = read_corpus(
+            files, reading, exclude=[*truth, *ranking.reference, *ranking.predictions], progress=progress
+        )
         corrected = read_corpus(truth, replace(reading, train=(), dev=(), test=()))
         inputs = [*(file.path for file in (*corpus.files, *corrected.files)), *ranking.reference, *ranking.predictions]
         if log and log.resolve() in {path.resolve() for path in inputs}:

@@ -46,6 +46,5 @@ def open_versions(
     else:
         from spanmend.review.session import Review
 
-        progress("Opening the review", 0)
-        with Review.open(workspace) as review:
+        with Review.open(workspace, progress=progress) as review:
             yield Versions(review.original, review.corrected(), review)

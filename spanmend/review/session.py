@@ -14,6 +14,7 @@ from spanmend.corpus.model import Corpus, Spans
 from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.text import display
 from spanmend.errors import SpanmendError
+from spanmend.progress import Progress, silent
 from spanmend.review.anchors import CorpusIndex
 from spanmend.review.ballots import Standing, count_ballots
 from spanmend.review.options import ReviewOptions
@@ -51,8 +52,10 @@ class Review:
         files: Sequence[Path | str] = (),
         reading: ReadOptions = ReadOptions(),
         options: ReviewOptions = ReviewOptions(),
+        progress: Progress = silent,
     ) -> Self:
         """Open the review in a folder. With files, start it or add them to it."""
+        progress("Opening the review", 0)
         workspace = Workspace(folder, create=bool(files or reading.train or reading.dev or reading.test))
         try:
             with workspace.files_locked():
