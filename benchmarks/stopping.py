@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from scipy.stats import beta, binom
 
-from benchmarks.pairs import CACHE, load_pairs
+from benchmarks.pairs import load_pairs
 from spanmend.rank.queue import ReviewQueue
 from spanmend.rank.simulation import replay
 from spanmend.review.stopping import RECENT, Draw, Remaining, from_draws
@@ -37,7 +37,7 @@ def queue_order(pair):
     """Whether each sentence is wrong, in the order of review. What follows the last milestone is left unordered."""
     reviewer = pair.reviewer()
     order, total = [], sum(map(reviewer.is_wrong, range(len(pair.truth))))
-    for candidate in replay(ReviewQueue.scan(pair.corpus, ranking=pair.ranking, cache=CACHE / pair.name), reviewer):
+    for candidate in replay(ReviewQueue(pair.scan), reviewer):
         order.append(reviewer.is_wrong(candidate.sentence))
         if order[-1] and sum(order) >= MILESTONES[-1] * total:
             break

@@ -13,7 +13,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from statistics import geometric_mean
 
-from benchmarks.pairs import CACHE, load_pairs
+from benchmarks.pairs import load_pairs
 from spanmend.corpus.edits import Edit
 from spanmend.rank.queue import ReviewQueue
 from spanmend.review.planner import Planner
@@ -46,7 +46,7 @@ def simulate(pair, grouped, audit):
         Review.open(Path(folder, "work"), [pair.folder / "original.conll"]) as review,
     ):
         review.workspace.remember("identity", "benchmark")
-        truth, queue = pair.truth, ReviewQueue.scan(review.original, ranking=pair.ranking, cache=CACHE / pair.name)
+        truth, queue = pair.truth, ReviewQueue(pair.scan)
         planner = Planner(review, queue, grouped, audit=audit, spaced=True)
         spans = [sentence.spans for sentence in review.original.sentences]
         goal = math.ceil(MENDED_SHARE * sum(ours != right for ours, right in zip(spans, truth, strict=True)))
