@@ -3,19 +3,17 @@
 import json
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, nullcontext
 from threading import Lock, Timer
 from typing import TextIO
 
 from spanmend.progress import Progress
 
 _PATIENCE_SECONDS = 0.7
-_ERASE_LINE = "\r\x1b[K"
 
 
 def say(remark: str) -> None:
-    """On a terminal it takes the line of any bar, which is then drawn below it."""
-    print(f"{_ERASE_LINE * sys.stderr.isatty()}{remark}\n", end="", file=sys.stderr, flush=True)
+    print(f"{remark}\n", end="", file=sys.stderr, flush=True)  # in one write, since a timer may print a step meanwhile
 
 
 def print_json(value: object) -> None:
@@ -30,28 +28,27 @@ def counted(number: int, noun: str) -> str:
 def progress_bar() -> Iterator[Progress]:
     """A bar that appears once the job has taken a moment; away from a terminal, a line for each step."""
     stream = sys.stderr  # as it is now: trainers swap it while they run
-    turn, shown = Lock(), ExitStack()
+    turn, due = Lock(), False
     latest: tuple[str, float] | None = None
-    draw: Progress | None = None
 
     def report(step: str, share: float) -> None:
         nonlocal latest
         with turn:
             latest = step, share
-            if draw:
+            if due:
                 draw(step, share)
 
     def appear() -> None:
-        nonlocal draw
+        nonlocal due
         with turn:
-            draw = shown.enter_context(_bar(stream)) if stream.isatty() else _step_printer(stream)
+            due = True
             if latest:
                 draw(*latest)
 
-    # On a timer, since a long step may report nothing until it ends.
-    timer = Timer(_PATIENCE_SECONDS, appear)
-    timer.start()
-    with shown:
+    with _bar(stream) if stream.isatty() else nullcontext(_step_printer(stream)) as draw:
+        # On a timer, since a long step may report nothing until it ends.
+        timer = Timer(_PATIENCE_SECONDS, appear)
+        timer.start()
         try:
             yield report
         finally:
@@ -61,6 +58,7 @@ def progress_bar() -> Iterator[Progress]:
 
 @contextmanager
 def _bar(stream: TextIO) -> Iterator[Progress]:
+    """Unseen until it is first drawn. Whatever is written to standard error meanwhile goes above it."""
     from rich import progress
     from rich.console import Console
 
@@ -70,11 +68,9 @@ def _bar(stream: TextIO) -> Iterator[Progress]:
         progress.BarColumn(),
         progress.TimeElapsedColumn(),
     )
-    with progress.Progress(
-        *columns, console=Console(file=stream), transient=True, redirect_stdout=False, redirect_stderr=False
-    ) as bar:
-        task = bar.add_task("", total=1.001)  # never quite full: Rich stops the clock of a finished task
-        yield lambda step, share: bar.update(task, description=step, completed=share)
+    with progress.Progress(*columns, console=Console(file=stream), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=1.001, visible=False)  # never quite full: Rich stops the clock of a finished task
+        yield lambda step, share: bar.update(task, description=step, completed=share, visible=True)
 
 
 def _step_printer(stream: TextIO) -> Progress:
