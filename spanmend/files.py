@@ -1,23 +1,34 @@
-"""Writing a file so that a crash or a full disk leaves the old one whole."""
+"""Writing a file so that a crash or a full disk leaves the old one whole, and no one new can read it."""
 
 import os
-import shutil
+import stat
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from spanmend.permissions import OWNER_ONLY, pass_on_permissions
 
 
 @contextmanager
-def staged(path: Path, data: bytes, *, private: bool = False) -> Iterator[Path]:
-    """Write `data` beside `path`, and move it into place if the block ends without an error."""
+def staged(path: Path, data: bytes, *, private: bool = False, like: Path | None = None) -> Iterator[Path]:
+    """Write `data` beside `path`, and move it into place if the block ends without an error.
+
+    A file that is replaced keeps its permissions and its owner. A `private` file is readable by its owner alone.
+    `like` is the file that this one is a copy of: the copy takes its mode and group, and is private if it is gone.
+    """
     path = path.resolve()  # through a symbolic link, so that the link survives
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.spanmend-draft")  # a fixed name: the next run clears what a crash left
+    replaced = path if path.exists() else None
+    if like and not like.exists():
+        like, private = None, True
+    # Closed at first and opened later, since whoever opens a file keeps access to it through any change of mode.
+    first_mode = OWNER_ONLY if private or like or replaced else 0o666
     try:
         draft.unlink(missing_ok=True)
-        with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if private else 0o666), "wb") as file:
-            if path.exists() and not private:
-                shutil.copymode(path, draft)
+        with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, first_mode), "wb") as file:
+            pass_on_permissions(file.fileno(), replaced=replaced, original=like, private=private)
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
@@ -31,7 +42,18 @@ def staged(path: Path, data: bytes, *, private: bool = False) -> Iterator[Path]:
             draft.unlink()
 
 
-def write_atomically(path: Path, data: bytes, *, private: bool = False) -> None:
-    """Replace `path` with `data` in one step. A private file is readable by its owner alone."""
-    with staged(path, data, private=private):
+def write_atomically(path: Path, data: bytes, *, private: bool = False, like: Path | None = None) -> None:
+    """Replace `path` with `data` in one step, with the permissions that `staged` describes."""
+    with staged(path, data, private=private, like=like):
         pass
+
+
+def make_private_folder(path: Path) -> None:
+    """Create a folder that only its owner can enter. One that is already there is narrowed, if we own it."""
+    path.mkdir(mode=stat.S_IRWXU, parents=True, exist_ok=True)
+    if sys.platform != "win32":
+        found = path.stat()
+        open_to_others = found.st_mode & (stat.S_IRWXG | stat.S_IRWXO)
+        if open_to_others and found.st_uid == os.geteuid():
+            with suppress(OSError):  # a read-only file system, or one that knows no permissions
+                path.chmod(stat.S_IMODE(found.st_mode) & ~open_to_others)
