@@ -1,6 +1,6 @@
 """CPU seconds until Label Studio first answers: embedded, beside its own `label-studio start`. Linux only.
 
-python benchmarks/server_start.py
+python -m benchmarks.server_start
 """
 
 import os

@@ -3,7 +3,10 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests.environment import forget_own_settings
 from tests.support import QUIET_BROWSER, find_chromium
+
+forget_own_settings()  # on import, so before any test module or fixture
 
 pytest_plugins = ["tests.studio_support"]
 
