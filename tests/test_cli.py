@@ -1,6 +1,8 @@
 """The program as a whole: settings, errors, and what starting it costs."""
 
 import json
+import select
+import socket
 import subprocess
 import sys
 
@@ -43,11 +45,29 @@ def test_a_faulty_settings_file_is_named(folder, settings, message):
     assert "spanmend.toml" in said and message in said
 
 
+def test_a_cloned_file_cannot_choose_who_gets_the_token(folder):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        (folder / "spanmend.toml").write_text(f'url = "http://127.0.0.1:{listener.getsockname()[1]}"\n')
+        said = run("push", "c.conll", cwd=folder, env={"LABEL_STUDIO_API_KEY": "made-up"}, status=2).stderr
+        assert select.select([listener], [], [], 0)[0] == []
+    assert "spanmend.toml: 'url'" in said and "give --url or set LABEL_STUDIO_URL" in said
+
+
+def test_the_files_output_yields_to_in_place(folder):
+    (folder / "spanmend.toml").write_text('output = "out"\n')
+    run("apply", "c.conll", "--in-place", cwd=folder)
+    assert not (folder / "out").exists()
+    run("apply", cwd=folder)
+    assert (folder / "out/c.conll").exists()
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         (["status"], "no review"),
         (["apply"], "no review"),
+        (["apply", "--in-place", "--output", "corrected"], "--output or --in-place, not both"),
+        (["push", "c.conll", "--all", "--limit", "0"], "--all or --limit, not both"),
         (["review", "missing.conll"], "no such file"),
         (["push", "c.conll", "--overlap", "0"], "--overlap is 0"),
         (["push", "c.conll", "--policy", "loudest"], "unanimous or majority"),

@@ -13,6 +13,7 @@ from typing import Annotated, Any, get_args
 
 import typer
 
+from connector.rivals import settle_rivals
 from connector.settings import SETTINGS_FILE
 from connector.studio.options import ServerOptions
 from spanmend.corpus.options import ReadOptions
@@ -86,7 +87,7 @@ _FLAGS: dict[type, dict[str, tuple[Any, str | None, str]]] = {
 
 
 def with_bundles(command: Callable[..., None]) -> Callable[..., None]:
-    """The command with each bundle parameter spread into flags."""
+    """The command with each bundle parameter spread into flags, and with rival flags settled before it runs."""
     parameters = inspect.signature(command).parameters
     bundles = {}
     for name, parameter in parameters.items():
@@ -94,8 +95,13 @@ def with_bundles(command: Callable[..., None]) -> Callable[..., None]:
         if bundle in _FLAGS:
             bundles[name] = bundle, [field for field in fields(bundle) if field.name not in unused]
 
+    own = [parameter for name, parameter in parameters.items() if name not in bundles]
+    flags = [_flag(bundle, field.name, field.default) for bundle, offered in bundles.values() for field in offered]
+    defaults = {parameter.name: parameter.default for parameter in own + flags}
+
     @wraps(command)
-    def spread(**values: Any) -> None:
+    def spread(*, typer_context: typer.Context, **values: Any) -> None:
+        values = settle_rivals(typer_context, values, defaults)
         if "rules_file" in values and values["rules_file"] is None and SETTINGS_FILE.exists():
             values["rules_file"] = SETTINGS_FILE
         for name, (bundle, offered) in bundles.items():
@@ -104,10 +110,9 @@ def with_bundles(command: Callable[..., None]) -> Callable[..., None]:
             values[name] = bundle(**{flag: tuple(v) if isinstance(v, list) else v for flag, v in given.items()})
         command(**values)
 
-    own = [parameter for name, parameter in parameters.items() if name not in bundles]
-    flags = [_flag(bundle, field.name, field.default) for bundle, offered in bundles.values() for field in offered]
-    spread.__signature__ = inspect.Signature(own + flags)  # type: ignore[attr-defined]
-    spread.__annotations__ = {parameter.name: parameter.annotation for parameter in own + flags}
+    context = inspect.Parameter("typer_context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context)
+    spread.__signature__ = inspect.Signature([*own, *flags, context])  # type: ignore[attr-defined]
+    spread.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *flags, context)}
     return spread
 
 
