@@ -17,7 +17,8 @@ def say(remark: str) -> None:
 
 
 def print_json(value: object) -> None:
-    print(json.dumps(value, ensure_ascii=False))
+    # A stream in another encoding would write what it lacks as \xe9, which is not JSON.
+    print(json.dumps(value, ensure_ascii=sys.stdout.encoding != "utf-8"))
 
 
 def counted(number: int, noun: str) -> str:

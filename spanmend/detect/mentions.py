@@ -14,6 +14,7 @@ from spanmend.detect.options import DetectOptions
 from spanmend.detect.rules import RuleSet
 from spanmend.detect.selection import ODD_PAIRS, SURPRISES
 from spanmend.detect.surprises import Surprises
+from spanmend.frames import data_frame
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -82,8 +83,6 @@ def mention_table(
     surprising: bool = False,
 ) -> "pd.DataFrame":
     """A row for each <mention, type> pair, the most frequent first; or only the `surprising`, by suspicion."""
-    import pandas as pd
-
     counts: Counter[_Pair] = Counter()
     first: dict[_Pair, str] = {}
     for file in corpus.files:
@@ -106,5 +105,5 @@ def mention_table(
         if (not wanted or type_name in wanted) and containing.casefold() in (text := phrase(words)).casefold():
             others = ", ".join(f"{other} {count}" for other, count in types_of[words] if other != type_name)
             rows.append((text, type_name, counts[pair], others, first[pair], reasons.get(pair)))
-    table = pd.DataFrame(rows, columns=["mention", "type", "count", "other_types", "first", "reason"])
+    table = data_frame(rows, ["mention", "type", "count", "other_types", "first", "reason"])
     return table if surprising else table.drop(columns="reason")

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus, CorpusFile, Sentence
 from spanmend.corpus.schemes import to_bio
+from spanmend.frames import data_frame
 from spanmend.measure.pairing import FilePair, pair_files
 
 if TYPE_CHECKING:
@@ -104,30 +105,24 @@ class Comparison:
 
     def statistics(self, by: Grouping | None = None) -> "DataFrame":
         """Table 1: a row for each statistic, a column for each group of files."""
-        from pandas import DataFrame, Index
-
         names, groups = zip(*self.columns(by), strict=True)
         rows = [[counts.statistics[statistic] for counts in groups] for statistic in STATISTICS]
-        return DataFrame(rows, index=Index(STATISTICS, name="statistic"), columns=list(names))
+        return data_frame(rows, names).set_axis(list(STATISTICS)).rename_axis("statistic")
 
     def types(self, by: Grouping | None = None) -> "DataFrame":
         """Table 2: for each type and group of files, its mentions before and after."""
-        from pandas import DataFrame
-
         columns = self.columns(by)
         rows = [(kind, name, *counts.of_type(kind).values()) for kind in self.total.types for name, counts in columns]
-        return DataFrame(rows, columns=["type", "group", "before", "after", "change", "relabelled"])
+        return data_frame(rows, ["type", "group", "before", "after", "change", "relabelled"])
 
     def frame(self, by: Grouping | None = None) -> "DataFrame":
         """Both tables as one, for a spreadsheet: the rows of Table 1, then four rows for each type."""
-        from pandas import DataFrame
-
         names, groups = zip(*self.columns(by), strict=True)
         rows = [[name, None, *(counts.statistics[name] for counts in groups)] for name in STATISTICS]
         for kind in self.total.types:
             figures = [counts.of_type(kind) for counts in groups]
             rows += [[name, kind, *(group[name] for group in figures)] for name in figures[0]]
-        return DataFrame(rows, columns=["statistic", "type", *names])
+        return data_frame(rows, ["statistic", "type", *names])
 
 
 def compare(original: Corpus, corrected: Corpus) -> Comparison:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from spanmend.corpus.formats.base import FileLayout
 from spanmend.corpus.model import Corpus, CorpusFile, Sentence, Spans
 from spanmend.corpus.reading import read_file
+from spanmend.frames import data_frame
 from spanmend.measure.pairing import match_files, pair_sentences
 from spanmend.measure.table import Table
 
@@ -70,13 +71,13 @@ class Score:
 
     def frame(self) -> "DataFrame":
         """A row for all mentions, one for each type, and one for each HardEval subset."""
-        from pandas import DataFrame
-
         figures = self.to_dict()
         rows = [{"scope": "all", "name": "all", **self.overall.to_dict()}]
         for scope, key in (("type", "types"), ("hardeval", "hardeval")):
             rows += [{"scope": scope, "name": name, **row} for name, row in figures[key].items()]
-        return DataFrame(rows).astype(dict.fromkeys((*Matches._fields, *TokenErrors._fields), "Int64"))
+        columns = list(dict.fromkeys(column for row in rows for column in row))
+        table = data_frame(([row.get(column) for column in columns] for row in rows), columns)
+        return table.astype(dict.fromkeys((*Matches._fields, *TokenErrors._fields), "Int64"))
 
     def tables(self) -> list[Table]:
         spans = [

@@ -4,6 +4,8 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel, Field
 
+from spanmend.frames import data_frame
+
 if TYPE_CHECKING:
     from pandas import DataFrame
 
@@ -57,9 +59,8 @@ class Study(BaseModel, frozen=True):
 
     def frame(self) -> "DataFrame":
         """A row for each result."""
-        from pandas import DataFrame
-
-        return DataFrame([result.model_dump(exclude={"deltas"}) for result in self.results])
+        columns = [name for name in Result.model_fields if name != "deltas"]
+        return data_frame(([getattr(result, name) for name in columns] for result in self.results), columns)
 
 
 def error_reduction(before: float, after: float) -> float | None:

@@ -7,6 +7,7 @@ from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus, Sentence, Span, Spans
 from spanmend.corpus.schemes import to_bio
 from spanmend.corpus.text import bracketed, display
+from spanmend.frames import data_frame
 from spanmend.rank.candidate import Candidate
 
 if TYPE_CHECKING:
@@ -46,8 +47,6 @@ def as_record(corpus: Corpus, candidate: Candidate) -> dict[str, Any]:
 
 def candidate_table(corpus: Corpus, candidates: Iterable[Candidate]) -> "pd.DataFrame":
     """A row for each candidate. `sentence` is its number in the corpus, and `reason` that of its first finding."""
-    import pandas as pd
-
     rows = []
     for number, score, findings, suggested in candidates:
         sentence, text = corpus.sentences[number], display(corpus.sentences[number])
@@ -55,7 +54,7 @@ def candidate_table(corpus: Corpus, candidates: Iterable[Candidate]) -> "pd.Data
         detectors = ", ".join(dict.fromkeys(finding.detector for finding in findings))
         place = corpus.locate(number)[0].name, sentence.line, number
         rows.append((*place, score, *labellings, detectors, findings[0].reason))
-    return pd.DataFrame(rows, columns=["file", "line", "sentence", "score", "text", "suggested", "detectors", "reason"])
+    return data_frame(rows, ["file", "line", "sentence", "score", "text", "suggested", "detectors", "reason"])
 
 
 def as_text(corpus: Corpus, candidate: Candidate) -> str:
