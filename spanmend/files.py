@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from spanmend.errors import SpanmendError
 from spanmend.permissions import OWNER_ONLY, pass_on_permissions
 
 
@@ -14,11 +15,16 @@ from spanmend.permissions import OWNER_ONLY, pass_on_permissions
 def staged(path: Path, data: bytes, *, private: bool = False, like: Path | None = None) -> Iterator[Path]:
     """Write `data` beside `path`, and move it into place if the block ends without an error.
 
-    A file that is replaced keeps its permissions and its owner. A `private` file is readable by its owner alone.
-    `like` is the file that this one is a copy of: the copy takes its mode and group, and is private if it is gone.
+    A file that is replaced keeps its permissions and its owner. A `private` file is its owner's alone, as is each
+    folder that is made for it. `like` is the file that this one is a copy of: the copy takes its mode and group, and
+    is private if that file is gone.
     """
     path = path.resolve()  # through a symbolic link, so that the link survives
-    path.parent.mkdir(parents=True, exist_ok=True)
+    if path.exists() and not (path.is_file() or path.is_dir()):
+        raise SpanmendError(f"{path} is a device or a pipe, and writing would remove it. Name a regular file.")
+    for folder in reversed(path.parents):
+        if not folder.is_dir():
+            folder.mkdir(mode=stat.S_IRWXU if private else 0o777, exist_ok=True)
     draft = path.with_name(f".{path.name}.spanmend-draft")  # a fixed name: the next run clears what a crash left
     replaced = path if path.exists() else None
     if like and not like.exists():

@@ -10,7 +10,11 @@ from pathlib import Path
 
 import pytest
 
+from spanmend.corpus.reading import read_corpus
+from spanmend.corpus.writing import write_corpus
+from spanmend.errors import SpanmendError
 from spanmend.files import make_private_folder, staged, write_atomically
+from tests.support import ROOT, run
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these are Linux's permissions")
 needs_root = pytest.mark.skipif(sys.platform != "linux" or os.geteuid() != 0, reason="only root can act as others")
@@ -165,3 +169,41 @@ def test_someone_elses_folder_is_left_as_it_is(folder):
     os.chown(folder, ADA, TEAM)
     make_private_folder(folder)
     assert mode(folder) == 0o777
+
+
+def test_the_folders_made_for_a_private_file_are_private(folder):
+    write_atomically(folder / "a/b/secret", b"new", private=True)
+    write_atomically(folder / "c/d/plain", b"new")
+    assert [mode(folder / name) for name in (".", "a", "a/b", "c", "c/d")] == [0o777, 0o700, 0o700, 0o755, 0o755]
+
+
+def test_a_pipe_is_not_replaced(folder):
+    os.mkfifo(folder / "pipe")
+    with pytest.raises(SpanmendError, match="device or a pipe"):
+        write_atomically(folder / "pipe", b"new")
+    assert (folder / "pipe").is_fifo()
+
+
+def test_each_corrected_file_and_companion_is_as_closed_as_its_original(folder):
+    made(folder / "a.txt", 0o400).write_text("Ada won")
+    made(folder / "a.ann", 0o440).write_text("T1\tPER 0 3\tAda\n")
+    (folder / "out").mkdir()
+    made(folder / "out/a.txt", 0o644)
+    write_corpus(read_corpus([folder / "a.ann"]), {0: []}, folder / "out")
+    assert (mode(folder / "out/a.txt"), mode(folder / "out/a.ann")) == (0o400, 0o440)
+
+
+@pytest.mark.parametrize(
+    ("command", "workspace", "before", "after"),
+    [
+        (["impact", "--seeds", "1", "--jobs", "1"], "new", None, 0o700),
+        (["impact", "--seeds", "1", "--jobs", "1"], ".", 0o777, 0o777),
+        (["report"], ".spanmend", 0o755, 0o700),
+    ],
+)
+def test_a_study_closes_a_workspace_and_no_other_folder(folder, command, workspace, before, after):
+    if before:
+        (folder / workspace).mkdir(before, exist_ok=True)
+    versions = ROOT / "connector/sample", ROOT / "tests/detect/sample-corrected"
+    run(*command, *versions, "--workspace", workspace, cwd=folder)
+    assert (mode(folder / workspace), mode(folder / workspace / "impact")) == (after, 0o700)

@@ -4,8 +4,9 @@ from typing import Annotated, Literal
 
 import typer
 
+from connector.commands.impact_cache import impact_cache
 from connector.commands.options import DEFAULT_WORKSPACE, AsJson, WorkspaceFolder
-from connector.commands.versions import IMPACT_CACHE, Corrected, Original, open_versions
+from connector.commands.versions import Corrected, Original, open_versions
 from connector.tables import Style, StyleOption, print_table, print_tables
 from connector.terminal import print_json, progress_bar, say
 from spanmend.corpus.options import ReadOptions
@@ -46,7 +47,7 @@ def impact(
     options = ImpactOptions(list(TRAINERS) if "all" in names else names, preset, seeds, epochs, by, jobs, scheduler)
     with progress_bar() as progress, open_versions(original, corrected, workspace, reading, progress) as versions:
         study = measure_impact(
-            versions.original, versions.corrected, options, cache=workspace / IMPACT_CACHE, progress=progress
+            versions.original, versions.corrected, options, cache=impact_cache(workspace), progress=progress
         )
     if as_json or style == Style.JSON:
         print_json({**study.model_dump(), "caveats": caveats(study)})

@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from connector.commands.impact_cache import impact_cache
 from connector.commands.options import DEFAULT_WORKSPACE, WorkspaceFolder
-from connector.commands.versions import IMPACT_CACHE, Corrected, Original, Versions, open_versions
+from connector.commands.versions import Corrected, Original, Versions, open_versions
 from connector.terminal import progress_bar, say
 from spanmend.corpus.options import ReadOptions
 from spanmend.errors import SpanmendError
 from spanmend.files import write_atomically
+from spanmend.overwriting import refuse_to_overwrite
 from spanmend.progress import Progress
 
 if TYPE_CHECKING:
@@ -31,17 +33,20 @@ def report(
     reading: ReadOptions,
 ) -> None:
     """Write one self-contained HTML page on the corrections, fit to attach to a release of the corpus."""
+    from spanmend.corpus.writing import files_read
     from spanmend.measure.report.page import DEFAULT_TITLE, render_report
     from spanmend.review.summary import summarize
 
-    if output.is_dir() or (output.exists() and output.suffix.lower() not in (".html", ".htm")):
+    if output.is_dir() or (output.exists() and output.resolve().suffix.lower() not in (".html", ".htm")):
         raise SpanmendError(f"{output} exists and is not an HTML page. Give --output a name such as report.html.")
     with progress_bar() as progress, open_versions(original, corrected, workspace, reading, progress) as versions:
+        inputs = files_read(versions.original, versions.corrected)
+        refuse_to_overwrite(inputs, [output], "Give --output another name.")
         page = render_report(
             versions.original,
             versions.corrected,
             summary=summarize(versions.review) if versions.review else None,
-            study=None if no_impact else _study(versions, workspace / IMPACT_CACHE, progress),
+            study=None if no_impact else _study(versions, impact_cache(workspace), progress),
             with_text=not no_text,
             title=title or DEFAULT_TITLE,
             progress=progress,

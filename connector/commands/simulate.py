@@ -7,10 +7,11 @@ from typing import Annotated
 import typer
 
 from connector.commands.options import AsJson, Files
+from connector.settings import SETTINGS_FILE
 from connector.terminal import print_json, progress_bar
 from spanmend.corpus.options import ReadOptions
 from spanmend.detect.options import DetectOptions
-from spanmend.errors import SpanmendError
+from spanmend.overwriting import refuse_to_overwrite
 from spanmend.rank.options import RankOptions
 
 
@@ -33,6 +34,7 @@ def simulate(
     from dataclasses import replace
 
     from spanmend.corpus.reading import read_corpus
+    from spanmend.corpus.writing import files_read
     from spanmend.files import write_atomically
     from spanmend.rank.listing import suggested_tags
     from spanmend.rank.queue import ReviewQueue
@@ -43,9 +45,9 @@ def simulate(
             files, reading, exclude=[*truth, *ranking.reference, *ranking.predictions], progress=progress
         )
         corrected = read_corpus(truth, replace(reading, train=(), dev=(), test=()))
-        inputs = [*(file.path for file in (*corpus.files, *corrected.files)), *ranking.reference, *ranking.predictions]
-        if log and log.resolve() in {path.resolve() for path in inputs}:
-            raise SpanmendError(f"{log} is one of the files being read. Give --log another name.")
+        if log:
+            inputs = [*files_read(corpus, corrected), *_evidence_files(detecting, ranking)]
+            refuse_to_overwrite(inputs, [log], "Give --log another name.")
         reviewer = SimulatedReviewer(corpus, read_truth(corpus, corrected), noise, seed)
         queue = ReviewQueue.scan(corpus, detecting, ranking, reading=reading, progress=progress)
         shown = []
@@ -60,3 +62,14 @@ def simulate(
         print_json(figures)
     else:
         print("\n".join(f"{name.replace('_', ' '):18}{value:>8,}" for name, value in figures.items()))
+
+
+def _evidence_files(detecting: DetectOptions, ranking: RankOptions) -> list[Path]:
+    """The files besides the two corpora that a scan reads."""
+    from spanmend.corpus.sources import find_files
+
+    references = [source.path for source in find_files(ranking.reference)] if ranking.reference else []
+    brat_texts = [path.with_suffix(".txt") for path in references if path.suffix == ".ann"]
+    models = [*ranking.predictions, *([Path(ranking.encoder)] if ranking.encoder else [])]
+    model_files = [file for path in models for file in (path, *path.rglob("*"))]
+    return [*references, *brat_texts, *model_files, SETTINGS_FILE, *filter(None, [detecting.rules_file])]

@@ -15,9 +15,6 @@ from spanmend.progress import Progress
 if TYPE_CHECKING:
     from spanmend.review.session import Review
 
-IMPACT_CACHE = "impact"
-"""The folder in the workspace where `impact` saves its work, and where `report` finds it."""
-
 Original = Annotated[
     Path | None,
     typer.Argument(metavar="ORIGINAL", help="A file or folder. Without it, the review in the workspace is used."),

@@ -1,5 +1,6 @@
 """Corrected files: the original bytes with only the changed labels replaced, read back before they are trusted."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from spanmend.corpus.positions import places, visible
 from spanmend.corpus.reading import parse
 from spanmend.errors import CorpusError
 from spanmend.files import write_atomically
+from spanmend.overwriting import refuse_to_overwrite
 
 Changes = Mapping[int, Iterable[Span]]
 """For each sentence to relabel, all the spans that it should have."""
@@ -32,26 +34,42 @@ def render(file: CorpusFile, changes: Changes, appended: Sequence[Sentence] = ()
 
 def write_corpus(corpus: Corpus, changes: Changes, output: Path | str) -> list[Path]:
     """Write every file under its name in `output`, with the numbered sentences relabelled. Returns their paths."""
-    return write_files(corpus, changes, copy_paths(corpus, output))
+    return write_files(corpus, changes, [Path(output, file.name) for file in corpus.files])
 
 
 def write_files(corpus: Corpus, changes: Changes, targets: Sequence[Path]) -> list[Path]:
-    """The same with a path for each file, which may be its own. Nothing is written until all have been read back."""
+    """The same with a path for each file's copy. Nothing is written until all have been read back."""
+    protect_originals(corpus, targets)
     rendered = [render(file, file.changes) for file in corpus.relabelled(changes).files]
     for file, data, target in zip(corpus.files, rendered, targets, strict=True):
         for copy, companion in companion_copies(file, target):
-            write_atomically(copy, companion.read_bytes())
-        write_atomically(target, data)
+            write_atomically(copy, companion.read_bytes(), like=companion)
+        write_atomically(target, data, like=file.path)
     return list(targets)
 
 
 def copy_paths(corpus: Corpus, output: Path | str) -> list[Path]:
     """Where the files' copies go in a folder, unless one of them would replace an original there."""
     targets = [Path(output, file.name) for file in corpus.files]
-    originals = {file.path.resolve() for file in corpus.files}
-    if clash := next((target for target in targets if target.resolve() in originals), None):
-        raise CorpusError(clash, "the corrected copy would replace this original. Choose another folder for it.")
+    protect_originals(corpus, targets)
     return targets
+
+
+def protect_originals(corpus: Corpus, targets: Sequence[Path], others: Iterable[Path] = ()) -> None:
+    """Refuse copies, one for each file, if they or their companions would replace the corpus or one of `others`."""
+    beside = (companion_copies(file, target) for file, target in zip(corpus.files, targets, strict=True))
+    outputs = [*targets, *(copy for copies in beside for copy, _ in copies)]
+    refuse_to_overwrite([*files_read(corpus), *others], outputs, "Choose another place for the corrected copy.")
+
+
+def files_read(*corpora: Corpus) -> list[Path]:
+    """Every file that these were read from, and that no output may replace: companions and label lists too."""
+    files = [file for corpus in corpora for file in corpus.files]
+    label_lists = {file.layout.options.labels for file in files if isinstance(file.layout, FileLayout)}
+    return [
+        *(path for file in files for path in (file.path, *file.companions)),
+        *(Path(labels) for labels in label_lists if labels and os.path.isfile(labels)),  # noqa: PTH113 (may be a list)
+    ]
 
 
 def companion_copies(file: CorpusFile, target: Path) -> list[tuple[Path, Path]]:

@@ -1,6 +1,7 @@
 """Where finished runs and studies are kept. They hold positions and figures, never text."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -45,5 +46,6 @@ class Cache:
 
     def _save(self, name: str, record: BaseModel) -> None:
         if self.folder:
-            write_atomically(self.folder / name, json.dumps(record.model_dump()).encode())
-            (self.folder / ".gitignore").write_text("*\n")
+            write_atomically(self.folder / name, json.dumps(record.model_dump()).encode(), private=True)
+            with suppress(FileExistsError), (self.folder / ".gitignore").open("x") as ignore:
+                ignore.write("*\n")

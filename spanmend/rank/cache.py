@@ -40,7 +40,7 @@ def cached(folder: Path | None, name: str, inputs: Iterable[str | bytes], comput
             stale.unlink()
         data = io.BytesIO()
         np.savez(data, allow_pickle=False, **arrays)
-        write_atomically(path, data.getvalue())
+        write_atomically(path, data.getvalue(), private=True)  # findings quote the text
     except OSError as error:
         logging.getLogger(__name__).warning(f"Could not keep the {name} in {folder} ({error.strerror}). Going on.")
     return arrays
