@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from connector.commands.options import ReadingWithoutRoles
-from connector.terminal import counted, progress_bar
-from spanmend.errors import SpanmendError
+from connector.terminal import counted, progress_bar, say
+from spanmend.overwriting import refuse_to_overwrite
 
 
 def make(
@@ -20,13 +20,13 @@ def make(
     """Write the differences in labels as a patch that holds no token."""
     from spanmend.corpus.patch import make_patch
     from spanmend.corpus.reading import read_corpus
+    from spanmend.corpus.writing import files_read
     from spanmend.files import write_atomically
 
     with progress_bar() as progress:
-        before = read_corpus([original], reading, exclude=[corrected, output], progress=progress)
-        after = read_corpus([corrected], reading, exclude=[output], progress=progress)
-        if output.resolve() in {file.path.resolve() for file in (*before.files, *after.files)}:
-            raise SpanmendError(f"{output} is part of the corpus. Give --output another path.")
+        before = read_corpus([original], reading, exclude=[corrected], progress=progress)
+        after = read_corpus([corrected], reading, progress=progress)
+        refuse_to_overwrite(files_read(before, after), [output], "Give --output another path.")
         progress("Comparing", 0)
         patch = make_patch(before, after)
     write_atomically(output, patch.to_bytes())
@@ -48,13 +48,20 @@ def apply(
     """Write a corpus with a patch applied, or nothing if the patch does not fit."""
     from spanmend.corpus.patch import patched_spans, read_patch
     from spanmend.corpus.reading import read_corpus
-    from spanmend.corpus.writing import write_files
+    from spanmend.corpus.writing import protect_originals, write_files
 
     wanted = read_patch(patch)
     with progress_bar() as progress:
         corpus = read_corpus([file], reading, exclude=[patch, output], progress=progress)
+        to_folder = file.is_dir() or output.is_dir() or len(corpus.files) > 1
+        targets = [output / one.name if to_folder else output for one in corpus.files]
+        protect_originals(corpus, targets, others=[patch])
         progress("Patching", 0)
         changes = patched_spans(corpus, wanted, other_labels=other_labels)
-        to_folder = file.is_dir() or output.is_dir() or len(corpus.files) > 1
-        write_files(corpus, changes, [output / one.name if to_folder else output for one in corpus.files])
+        write_files(corpus, changes, targets)
+    if wanted.version == 1:
+        say(
+            f"{patch} is in format 1, which cannot prove that it is whole: lost lines would go unnoticed. "
+            "Ask its author for the number of changed sentences, or for a new patch."
+        )
     print(f"{output}: changed {len(changes):,} of {counted(wanted.sentences, 'sentence')}.")

@@ -1,21 +1,21 @@
 """Corrections as a file that holds none of the text, for corpora whose licence forbids sharing it."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
-from spanmend.corpus.decoding import Encoded
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus, Sentence, Spans
+from spanmend.corpus.patch_file import GET_IT_AGAIN, VERSION, Line, read_patch_file, sealed
 from spanmend.corpus.positions import Place, places, span_at, visible
 from spanmend.errors import CorpusError, SpanmendError
 
-VERSION = 1
-_MAGIC = "spanmend-patch"
 _DIGITS = 32
-_HEADER = re.compile(r"sentences=([0-9]{1,12}) text=([0-9a-f]*) labels=([0-9a-f]*)")
+_HEADER = re.compile(r"sentences=(?P<sentences>[0-9]{1,12})\s+text=(?P<text>[0-9a-f]*)\s+labels=(?P<labels>[0-9a-f]*)")
 _NUMBER = "([0-9]{1,12})"
 _CHANGE = re.compile(rf"{_NUMBER}\s+(?:!|([-+])\s+{_NUMBER}(?:<{_NUMBER})?\s+{_NUMBER}(?:>{_NUMBER})?\s+(\S.*))")
 
@@ -28,6 +28,14 @@ class Change:
     added: list[Place] = field(default_factory=list)
 
 
+class _UnfinishedType(NamedTuple):
+    """The type at the very end of a format 1 file that lacks its last line break, and so may be cut short."""
+
+    name: str
+    path: Path
+    line: int
+
+
 @dataclass(frozen=True)
 class Patch:
     """Changes by sentence number, with two fingerprints of the whole corpus that they were made on."""
@@ -36,14 +44,17 @@ class Patch:
     text_fingerprint: str
     label_fingerprint: str
     changes: dict[int, Change]
+    version: int = VERSION
+    """The format that it was read from. It is always written in the latest."""
+    unfinished_type: _UnfinishedType | None = None
 
     def to_bytes(self) -> bytes:
         header = f"sentences={self.sentences} text={self.text_fingerprint} labels={self.label_fingerprint}"
-        lines = [f"{_MAGIC} {VERSION}", header]
+        lines = [header]
         for number, change in sorted(self.changes.items()):
             signed = [("-", place) for place in change.removed] + [("+", place) for place in change.added]
             lines += [f"{number}\t{sign}\t{_written(place)}" for sign, place in signed] or [f"{number}\t!"]
-        return "".join(f"{line}\n" for line in lines).encode("utf-8", "surrogateescape")
+        return sealed(lines)
 
 
 def make_patch(original: Corpus, corrected: Corpus) -> Patch:
@@ -67,31 +78,52 @@ def make_patch(original: Corpus, corrected: Corpus) -> Patch:
 
 
 def read_patch(path: Path) -> Patch:
-    try:
-        lines = [line.strip() for line in re.split(r"\r*\n|\r", Encoded.of(path.read_bytes(), "utf-8").decode())]
-    except UnicodeError:
-        lines = [""]
-    magic, _, version = lines[0].partition(" ")
-    if magic != _MAGIC:
-        raise CorpusError(path, "this is not a patch. Give the corpus first, and then a file from `patch make`.")
-    if version != str(VERSION):
-        raise CorpusError(
-            path, f"this patch has version {version[:20]!r}, and only {VERSION} is known. Upgrade spanmend."
-        )
-    if not (header := _HEADER.fullmatch("".join(lines[1:2]))):
-        raise CorpusError(path, "the header is damaged. Get the patch again.", 2)
+    """Raises if the patch is damaged. One whose `version` is 1 cannot show all damage, such as lost lines."""
+    file = read_patch_file(path)
+    first, *lines = file.lines or [Line(2, "")]
+    header = _HEADER.fullmatch(first.text)
+    if not header or len(header["text"]) != len(header["labels"]):
+        raise CorpusError(path, f"the header is damaged. {GET_IT_AGAIN}", first.number)
+    sentences = int(header["sentences"])
     changes: dict[int, Change] = {}
-    for number, line in enumerate(lines[2:], 3):
-        if not line or line.startswith("#"):
-            continue
-        if not (found := _CHANGE.fullmatch(line)) or int(found[1]) >= int(header[1]):
-            raise CorpusError(path, f"{line[:60]!r} is not a change to this corpus. Get the patch again.", number)
-        sentence, sign, start, before, end, after, kind = found.groups()
-        change = changes.setdefault(int(sentence), Change())
-        if sign:
-            place = Place(int(start), int(end), kind, int(before or 0), int(after or 0))
-            (change.added if sign == "+" else change.removed).append(place)
-    return Patch(int(header[1]), header[2], header[3], changes)
+    unfinished = None
+    for line in lines:
+        try:
+            sentence, sign, place = _read_change(line.text, file.version)
+            if sentence >= sentences:
+                raise ValueError(f"the corpus has only {sentences:,} sentences")
+            _note_change(changes, sentence, sign, place)
+        except ValueError as error:
+            problem = f"{line.text[:60]!r} is not a change that `patch make` writes: {error}"
+            raise CorpusError(path, f"{problem}. {GET_IT_AGAIN}", line.number) from error
+        if place and line == file.may_be_cut:
+            unfinished = _UnfinishedType(place.type, path, line.number)
+    return Patch(sentences, header["text"], header["labels"], changes, file.version, unfinished)
+
+
+def _read_change(line: str, version: int) -> tuple[int, str | None, Place | None]:
+    """The sentence, the sign and the place. A repair has only the first."""
+    if not (found := _CHANGE.fullmatch(line)):
+        raise ValueError("a field is missing or damaged")
+    sentence, sign, start, before, end, after, kind = found.groups()
+    if not sign:
+        return int(sentence), None, None
+    kind = kind if version == 1 else json.loads(f'"{kind}"')
+    return int(sentence), sign, Place(int(start), int(end), kind, int(before or 0), int(after or 0))
+
+
+def _note_change(changes: dict[int, Change], sentence: int, sign: str | None, place: Place | None) -> None:
+    """Add one line's change, unless it cannot follow the lines before it."""
+    earlier = changes.get(sentence)
+    if sentence < next(reversed(changes), 0) or (earlier and earlier.added and sign == "-"):
+        raise ValueError("it is out of order")
+    if earlier and (place is None or earlier == Change()):
+        raise ValueError("a repair is the only line of its sentence")
+    change = changes.setdefault(sentence, Change())
+    if place in (*change.removed, *change.added):
+        raise ValueError("an earlier line has the same mention")
+    if place:
+        (change.added if sign == "+" else change.removed).append(place)
 
 
 def patched_spans(corpus: Corpus, patch: Patch, *, other_labels: bool = False) -> dict[int, Spans]:
@@ -110,7 +142,19 @@ def patched_spans(corpus: Corpus, patch: Patch, *, other_labels: bool = False) -
             "The text is right, but the labels are not those that the patch was made from; it may be applied already. "
             "To apply it to another version of the labels, add --other-labels."
         )
+    if patch.unfinished_type:
+        _refuse_cut_type(corpus, patch, patch.unfinished_type)
     return {number: _patched(corpus, number, change) for number, change in patch.changes.items()}
+
+
+def _refuse_cut_type(corpus: Corpus, patch: Patch, last: _UnfinishedType) -> None:
+    """The name is taken for whole only if it is in use elsewhere, and no longer type starts with it."""
+    added = [place.type for change in patch.changes.values() for place in change.added]
+    known = {*corpus.type_counts, *added[:-1]}
+    if {kind for kind in known if kind.startswith(last.name)} != {last.name}:
+        problem = f"the patch stops at {last.name!r} with no line break, so that type may be cut short."
+        remedy = "If you know that it is whole, add a line break at its end."
+        raise CorpusError(last.path, f"{problem} {GET_IT_AGAIN} {remedy}", last.line)
 
 
 def _patched(corpus: Corpus, number: int, change: Change) -> Spans:
@@ -132,7 +176,9 @@ def _written(place: Place) -> str:
         f"<{place.blanks_before}" * bool(place.blanks_before),
         f">{place.blanks_after}" * bool(place.blanks_after),
     )
-    return f"{place.start}{before}\t{place.end}{after}\t{place.type}"
+    # Escaped as inside a JSON string, so that a patch is valid UTF-8 even where a type's name is not.
+    kind = json.dumps(place.type, ensure_ascii=False)[1:-1].encode("utf-8", "backslashreplace").decode()
+    return f"{place.start}{before}\t{place.end}{after}\t{kind}"
 
 
 def _fingerprints(sentences: Sequence[Sentence]) -> tuple[str, str]:

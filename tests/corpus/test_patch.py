@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -10,6 +11,7 @@ from spanmend.errors import CorpusError
 from tests.corpus.cases import read
 from tests.support import run, write_conll
 
+STORED = Path(__file__).parent / "patches"
 FILLER = " ".join(f"word{number}" for number in range(70))
 ORIGINAL = ("[the Acme]ORG board met Zelda", FILLER, "Yes", "[Quito]PER slept")
 CORRECTED = ("the [Acme]ORG board met [Zelda]PER", FILLER, "Yes", "[Quito]GPE slept")
@@ -25,8 +27,8 @@ def folder(tmp_path):
 def test_make_and_apply(folder):
     assert "2 of 4 sentences" in run("patch", "make", "old.conll", "new.conll", "--output", "made", cwd=folder).stdout
     lines = (folder / "made").read_text().splitlines()
-    assert lines[0] == "spanmend-patch 1"
-    assert lines[2:] == [
+    assert lines[0] == "spanmend-patch 2"
+    assert lines[2:-1] == [
         "0\t-\t0\t7\tORG",
         "0\t+\t3\t7\tORG",
         "0\t+\t15\t20\tPER",
@@ -114,12 +116,93 @@ def test_a_patch_holds_labels_only():
     ("old", "new", "message"),
     [
         ("spanmend-patch", "diff", "not a patch"),
-        ("patch 1", "patch 2", "version '2'"),
-        ("text=", "txt=", "line 2"),
-        ("3\t+", "9\t+", "line 7"),
+        ("patch 2", "patch 3", "version '3'"),
+        ("patch 2", "patch 1", "line 8"),
+        ("GPE", "LOC", "line 8: this checksum does not match"),
+        ("\nend", "\n#", "line 7: the patch stops here"),
     ],
 )
 def test_a_damaged_patch(folder, old, new, message):
     (folder / "fix.patch").write_text((folder / "fix.patch").read_text().replace(old, new))
     with pytest.raises(CorpusError, match=message):
         read_patch(folder / "fix.patch")
+
+
+def stored(version):
+    return (STORED / f"format-{version}.patch").read_bytes()
+
+
+def applied(data, folder):
+    """The stored original with a patch applied."""
+    (folder / "given.patch").write_bytes(data)
+    corpus = read_corpus([STORED / "original.conll"])
+    return render(corpus.files[0], patched_spans(corpus, read_patch(folder / "given.patch")))
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_a_stored_patch_of_each_format_applies(tmp_path, version):
+    patch = STORED / f"format-{version}.patch"
+    said = run("patch", "apply", STORED / "original.conll", patch, "--output", tmp_path / "out").stderr
+    assert (tmp_path / "out").read_bytes() == (STORED / "corrected.conll").read_bytes()
+    assert ("cannot prove that it is whole" in said) == (version == 1)
+
+
+def test_the_latest_format_is_written_as_it_is_stored():
+    versions = (read_corpus([STORED / name]) for name in ("original.conll", "corrected.conll"))
+    assert make_patch(*versions).to_bytes() == stored(2)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize(
+    "trip",
+    [
+        lambda data: b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n"),
+        lambda data: data.decode().encode("utf-16"),
+        lambda data: data.replace(b"\n", b" \n\n# a comment\n"),
+        lambda data: data.expandtabs(),
+        lambda data: data.rstrip(),
+    ],
+    ids=["Windows", "UTF-16", "comments", "spaces for tabs", "no last line break"],
+)
+def test_a_patch_survives_what_changes_no_field(tmp_path, version, trip):
+    assert applied(trip(stored(version)), tmp_path) == (STORED / "corrected.conll").read_bytes()
+
+
+def test_any_cut_and_any_lost_doubled_or_altered_line_is_refused(tmp_path):
+    whole = stored(2)
+    lines = whole.splitlines(keepends=True)
+    damaged = [whole[:length] for length in range(len(whole.rstrip()))]
+    damaged += [whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :] for at in range(len(whole.rstrip()))]
+    for at in range(len(lines)):
+        damaged += [b"".join(lines[:at] + lines[at + 1 :]), b"".join(lines[: at + 1] + lines[at:])]
+    for data in damaged:
+        (tmp_path / "p").write_bytes(data)
+        with pytest.raises(CorpusError):
+            read_patch(tmp_path / "p")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("5\tGPE\n", "5\tGP", "line 8: the patch stops at 'GP'"),
+        ("5\tGPE\n", "5\tLO", "line 8: the patch stops at 'LO'"),
+        ("5\tGPE\n", "5", "line 8: .* a field is missing"),
+        ("5\tGPE\n", "5\tGPE\n3\t+\t0\t5\tGPE\n", "line 9: .* the same mention"),
+        ("5\tGPE\n", "5\tPER\n", "line 8: .* the same mention"),
+        ("2\t!\n", "2\t!\n2\t!\n", "line 7: .* only line"),
+        ("2\t!", "3\t!", "line 7: .* only line"),
+        ("3\t+", "1\t+", "line 8: .* out of order"),
+        ("3\t+", "9\t+", "line 8: .* only 4 sentences"),
+        ("labels=", "labels=0", "line 2: the header is damaged"),
+    ],
+)
+def test_format_1_is_checked_as_far_as_it_can_be(tmp_path, old, new, message):
+    with pytest.raises(CorpusError, match=message):
+        applied(stored(1).replace(old.encode(), new.encode()), tmp_path)
+
+
+@pytest.mark.parametrize("kind", ["a  b", 'a\\"b', "a\tb", "É", "\udcc9", "\ud800"])
+def test_any_type_goes_through_a_patch(tmp_path, kind):
+    old, new = (Corpus([read(json.dumps({"text": "Ada won", "label": [[0, 3, one]]}))]) for one in ("X", kind))
+    (tmp_path / "p").write_text(make_patch(old, new).to_bytes().decode("utf-8"), "utf-8")
+    assert patched_spans(old, read_patch(tmp_path / "p")) == {0: new.sentences[0].spans}
