@@ -66,7 +66,7 @@ def test_the_command_logs_every_sentence_once(tmp_path):
     assert sorted(step["sentence"] for step in steps) == list(range(200))
     assert steps[0].keys() == {"sentence", "suggested"} and "B-LOC" in steps[0]["suggested"]
     assert figures["wrong"] == sum(map(str.__ne__, NOISY, TRUTH)) and figures["wasted_to_80"] == 0
-    assert "being read" in run("simulate", noisy, "--truth", truth, "--log", truth, status=2).stderr
+    assert "would replace" in run("simulate", noisy, "--truth", truth, "--log", truth, status=2).stderr
 
 
 @needs_shared
