@@ -17,7 +17,7 @@ from typing import Any
 
 import requests
 
-from connector.studio.config import sentence_config
+from connector.screens.config import sentence_config
 from ml_backend import USER
 from ml_backend.model import SpanmendModel
 from ml_backend.results import to_marks, to_regions

@@ -13,8 +13,8 @@ from label_studio_sdk import LabelStudio
 from playwright.sync_api import sync_playwright
 
 from connector.embedded import EmbeddedServer
-from connector.studio.config import sentence_config
-from connector.studio.screens import screen
+from connector.screens.config import sentence_config
+from connector.screens.tasks import screen
 from spanmend.review.session import Review
 from tests.studio.reviewing import Desk, LiveReview, Reviewer
 from tests.studio.screen import Screen

@@ -16,8 +16,9 @@ from statistics import geometric_mean
 from benchmarks.pairs import load_pairs
 from spanmend.corpus.edits import Edit
 from spanmend.rank.queue import ReviewQueue
-from spanmend.review.planner import Planner
-from spanmend.review.records import Verdict
+from spanmend.review.planning.planner import Planner
+from spanmend.review.record.records import Verdict
+from spanmend.review.record.workspace import Identity
 from spanmend.review.session import Review
 from spanmend.review.stopping import estimate_remaining
 
@@ -35,7 +36,7 @@ def answer(review, task, truth):
             edits[position] = item.fix
     moment = datetime(2027, 1, 1, tzinfo=UTC) + timedelta(seconds=len(review.tasks))
     return Verdict(
-        origin=task.key, task=task.key, task_copy="", reviewer="simulated", time=moment, choice="accept", edits=edits
+        id=task.key, origin=task.key, task=task.key, reviewer="simulated", time=moment, choice="accept", edits=edits
     )
 
 
@@ -45,7 +46,7 @@ def simulate(pair, grouped, audit):
         tempfile.TemporaryDirectory() as folder,
         Review.open(Path(folder, "work"), [pair.folder / "original.conll"]) as review,
     ):
-        review.workspace.remember("identity", "benchmark")
+        review.workspace.database.remember(Identity(name="benchmark"))
         truth, queue = pair.truth, ReviewQueue(pair.scan)
         planner = Planner(review, queue, grouped, audit=audit, spaced=True)
         spans = [sentence.spans for sentence in review.original.sentences]

@@ -5,14 +5,13 @@ import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
+from typing import TYPE_CHECKING
 
 from connector.studio.client import Studio, StudioError
-from connector.terminal import say
+from connector.studio.transport import is_local
 from ml_backend import USER
 from spanmend.errors import SpanmendError
-from spanmend.review.secrets import secret
+from spanmend.review.record.secrets import secret
 
 if TYPE_CHECKING:
     from spanmend.detect.rules import RuleSet
@@ -32,15 +31,15 @@ def backend_secret(workspace_folder: Path) -> str:
 @contextmanager
 def linked_backend(
     studio: Studio, project: int, rules: "RuleSet", secret: str, backend_url: str | None = None
-) -> Iterator[bool]:
+) -> Iterator[str | None]:
     """Give a review project a backend: the one at `backend_url`, or else one served here while the block lasts.
 
-    Gives whether that worked. Review goes on without one, since tasks are imported with their predictions.
+    Gives the reason if that did not work. Review goes on without one, since tasks are imported with their predictions.
     """
     with ExitStack() as stack:
         if backend_url:
             yield offer_backend(studio, project, backend_url, secret)
-        elif is_local(studio):
+        elif is_local(studio.url):
             from ml_backend.server import build_app, serving
             from ml_backend.suggestions import Knowledge
 
@@ -48,18 +47,16 @@ def linked_backend(
             stack.callback(unregister_backend, studio, project, f"http://127.0.0.1:{port}")
             yield offer_backend(studio, project, f"http://127.0.0.1:{port}", secret)
         else:
-            say(f"Going on without the ML backend: {studio.url} cannot reach it here. To have one, give --backend-url.")
-            yield False
+            yield f"Going on without the ML backend: {studio.url} cannot reach it here. For one, give --backend-url."
 
 
-def offer_backend(studio: Studio, project: int, url: str, secret: str) -> bool:
-    """Register a running backend with a review project. A refusal is said in one line, and is no error."""
+def offer_backend(studio: Studio, project: int, url: str, secret: str) -> str | None:
+    """Register a running backend with a review project. A refusal is no error, and is given as one line."""
     try:
         register_backend(studio, project, url, secret)
     except SpanmendError as error:
-        say(f"Going on without the ML backend. {error}")
-        return False
-    return True
+        return f"Going on without the ML backend. {error}"
+    return None
 
 
 def register_backend(studio: Studio, project: int, url: str, secret: str, *, live: bool = False) -> None:
@@ -69,14 +66,13 @@ def register_backend(studio: Studio, project: int, url: str, secret: str, *, liv
     """
     if not re.fullmatch(r"https?://[^\s/@]+(/\S*)?", url):
         raise SpanmendError("Write --backend-url like http://backend:9090, with no name or password in it.")
-    version = studio.request("GET", f"/api/projects/{project}/")["model_version"] or ""
+    version = studio.project(project).model_version or ""
     _remove(studio, project)
-    credentials = {"auth_method": "BASIC_AUTH", "basic_auth_user": USER, "basic_auth_pass": secret}
     try:
-        studio.request("POST", "/api/ml/", json={"project": project, "title": TITLE, "url": url, **credentials})
+        studio.add_backend(project, TITLE, url, USER, secret)
         _remove_webhook(studio, project, url)
         if not live and version in ("", TITLE):  # Label Studio has just put our title there
-            studio.request("PATCH", f"/api/projects/{project}/", json={"model_version": ""})
+            studio.update_project(project, model_version="")
     except StudioError as error:
         unregister_backend(studio, project)  # a refusal of the webhook comes after the backend's row is saved
         raise SpanmendError(f"Label Studio {_refusal(error, url)}") from None
@@ -90,27 +86,16 @@ def unregister_backend(studio: Studio, project: int, url: str | None = None) -> 
     studio.pauses = pauses
 
 
-def list_backends(studio: Studio, project: int) -> list[dict[str, Any]]:
-    return list(studio.request("GET", "/api/ml/", params={"project": project}))
-
-
-def is_local(studio: Studio) -> bool:
-    host = urlsplit(studio.url).hostname or ""
-    return host in ("localhost", "::1") or host.startswith("127.")
-
-
 def _remove(studio: Studio, project: int, url: str | None = None) -> None:
-    for backend in list_backends(studio, project):
-        if backend["title"] == TITLE and url in (None, backend["url"]):
-            studio.request("DELETE", f"/api/ml/{backend['id']}")
-            _remove_webhook(studio, project, backend["url"])
+    for backend in studio.backends(project):
+        if backend.title == TITLE and url in (None, backend.url):
+            studio.remove_backend(backend.id)
+            _remove_webhook(studio, project, backend.url)
 
 
 def _remove_webhook(studio: Studio, project: int, url: str) -> None:
     """Label Studio adds one for each backend, and calls it inside every reviewer's submit."""
-    for webhook in studio.request("GET", "/api/webhooks/", params={"project": project}):
-        if webhook["url"] == f"{url.rstrip('/')}/webhook":
-            studio.request("DELETE", f"/api/webhooks/{webhook['id']}/")
+    studio.remove_webhooks(project, f"{url.rstrip('/')}/webhook")
 
 
 def _refusal(error: StudioError, url: str) -> str:

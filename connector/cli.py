@@ -10,7 +10,7 @@ import typer
 
 from connector.commands.options import with_bundles
 from connector.settings import apply_settings
-from connector.terminal import say
+from connector.terminal.console import say
 from spanmend.errors import SpanmendError
 
 # Each is a module of `connector.commands` with a function of the same name; `patch make` is `patch.make`.

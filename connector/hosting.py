@@ -3,58 +3,112 @@
 import os
 import signal
 import sys
+import time
 import webbrowser
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from threading import Event
 
 from connector.backend_link import backend_secret, linked_backend
-from connector.live import LiveLoop
 from connector.studio.access import Access
 from connector.studio.client import StudioError
-from connector.studio.link import Link
-from connector.summaries import report_problems
-from connector.terminal import say
+from connector.sync.intake import Intake
+from connector.sync.link import Link
+from connector.sync.live import LiveLoop
+from connector.terminal.console import counted, progress_bar, say
+from connector.terminal.summaries import report_intake, report_progress
 from spanmend.detect.options import DetectOptions
 from spanmend.detect.rules import RuleSet
-from spanmend.review.planner import Planner
+from spanmend.review.planning.planner import Planner
+
+_POLL_SECONDS = 1.0
+_IDLE_POLL_SECONDS = 3.0
+_IDLE_AFTER_SECONDS = 120
+_REPORT_SECONDS = 30.0
 
 
 def host_review(
     planner: Planner, access: Access, detecting: DetectOptions, backend_url: str | None, *, browser: bool
 ) -> None:
     """Keep the review going until a signal asks us to stop, and then collect the last verdicts."""
-    review, studio = planner.review, access.ready()
+    with progress_bar() as progress:
+        review, studio = planner.review, access.ready(progress)
     link = Link(review, studio)
-    loop = LiveLoop(link, replace(planner, spaced=True))
-    report_problems(review, loop.turn())
+    loop, news = LiveLoop(link, replace(planner, spaced=True)), _News(link)
+    news.tell(loop.turn())
     with _stop_signal() as stop, ExitStack() as backend:
-        _welcome(loop, link, access, browser=browser)
+        _welcome(news.opened_projects(), link, access, browser=browser)
         rules, secret = RuleSet.for_corpus(review.original, detecting), backend_secret(review.workspace.folder)
         served = None
         studio.pauses = ()  # the loop is its own retry, and must stay quick to answer Ctrl-C
 
-        def tend(troubled: bool) -> None:
+        def tend_backend() -> None:
             nonlocal served
-            if troubled:
-                access.revive()
-            elif (project := link.projects.known.get("sentences")) and project is not served:  # new, or rebuilt
+            if (project := link.projects.known.get("sentences")) and project is not served:  # new, or rebuilt
                 backend.close()
-                backend.enter_context(linked_backend(studio, project.id, rules, secret, backend_url))
+                if refusal := backend.enter_context(linked_backend(studio, project.id, rules, secret, backend_url)):
+                    say(refusal)
                 served = project
 
-        tend(False)
-        loop.run(stop, tend)
+        tend_backend()
+        _run(loop, news, access, stop, tend_backend)
         say("Saving the last verdicts ...")
         try:
-            report_problems(review, link.pull())
+            news.tell(link.exporter.look_and_pull())
         except StudioError as error:
             say(f"{error} Verdicts of the last moments stay on the server until the next review or pull.")
 
 
-def _welcome(loop: LiveLoop, link: Link, access: Access, *, browser: bool) -> None:
-    lines = loop.news()
+class _News:
+    """Tells the user what has happened since they last heard."""
+
+    def __init__(self, link: Link) -> None:
+        self.link = link
+        self._announced: set[tuple[str, int]] = set()
+
+    def tell(self, intake: Intake) -> None:
+        report_intake(self.link.review, intake, self.link.notices)
+        self.link.notices.clear()
+
+    def opened_projects(self) -> list[str]:
+        """A line for each project in which work has begun to wait."""
+        projects, wanted = self.link.projects, self.link.delivery.wanted()
+        waiting = {(name, project.id) for name, project in projects.known.items() if wanted[name]}
+        fresh, self._announced = sorted(waiting - self._announced), waiting
+        return [
+            f"{name.capitalize():<13}{projects.link(name)}  ({counted(len(wanted[name]), 'task')} open)"
+            for name, _ in fresh
+        ]
+
+
+def _run(loop: LiveLoop, news: _News, access: Access, stop: Event, after_turn: Callable[[], None]) -> None:
+    """Turn until `stop` is set, whatever the server does."""
+    trouble, last_verdict, last_report = None, time.monotonic(), -_REPORT_SECONDS
+    while not stop.wait(_POLL_SECONDS if time.monotonic() - last_verdict < _IDLE_AFTER_SECONDS else _IDLE_POLL_SECONDS):
+        try:
+            intake = loop.turn()
+        except StudioError as error:
+            if str(error) != trouble:
+                say(f"{error} Trying again.")
+            trouble = str(error)
+            access.revive()
+            continue
+        after_turn()
+        if trouble:
+            say("Label Studio answers again.")
+            trouble = None
+        news.tell(intake)
+        if intake.verdicts or intake.retractions:
+            last_verdict = time.monotonic()
+            if last_verdict - last_report >= _REPORT_SECONDS:
+                last_report = last_verdict
+                report_progress(news.link.review)
+        for line in news.opened_projects():
+            say(line)
+
+
+def _welcome(lines: list[str], link: Link, access: Access, *, browser: bool) -> None:
     if not lines:
         say("Every sentence has been reviewed. Answers can still be changed in Label Studio.")
         lines = [f"Label Studio {access.studio.public_url}"]

@@ -25,7 +25,6 @@ class _Rivals(NamedTuple):
     exclusive: bool = False
     """Whether typing both is an error. Otherwise the command decides between two that are equally strong."""
     clash: Callable[[Any], bool] = lambda first_value: True
-    except_in: tuple[str, ...] = ()
 
 
 def _leaves_out_the_tagger(detectors: Sequence[str]) -> bool:
@@ -38,10 +37,6 @@ _RIVALS = (
     _Rivals("--json", "--format"),
     _Rivals("--json", "--csv"),
     _Rivals("--export", "--project"),
-    _Rivals("--scheduler", "--jobs"),
-    # These two place the embedded server, which --url replaces. In `backend` they place the backend itself.
-    _Rivals("--url", "--host", except_in=("backend",)),
-    _Rivals("--url", "--port", except_in=("backend",)),
     _Rivals("--detector", "--predictions", clash=_leaves_out_the_tagger),
     _Rivals("--detector", "--encoder", clash=_leaves_out_the_tagger),
 )
@@ -54,7 +49,7 @@ def settle_rivals(context: typer.Context, values: Mapping[str, Any], defaults: M
     settled = dict(values)
     for rivals in _RIVALS:
         first, second = given.get(rivals.first), given.get(rivals.second)
-        if not (first and second and rivals.clash(first.value)) or context.info_name in rivals.except_in:
+        if not (first and second and rivals.clash(first.value)):
             continue
         if first.strength != second.strength:
             weaker = first if first.strength < second.strength else second

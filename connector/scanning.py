@@ -4,31 +4,39 @@ import json
 import os
 from dataclasses import asdict
 
-from pydantic import TypeAdapter
+from pydantic import Field, JsonValue, TypeAdapter
 
 from connector.settings import SETTINGS_FILE
-from connector.summaries import report_corpus
-from connector.terminal import progress_bar, say
+from connector.terminal.console import progress_bar, say
+from connector.terminal.summaries import report_corpus
 from spanmend.detect.mentions import surprising_pairs
 from spanmend.detect.options import DetectOptions
 from spanmend.detect.profiles import choose_profile
 from spanmend.errors import SpanmendError
 from spanmend.rank.options import RankOptions
 from spanmend.rank.queue import ReviewQueue
-from spanmend.review.planner import Planner
+from spanmend.review.planning.planner import Planner
+from spanmend.review.record.database import Remembered
 from spanmend.review.session import Review
+
+
+class Search(Remembered):
+    """The flags of the last `review` or `push` that chose detectors and evidence, by their fields' names."""
+
+    stored_as = "search"
+    flags: dict[str, JsonValue] = Field(default_factory=dict)
 
 
 def search_options(
     review: Review, detecting: DetectOptions, ranking: RankOptions, *, going_on: bool
 ) -> tuple[DetectOptions, RankOptions]:
     """A command that names no file goes on as before, so what it leaves out comes from the one before it."""
-    stored = review.workspace.recall("search", {}) if going_on else {}
+    stored = review.workspace.database.recall(Search).flags if going_on else {}
     given = {name: value for name, value in (asdict(detecting) | asdict(ranking)).items() if value}
     if kept := [f"--{name.replace('_', '-')}" for name in stored if name not in given]:
         say(f"Going on with the earlier {', '.join(kept)}. Name the corpus again to start without.")
     own = {name: value for name, value in given.items() if value != SETTINGS_FILE}
-    review.workspace.remember("search", stored | json.loads(json.dumps(own, default=os.path.abspath)))
+    review.workspace.database.remember(Search(flags=stored | json.loads(json.dumps(own, default=os.path.abspath))))
     return TypeAdapter(DetectOptions).validate_python(stored | given), TypeAdapter(RankOptions).validate_python(
         stored | given
     )

@@ -4,14 +4,15 @@ import os
 import signal
 import time
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from connector import backend_link
-from connector.studio.access import EMBEDDED, connect, own_server
-from connector.studio.client import Studio, StudioError
+from connector.studio.access import reach_without_review
+from connector.studio.client import Studio
 from connector.studio.options import ServerOptions
-from connector.terminal import counted, progress_bar, say
+from connector.studio.transport import is_local
+from connector.terminal.console import counted, progress_bar, say
 from ml_backend import USER
 from ml_backend.fields import match_types, read_fields
 from ml_backend.server import build_app, serving
@@ -38,8 +39,9 @@ def run_backend(
     secret = backend_link.backend_secret(workspace)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         if project is not None:  # first, so that a wrong id or token is reported before minutes of training
-            studio = stack.enter_context(_connect(workspace, url))
-            if not backend_url and not backend_link.is_local(studio):
+            with progress_bar() as progress:
+                studio = stack.enter_context(reach_without_review(workspace, ServerOptions(url))).ready(progress)
+            if not backend_url and not is_local(studio.url):
                 raise SpanmendError(f"Say where {studio.url} can reach this machine, with --host and --backend-url.")
             types = _project_types(studio, project)
         knowledge = _load(files, workspace, reading, detecting)
@@ -62,13 +64,6 @@ def run_backend(
             time.sleep(3600)
 
 
-def _connect(workspace: Path, url: str | None) -> AbstractContextManager[Studio]:
-    """Another project's server must not become the one that the workspace's review uses."""
-    if url and url != EMBEDDED:
-        return nullcontext(own_server(url))
-    return connect(workspace, ServerOptions(url))
-
-
 def _load(files: Sequence[Path], workspace: Path, reading: ReadOptions, detecting: DetectOptions) -> Knowledge:
     if not (files or reading.train or reading.dev or reading.test):
         RuleSet.for_types((), detecting)  # a mistake in the options shows now, and not at the first request
@@ -83,25 +78,20 @@ def _load(files: Sequence[Path], workspace: Path, reading: ReadOptions, detectin
 
 
 def _project_types(studio: Studio, project: int) -> set[str]:
-    try:
-        config = studio.request("GET", f"/api/projects/{project}/")["label_config"]
-    except StudioError as error:
-        if error.status != 404:
-            raise
-        raise SpanmendError(f"{studio.url} has no project {project}. Its id is in its address: /projects/ID.") from None
+    config = studio.project(project).label_config
     return {kind for field in read_fields(config or "<View/>") for kind in field.controls}
 
 
 def _attach(studio: Studio, project: int, url: str, secret: str) -> None:
-    for other in backend_link.list_backends(studio, project):
-        if other["title"] != backend_link.TITLE:
+    for other in studio.backends(project):
+        if other.title != backend_link.TITLE:
             raise SpanmendError(
-                f"Project {project} has the backend {other['title']!r}, and Label Studio asks only one. "
+                f"Project {project} has the backend {other.title!r}, and Label Studio asks only one. "
                 "Remove that one under Settings, Model."
             )
     backend_link.register_backend(studio, project, url, secret, live=True)
     say(f"Attached to {studio.public_url}/projects/{project}/data")
-    if studio.request("GET", f"/api/projects/{project}/")["model_version"] != backend_link.TITLE:
+    if studio.project(project).model_version != backend_link.TITLE:
         say(
             'The project keeps its own choice of predictions. Use "Retrieve Predictions", '
             f"or select {backend_link.TITLE!r} under Settings, Annotation."

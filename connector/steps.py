@@ -1,25 +1,63 @@
-"""The review loop in steps, for scripts: push tasks, pull verdicts."""
+"""The review loop in steps, for scripts: push tasks, pull verdicts.
+
+On a review that is read-only, a pull is a preview: nothing is stored, and nothing is sent.
+"""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from connector.foreign.plan import Plan
+from connector.foreign.planning import plan_tasks
+from connector.foreign.recording import plan_recording
 from connector.studio.client import Studio
-from connector.studio.delivery import BATCH
-from connector.studio.exports import as_remote_tasks, is_ours, read_export
-from connector.studio.intake import Intake, Pulled
-from connector.studio.link import Link
+from connector.studio.ledger import Ledger
+from connector.sync.delivery import BATCH
+from connector.sync.exports import as_remote_task, is_ours, read_export
+from connector.sync.intake import Intake, plan_intake
+from connector.sync.link import Link
+from connector.sync.people import People
+from ml_backend.fields import read_fields
+from spanmend.corpus.model import Corpus
+from spanmend.errors import SpanmendError
 from spanmend.progress import Progress, silent
-from spanmend.review.planner import Planner
-from spanmend.review.records import Task
+from spanmend.review.planning.planner import Planner
+from spanmend.review.record.records import Task, Verdict
 from spanmend.review.session import Review
+
+
+class NotTheReviewsServer(SpanmendError):
+    """A server that holds none of the review's projects, while another one does."""
+
+    def __init__(self, url: str, address: str) -> None:
+        if url == address:
+            problem = f"The server at {url} is not the one that had this review. To start on it, run `spanmend push`."
+        else:
+            problem = (
+                f"This review is on {address}, not on {url}. Give --url {address}; "
+                "or to move it, run `spanmend push` or `spanmend review` with this address."
+            )
+        super().__init__(problem)
+        self.address = address
+
+
+class Pulled(NamedTuple):
+    intake: Intake
+    """What the pull added to the log."""
+    notices: tuple[str, ...] = ()
+    """What had happened to the projects."""
+    foreign: tuple[Plan, Corpus] | None = None
+    """For a project that is not the review's: its changes, and the corrected corpus that they were compared with."""
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        return self.intake.verdicts
 
 
 class Pushed(NamedTuple):
     sent: dict[str, int]
     """By project, the tasks that were new to the server."""
+    projects: dict[str, int]
     links: dict[str, str]
     pulled: Pulled
 
@@ -37,11 +75,13 @@ def push(
 
     Verdicts are pulled first, so that the choice profits from them. Pushing again with no new verdict sends nothing.
     """
-    with _linked(planner.review, studio) as link:
+    with planner.review.workspace.exclusive():
+        link = Link(planner.review, studio)
+        link.bind()
+        intake = link.exporter.look_and_pull(progress)
         if project is not None:
             link.projects.borrow(project)
-            link.look()
-        pulled = link.pull(progress)
+            intake.extend(link.exporter.pull(progress))
 
         def short(name: str) -> int | None:
             return None if limit is None else max(0, limit - link.available(name))
@@ -53,32 +93,59 @@ def push(
         at_most = short("sentences")
         expected = at_most or int(planner.queue.flagged.sum() if flagged_only else len(planner.queue.flagged))
         link.delivery.send("sentences", _in_batches(planner, at_most, flagged_only), max(expected, 1), progress)
-        link.push(progress)
-        link.look()  # an earlier import that we had given up on may have arrived meanwhile
-        return Pushed(
-            dict(link.delivery.sent), {name: link.projects.link(name) for name in link.projects.known}, pulled
-        )
+        if link.delivery.sent:  # an earlier import that we had given up on may have arrived meanwhile
+            intake.extend(link.exporter.look_and_pull(progress))
+            link.push(progress)
+        known = link.projects.known
+        ids, links = {name: known[name].id for name in known}, {name: link.projects.link(name) for name in known}
+        return Pushed(dict(link.delivery.sent), ids, links, Pulled(intake, tuple(link.notices)))
 
 
-def pull(review: Review, studio: Studio, progress: Progress = silent) -> Pulled:
-    """Log the verdicts that have changed on the server, and send the tasks that they call for."""
-    with _linked(review, studio) as link:
-        pulled = link.pull(progress)
-        link.push(progress)
-        return pulled
+def pull(
+    review: Review, studio: Studio, progress: Progress = silent, *, project: int | None = None, append: bool = False
+) -> Pulled:
+    """Log the verdicts that have changed on the server. If it is the review's, send the tasks that they call for.
 
-
-def pull_export(review: Review, path: Path) -> Pulled | Plan:
-    """Log the verdicts in a downloaded export. One from another NER project gives a plan, and logs nothing."""
-    tasks = read_export(path)
-    if not is_ours(tasks):
-        from connector.foreign.planning import plan_tasks
-
-        return plan_tasks(review.original, tasks)
-    pulled = Pulled()
+    With a `project` that is not the review's, log that project's changes; with `append`, its new sentences too.
+    """
     with review.workspace.exclusive():
-        review.catch_up()
-        Intake(review).take(as_remote_tasks(path, tasks), pulled)
+        link = Link(review, studio)
+        server, bound = link.site.server, link.site.ledger.bound
+        if project is not None:
+            remote = studio.project(project)
+            if all(remote.identity != own.identity for own in server.projects.values()):
+                config = remote.label_config or "<View/>"
+                read_fields(config)  # refuses a project of another kind before its tasks are fetched
+                progress("Fetching the project's annotations", 0)
+                link.exporter.meet(tasks := list(studio.tasks(project)))
+                link.site.save()
+                plan = plan_tasks(corpus := review.corrected(), tasks, config, link.exporter.people, progress)
+                plan, intake = plan_recording(review, plan, link.exporter.people, remote, append=append)
+                intake.commit(review)
+                return Pulled(intake, foreign=(plan, corpus))
+        if bound and not server.bound and not server.projects:
+            raise NotTheReviewsServer(studio.address, bound.address)
+        intake = link.exporter.look_and_pull(progress)
+        intake.extend(link.exporter.pull_for_names())
+        if server.bound and not review.workspace.read_only:
+            link.push(progress)
+        return Pulled(intake, tuple(link.notices))
+
+
+def pull_export(review: Review, path: Path, progress: Progress = silent, *, append: bool = False) -> Pulled:
+    """Log the verdicts in a downloaded export, of the review or of another NER project."""
+    tasks = read_export(path)
+    with review.workspace.exclusive():
+        review.log.catch_up()
+        if is_ours(tasks):
+            remotes = [as_remote_task(place, task) for place, task in enumerate(tasks, 1)]
+            people = People.behind(remotes, Ledger(review.workspace.database))
+            pulled = Pulled(plan_intake(review, remotes, people, live=False))
+        else:
+            plan = plan_tasks(corpus := review.corrected(), tasks, progress=progress)
+            plan, intake = plan_recording(review, plan, People(), None, append=append)
+            pulled = Pulled(intake, foreign=(plan, corpus))
+        pulled.intake.commit(review)
     return pulled
 
 
@@ -91,11 +158,3 @@ def _in_batches(planner: Planner, limit: int | None, flagged_only: bool) -> Iter
             return
         yield from tasks
         left -= len(tasks)
-
-
-@contextmanager
-def _linked(review: Review, studio: Studio) -> Iterator[Link]:
-    with review.workspace.exclusive():
-        link = Link(review, studio)
-        link.look()
-        yield link

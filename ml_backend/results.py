@@ -122,23 +122,28 @@ def _locate(start: int, end: int, claimed: object, string: str) -> tuple[int, in
         if not inside:
             raise _Unreadable(f"A mention lies at characters {start} to {end}, but the text has {len(string)}.")
         return start, end
-    if inside and _as_quoted(string[start:end]) == _as_quoted(claimed):
-        return start, end
+    readings = [(start, end)] * inside
     units = string.encode("utf-16-le", "surrogatepass")
     if 0 <= start < end <= len(units) // 2:
         before, within = (
             part.decode("utf-16-le", "surrogatepass") for part in (units[: 2 * start], units[2 * start : 2 * end])
         )
-        if _as_quoted(within) == _as_quoted(claimed):
-            return len(before), len(before) + len(within)
-    if inside and string[start:end].strip() == claimed.strip():  # some tools trim the text and not its offsets
-        return start, end
+        readings.append((len(before), len(before) + len(within)))
+    for form in (_as_quoted, _as_rendered):
+        for first, last in readings:
+            if form(string[first:last]) == form(claimed):
+                return first, last
     raise _Unreadable(f"The mention {_quote(claimed)} is not at characters {start} to {end} of this text.")
 
 
 def _as_quoted(selection: str) -> str:
     """Label Studio writes a line break in a region's text as a backslash and an n."""
     return selection.replace("\r", "\n").replace("\n", "\\n")
+
+
+def _as_rendered(selection: str) -> list[str]:
+    """A browser collapses white space in the text that it quotes, and some tools trim it. The offsets count it all."""
+    return selection.replace("\\n", " ").split()
 
 
 def _covered(text: Text, first: int, end: int) -> str:

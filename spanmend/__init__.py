@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from spanmend.rank.queue import ReviewQueue as ReviewQueue
     from spanmend.review.applying import apply_review as apply_review
     from spanmend.review.options import ReviewOptions as ReviewOptions
-    from spanmend.review.planner import Planner as Planner
+    from spanmend.review.planning.planner import Planner as Planner
     from spanmend.review.session import Review as Review
     from spanmend.review.summary import summarize as summarize
 
@@ -50,7 +50,7 @@ _HOMES = {
     "ReviewQueue": "rank.queue",
     "apply_review": "review.applying",
     "ReviewOptions": "review.options",
-    "Planner": "review.planner",
+    "Planner": "review.planning.planner",
     "Review": "review.session",
     "summarize": "review.summary",
 }

@@ -63,3 +63,8 @@ def make_private_folder(path: Path) -> None:
         if open_to_others and found.st_uid == os.geteuid():
             with suppress(OSError):  # a read-only file system, or one that knows no permissions
                 path.chmod(stat.S_IMODE(found.st_mode) & ~open_to_others)
+
+
+def is_private(folder: Path) -> bool:
+    """Whether only its owner can enter the folder. Windows does not say, and keeps a user's own folders closed."""
+    return sys.platform == "win32" or not folder.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO)

@@ -1,4 +1,4 @@
-from connector.terminal import progress_bar
+from connector.terminal.console import progress_bar
 from tests.studio.reviewing import eventually
 
 
@@ -12,7 +12,7 @@ def test_a_long_step_that_reports_once_is_shown_while_it_runs(capsys):
 
 
 def test_a_job_that_ends_in_time_says_nothing(capsys, monkeypatch):
-    monkeypatch.setattr("connector.terminal._PATIENCE_SECONDS", 600)
+    monkeypatch.setattr("connector.terminal.console._PATIENCE_SECONDS", 600)
     with progress_bar() as progress:
         progress("Reading", 0)
     assert capsys.readouterr() == ("", "")

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from connector.commands.options import DEFAULT_OUTPUT, DEFAULT_WORKSPACE, OutputFolder, ReviewedFiles, WorkspaceFolder
-from connector.terminal import progress_bar, say
+from connector.terminal.console import progress_bar, say
 from spanmend.corpus.options import ReadOptions
 from spanmend.errors import SpanmendError
 
@@ -37,7 +37,7 @@ def write_corrected(
 ) -> None:
     from connector.commands.stats import print_statistics
     from connector.opening import open_review
-    from connector.summaries import report_applied, report_progress, report_unresolved
+    from connector.terminal.summaries import report_applied, report_progress, report_unresolved
     from spanmend.review.applying import apply_review
 
     with open_review(workspace, files, reading) as review:

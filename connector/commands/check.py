@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from connector.commands.options import AsJson, Files
-from connector.terminal import counted, print_json, progress_bar
+from connector.terminal.console import counted, print_json, progress_bar
 from spanmend.corpus.options import ReadOptions
 
 if TYPE_CHECKING:

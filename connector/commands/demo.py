@@ -8,7 +8,7 @@ import typer
 
 from connector.commands.review import review
 from connector.studio.options import ServerOptions
-from connector.terminal import say
+from connector.terminal.console import say
 from spanmend.corpus.options import ReadOptions
 from spanmend.detect.options import DetectOptions
 from spanmend.rank.options import RankOptions

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from connector.commands.options import AsJson, ReadingAgainstTrain
-from connector.terminal import print_json, progress_bar
+from connector.terminal.console import print_json, progress_bar
 
 _MEANINGS = {
     "unseen-I": "a new word, inside a mention",
@@ -45,7 +45,7 @@ def hardeval(
 
     import pandas as pd
 
-    from connector.tables import print_table
+    from connector.terminal.tables import print_table
 
     tokens, usually = len(members["unseen-I"]), "always" if strict else "usually"
     rows = [

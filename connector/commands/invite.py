@@ -4,7 +4,7 @@ import typer
 
 from connector.commands.options import DEFAULT_WORKSPACE, AsJson, WorkspaceFolder
 from connector.studio.options import ServerOptions
-from connector.terminal import print_json, say
+from connector.terminal.console import print_json, progress_bar, say
 
 
 def invite(
@@ -17,15 +17,16 @@ def invite(
     server: ServerOptions,
 ) -> None:
     """Print the sign-up link for colleagues, or make an account for one."""
-    from connector.accounts import create_account, sign_up_link
     from connector.embedded import running_server
-    from connector.studio.access import reach
-    from spanmend.review.workspace import Workspace
+    from connector.studio.access import reach_without_review
+    from connector.studio.accounts import create_account, sign_up_link
+    from spanmend.review.record.workspace import Workspace
 
     if not server.url:
         Workspace(workspace).close()  # refuses a folder that holds no review, where an account would be of no use
-    with reach(workspace, server) as access:
-        studio = access.ready()
+    with reach_without_review(workspace, server) as access:
+        with progress_bar() as progress:
+            studio = access.ready(progress)
         embedded = running_server(workspace / "server")
         details = create_account(studio, email)._asdict() if email else {"link": sign_up_link(studio)}
     if as_json:

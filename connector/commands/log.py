@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from connector.commands.options import DEFAULT_WORKSPACE, AsJson, WorkspaceFolder
-from connector.tables import Style, StyleOption, print_table
+from connector.terminal.tables import Style, StyleOption, print_table
 
 
 def log(
@@ -18,11 +18,11 @@ def log(
     from connector.opening import open_review
     from spanmend.review.summary import summarize
 
-    with open_review(workspace) as review:
+    with open_review(workspace, read_only=True) as review:
         table = summarize(review).verdicts if verdicts else summarize(review).corrections
     style = Style.JSON if as_json else style
     if style == Style.TABLE and not table.empty:  # narrower for a terminal; the other formats have it all
         table = table.drop(
-            columns=["sentence", "start", "end", "reason", "task", "kind", "seconds"], errors="ignore"
+            columns=["sentence", "start", "end", "reason", "kind", "seconds", "withdrawn"], errors="ignore"
         ).assign(time=table["time"].dt.strftime("%F %R"))
     print_table(table, style)

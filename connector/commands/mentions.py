@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from connector.commands.options import AsJson, Files
-from connector.terminal import counted, progress_bar, say
+from connector.terminal.console import counted, progress_bar, say
 from spanmend.corpus.options import ReadOptions
 
 _SCREENFUL = 50
@@ -32,7 +32,7 @@ def mentions(
     reading: ReadOptions,
 ) -> None:
     """List the <mention, type> pairs, the most frequent first, with the other types that each string has."""
-    from connector.tables import print_table
+    from connector.terminal.tables import print_table
     from spanmend.corpus.reading import read_corpus
     from spanmend.detect.mentions import mention_table
 

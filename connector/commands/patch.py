@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from connector.commands.options import ReadingWithoutRoles
-from connector.terminal import counted, progress_bar, say
+from connector.terminal.console import counted, progress_bar, say
 from spanmend.overwriting import refuse_to_overwrite
 
 

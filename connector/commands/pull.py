@@ -1,5 +1,6 @@
 """`spanmend pull`: verdicts from Label Studio into the workspace."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,12 +8,12 @@ import typer
 
 from connector.commands.options import DEFAULT_WORKSPACE, ReviewedFiles, WorkspaceFolder
 from connector.studio.options import ServerOptions
-from connector.terminal import counted, progress_bar, say
+from connector.terminal.console import counted, progress_bar, say
 from spanmend.corpus.options import ReadOptions
 from spanmend.review.options import ReviewOptions
 
 if TYPE_CHECKING:
-    from connector.foreign.plan import Plan
+    from connector.steps import Pulled
     from spanmend.review.session import Review
 
 
@@ -21,7 +22,7 @@ def pull(
     export: Annotated[Path | None, typer.Option(metavar="FILE", help="Read a downloaded JSON export.")] = None,
     project: Annotated[int | None, typer.Option(metavar="ID", help="Take another NER project's annotations.")] = None,
     append: Annotated[bool, typer.Option("--append", help="Add that project's new sentences to the corpus.")] = False,
-    preview: Annotated[bool, typer.Option("--preview", help="Show that project's changes; save none of them.")] = False,
+    preview: Annotated[bool, typer.Option("--preview", help="Show what would come in; save and send nothing.")] = False,
     workspace: WorkspaceFolder = DEFAULT_WORKSPACE,
     *,
     team: ReviewOptions,
@@ -30,44 +31,54 @@ def pull(
 ) -> None:
     """Save the reviewers' verdicts in the workspace. No corpus file changes until `apply`."""
     from connector import steps
-    from connector.foreign.plan import Plan
-    from connector.opening import open_review
-    from connector.studio.access import connect
-    from connector.summaries import report_problems, report_progress, report_unresolved
-
-    with open_review(workspace, files, reading, team) as review, review.workspace.exclusive():
-        own = {stored["id"] for stored in review.workspace.recall("projects", {}).values()}
-        if export:
-            result = steps.pull_export(review, export)
-        elif project is None or project in own:
-            with connect(workspace, server) as studio, progress_bar() as progress:
-                result = steps.pull(review, studio, progress)
-        else:
-            from connector.foreign.planning import plan_project
-
-            with connect(workspace, server) as studio, progress_bar() as progress:
-                result = plan_project(review.original, studio, project, progress)
-        if isinstance(result, Plan):
-            _take_plan(review, result, append=append, preview=preview)
-        else:
-            report_problems(review, result)
-            retracted = f", {result.retractions:,} retracted" if result.retractions else ""
-            print(f"Pulled {counted(len(result.verdicts), 'verdict')}{retracted}.")
-        report_unresolved(review)
-        report_progress(review)
-
-
-def _take_plan(review: "Review", plan: "Plan", *, append: bool, preview: bool) -> None:
     from connector.foreign.printing import print_plan
-    from connector.foreign.recording import record_plan
-    from spanmend.review.applying import append_sentences
+    from connector.opening import open_review
+    from connector.terminal.summaries import report_intake, report_progress, report_unresolved
 
-    print_plan(plan, review.original)
-    if preview:
-        return
-    if append and plan.new:
-        file = append_sentences(review, [new.sentence for new in plan.new])
-        say(f"`spanmend apply` will add {counted(len(plan.new), 'sentence')} to {file.name}.")
-    elif plan.new:
+    names_files = bool(files or reading.train or reading.dev or reading.test)  # the workspace takes those in anyway
+    with open_review(workspace, files, reading, team, read_only=preview and not names_files) as review:
+        if preview and names_files:
+            review.workspace.detach()
+        if export:
+            with progress_bar() as progress:
+                pulled = steps.pull_export(review, export, progress, append=append)
+        else:
+            pulled = _from_server(review, server, project, append=append)
+        report_intake(review, pulled.intake, pulled.notices)
+        retractions = len(pulled.intake.retractions)
+        if pulled.foreign:
+            print_plan(*pulled.foreign)
+            _report_new_sentences(pulled)
+        if retractions or not pulled.foreign:
+            retracted = f", {retractions:,} retracted" if retractions else ""
+            print(f"{'Would pull' if preview else 'Pulled'} {counted(len(pulled.verdicts), 'verdict')}{retracted}.")
+        if preview:
+            say("This was a preview: nothing was saved.")
+        else:
+            report_unresolved(review)
+            report_progress(review)
+
+
+def _from_server(review: "Review", server: ServerOptions, project: int | None, *, append: bool) -> "Pulled":
+    from connector import steps
+    from connector.studio.access import reach
+    from connector.studio.ledger import EMBEDDED
+
+    try:
+        with review.workspace.exclusive(), reach(review.workspace, server) as access, progress_bar() as progress:
+            return steps.pull(review, access.ready(progress), progress, project=project, append=append)
+    except steps.NotTheReviewsServer as error:
+        # LABEL_STUDIO_URL may be set for other work. Only the embedded server can be reached without its token.
+        if error.address != EMBEDDED or server.url in (None, EMBEDDED):
+            raise
+    say(f"This review is on the embedded server, so it is pulled from there and not from {server.url}.")
+    return _from_server(review, replace(server, url=EMBEDDED), project, append=append)
+
+
+def _report_new_sentences(pulled: "Pulled") -> None:
+    assert pulled.foreign is not None
+    added = [task.items[0].anchor.file for task in pulled.intake.tasks if task.kind == "addition"]
+    if added:
+        say(f"`spanmend apply` will add {counted(len(added), 'sentence')} to {added[0]}.")
+    if len(added) < len(pulled.foreign[0].new):
         say("To add the new sentences to the corpus, pull again with --append.")
-    record_plan(review, plan)

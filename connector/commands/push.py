@@ -6,7 +6,7 @@ import typer
 
 from connector.commands.options import DEFAULT_WORKSPACE, Audit, Groups, Lists, ReviewedFiles, WorkspaceFolder
 from connector.studio.options import ServerOptions
-from connector.terminal import counted, progress_bar, say
+from connector.terminal.console import counted, progress_bar, say
 from spanmend.corpus.options import ReadOptions
 from spanmend.detect.options import DetectOptions
 from spanmend.errors import SpanmendError
@@ -36,26 +36,28 @@ def push(
     from connector.opening import open_review
     from connector.scanning import make_planner, search_options
     from connector.studio.access import reach
-    from connector.summaries import report_problems
+    from connector.terminal.summaries import report_intake
 
     if everything and limit is not None:
         raise SpanmendError("Give --all or --limit, not both.")
     with (
         open_review(workspace, files, reading, team) as review,
         review.workspace.exclusive(),
-        reach(workspace, server) as access,
+        reach(review.workspace, server) as access,
     ):
         detecting, ranking = search_options(review, detecting, ranking, going_on=not files)
         planner = make_planner(review, detecting, ranking, groups=groups, lists=lists, audit=audit)
-        studio = access.ready()
         with progress_bar() as progress:
+            studio = access.ready(progress)
             pushed = steps.push(planner, studio, limit=limit, everything=everything, project=project, progress=progress)
-        report_problems(review, pushed.pulled)
+        report_intake(review, pushed.pulled.intake, pushed.pulled.notices)
         for name, link in pushed.links.items():
             print(f"{name.capitalize():<13}{link}  ({counted(pushed.sent.get(name, 0), 'new task')})")
         if not pushed.links:
             say("Nothing was pushed. To review more than the flagged sentences, give --limit N or --all.")
         elif access.embedded:
             say("The embedded Label Studio runs only as long as a command does. `spanmend review` keeps it open.")
-        if server.backend_url and (sentences := review.workspace.recall("projects", {}).get("sentences")):
-            offer_backend(studio, sentences["id"], server.backend_url, backend_secret(workspace))
+        if server.backend_url and "sentences" in pushed.projects:
+            secret = backend_secret(workspace)
+            if refusal := offer_backend(studio, pushed.projects["sentences"], server.backend_url, secret):
+                say(refusal)

@@ -8,7 +8,7 @@ import typer
 from connector.commands.impact_cache import impact_cache
 from connector.commands.options import DEFAULT_WORKSPACE, WorkspaceFolder
 from connector.commands.versions import Corrected, Original, Versions, open_versions
-from connector.terminal import progress_bar, say
+from connector.terminal.console import progress_bar, say
 from spanmend.corpus.options import ReadOptions
 from spanmend.errors import SpanmendError
 from spanmend.files import write_atomically

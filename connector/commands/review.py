@@ -46,7 +46,7 @@ def review(
 
     with open_review(workspace, files, reading, team) as opened, opened.workspace.exclusive():
         copy_paths(opened.original, output)  # refused now, not after an afternoon of work
-        with reach(workspace, server) as access:
+        with reach(opened.workspace, server) as access:
             detecting, ranking = search_options(opened, detecting, ranking, going_on=not files)
             planner = make_planner(opened, detecting, ranking, groups=groups, lists=lists, audit=audit)
             host_review(planner, access, detecting, server.backend_url, browser=browser)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from connector.commands.options import DEFAULT_WORKSPACE, AsJson, Files, WorkspaceFolder
-from connector.terminal import counted, print_json, progress_bar, say
+from connector.terminal.console import counted, print_json, progress_bar, say
 from spanmend.corpus.options import ReadOptions
 from spanmend.detect.options import DetectOptions
 from spanmend.rank.options import RankOptions

@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 import typer
 
 from connector.commands.options import AsJson, ReadingAgainstTrain
-from connector.tables import Style, StyleOption, print_table, print_tables
-from connector.terminal import print_json, progress_bar, say
+from connector.terminal.console import print_json, progress_bar, say
+from connector.terminal.tables import Style, StyleOption, print_table, print_tables
 
 
 def score(

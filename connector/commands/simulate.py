@@ -8,7 +8,7 @@ import typer
 
 from connector.commands.options import AsJson, Files
 from connector.settings import SETTINGS_FILE
-from connector.terminal import print_json, progress_bar
+from connector.terminal.console import print_json, progress_bar
 from spanmend.corpus.options import ReadOptions
 from spanmend.detect.options import DetectOptions
 from spanmend.overwriting import refuse_to_overwrite

@@ -6,8 +6,8 @@ import typer
 
 from connector.commands.options import DEFAULT_WORKSPACE, AsJson, WorkspaceFolder
 from connector.commands.versions import Corrected, Original, open_versions
-from connector.tables import Style, StyleOption, print_table, print_tables
-from connector.terminal import print_json, progress_bar
+from connector.terminal.console import print_json, progress_bar
+from connector.terminal.tables import Style, StyleOption, print_table, print_tables
 from spanmend.corpus.model import Corpus
 from spanmend.corpus.options import ReadOptions
 

@@ -4,13 +4,13 @@ from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 from connector.commands.options import DEFAULT_WORKSPACE, AsJson, WorkspaceFolder
-from connector.tables import print_table, records
-from connector.terminal import counted, print_json
+from connector.terminal.console import counted, print_json
+from connector.terminal.tables import print_table, records
 
 if TYPE_CHECKING:
     from spanmend.review.summary import Summary
 
-_TABLES = ("reviewers", "detectors", "conflicts", "stale")
+_TABLES = ("reviewers", "detectors", "conflicts", "stale", "missing")
 _MOST_ROWS = 20
 
 
@@ -19,7 +19,7 @@ def status(as_json: AsJson = False, workspace: WorkspaceFolder = DEFAULT_WORKSPA
     from connector.opening import open_review
     from spanmend.review.summary import summarize
 
-    with open_review(workspace) as review:
+    with open_review(workspace, read_only=True) as review:
         summary = summarize(review)
         facts = _facts(summary)
     if as_json:
@@ -30,22 +30,27 @@ def status(as_json: AsJson = False, workspace: WorkspaceFolder = DEFAULT_WORKSPA
     for name in _TABLES:
         if not (table := getattr(summary, name)).empty:
             print()
-            cut = name in ("conflicts", "stale") and len(table) > _MOST_ROWS
+            cut = name not in ("reviewers", "detectors") and len(table) > _MOST_ROWS
             title = name.capitalize() + (f" (the first {_MOST_ROWS} of {len(table):,}; --json has all)" if cut else "")
+            title += ": they count until `spanmend withdraw --missing`" if name == "missing" else ""
             print_table(table.head(_MOST_ROWS) if cut else table, title=title)
 
 
 def _facts(summary: "Summary") -> dict[str, Any]:
+    from connector.studio.ledger import Ledger
+
     review = summary.review
+    server = Ledger(review.workspace.database).bound
     resolution = review.resolution
     waiting = Counter(
         ballot.task.kind for ballot in resolution.ballots if ballot.open and not review.is_stale(ballot.task)
     )
     return {
-        "projects": {name: project["id"] for name, project in review.workspace.recall("projects", {}).items()},
+        "projects": {name: project.id for name, project in server.projects.items()} if server else {},
         "sentences": len(review.original.sentences),
         "reviewed_sentences": len(resolution.sentences),
         "changed_sentences": len(resolution.changes),
+        "appended_sentences": len(resolution.additions),
         "set_aside_sentences": summary.set_aside["sentence"].nunique(),
         "verdicts": review.verdict_count,
         "decided_tasks": sum(ballot.decided for ballot in resolution.ballots),
@@ -63,7 +68,8 @@ def _lines(facts: dict[str, Any]) -> list[tuple[str, str]]:
         (
             "Sentences",
             f"{facts['reviewed_sentences']:,} of {facts['sentences']:,} reviewed: "
-            f"{facts['changed_sentences']:,} corrected, {facts['set_aside_sentences']:,} ambiguous or broken",
+            f"{facts['changed_sentences']:,} corrected, {facts['set_aside_sentences']:,} ambiguous or broken"
+            + (f"; {facts['appended_sentences']:,} added" if facts["appended_sentences"] else ""),
         ),
         ("Tasks", f"{facts['decided_tasks']:,} decided by {counted(facts['verdicts'], 'verdict')}; open: {waiting}"),
         ("Projects", ", ".join(f"{name} #{number}" for name, number in facts["projects"].items()) or "none yet"),

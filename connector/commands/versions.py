@@ -43,5 +43,5 @@ def open_versions(
     else:
         from spanmend.review.session import Review
 
-        with Review.open(workspace, progress=progress) as review:
+        with Review.open(workspace, progress=progress, read_only=True) as review:
             yield Versions(review.original, review.corrected(), review)

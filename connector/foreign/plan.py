@@ -3,18 +3,20 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from connector.studio.remote import Annotation, RemoteTask
+from connector.sync.people import Person
 from spanmend.corpus.model import Sentence, Spans
 
 
 class Answer(NamedTuple):
     """One annotation's spans for one sentence, on the corpus's tokens and in its types."""
 
-    spans: Spans
-    annotator: str
-    task: int | None
-    annotation: int | None
-    time: str
-    """When it was last saved, in ISO 8601; empty if the export does not say."""
+    author: Person
+    task: RemoteTask
+    annotation: Annotation
+    drawn: Spans = ()
+    spans: Spans = ()
+    """What was drawn, and the corpus's mentions of the types that the project does not have."""
 
 
 class NewSentence(NamedTuple):
@@ -24,7 +26,7 @@ class NewSentence(NamedTuple):
 
 
 class Unplaced(NamedTuple):
-    task: int | None
+    task: int
     text: str
     reason: str
 
@@ -33,13 +35,14 @@ class Unplaced(NamedTuple):
 class Plan:
     """Sentences are known by their number in the corpus."""
 
-    project: object = None
-    """The project's id, where the tasks say. Its later answers supersede its earlier ones, and no other project's."""
+    tasks: list[RemoteTask] = field(default_factory=list)
     changes: dict[int, list[Answer]] = field(default_factory=dict)
     """Sentences whose annotators all give the same spans, and other spans than the corpus has."""
     disagreements: dict[int, list[Answer]] = field(default_factory=dict)
-    confirmed: set[int] = field(default_factory=set)
+    confirmed: dict[int, list[Answer]] = field(default_factory=dict)
     """Sentences annotated just as the corpus has them."""
+    overtaken: dict[int, list[Answer]] = field(default_factory=dict)
+    """Sentences annotated in another way, on which the review has had a later word."""
     new: list[NewSentence] = field(default_factory=list)
     unplaced: list[Unplaced] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)

@@ -7,8 +7,9 @@ from typing import Any
 
 from connector.foreign.matching import Passage, SentenceIndex, token_offsets
 from connector.foreign.plan import Answer, NewSentence, Plan, Unplaced
-from connector.foreign.tasks import Task, checked_tasks, infer_fields, latest_by_annotator
-from connector.studio.client import Studio
+from connector.foreign.tasks import checked_tasks, infer_fields, latest_by_annotator
+from connector.studio.remote import Annotation, RemoteTask
+from connector.sync.people import People, Person
 from ml_backend.fields import Field, match_types, read_fields
 from ml_backend.results import Mark, place_marks, read_marks
 from ml_backend.sentences import source_of
@@ -18,32 +19,21 @@ from spanmend.corpus.tokenizing import tokenize
 from spanmend.progress import Progress, silent
 
 
-def plan_project(corpus: Corpus, studio: Studio, project: int, progress: Progress = silent) -> Plan:
-    progress("Fetching the project's annotations", 0)
-    config = studio.request("GET", f"/api/projects/{project}/")["label_config"] or "<View/>"
-    read_fields(config)  # refuses a project of another kind before its tasks are fetched
-    names = {user["id"]: user["email"] for user in studio.request("GET", "/api/users/")}
-    # The server applies one list of fields to tasks and to their annotations.
-    fields = ("data", "annotations", "result", "completed_by", "was_cancelled", "updated_at")
-    tasks = studio.tasks(project, fields=fields)
-    return plan_tasks(corpus, (task | {"project": project} for task in tasks), config, names, progress)
-
-
 def plan_tasks(
     corpus: Corpus,
     tasks: Iterable[Any],
     label_config: str | None = None,
-    names: Mapping[int, str] | None = None,
+    people: People | None = None,
     progress: Progress = silent,
 ) -> Plan:
     """The plan for a project's tasks, or for a parsed JSON export, which comes with no config and no users' names."""
-    listed = checked_tasks(tasks)
+    listed, people = checked_tasks(tasks), people or People()
     fields = infer_fields(listed) if label_config is None else read_fields(label_config)
     planner = _Planner(corpus, {kind for field in fields for kind in field.controls}, label_config is not None)
-    planner.plan.project = listed[0].get("project") if listed else None
+    planner.plan.tasks = listed
     for done, task in enumerate(listed):
         progress("Matching tasks to sentences", done / len(listed))
-        annotations = latest_by_annotator(task, names or {})
+        annotations = latest_by_annotator(task, people)
         planner.plan.unanswered += not annotations
         for field in fields:
             planner.add(task, field, annotations)
@@ -53,38 +43,38 @@ def plan_tasks(
 class _Planner:
     """Gathers every answer about each sentence, and then sees whether they agree."""
 
-    def __init__(self, corpus: Corpus, types: set[str], knows_all_types: bool) -> None:
-        self.plan = Plan()
+    def __init__(self, corpus: Corpus, types: set[str], has_config: bool) -> None:
+        self.plan, self._has_config = Plan(), has_config
         self._corpus, self._index = corpus, SentenceIndex(corpus.sentences)
         self._renamed = match_types(types, corpus.type_counts)
         # Annotators could not have marked a type that their project lacks, so their silence deletes none of it.
-        self._out_of_reach = corpus.type_counts.keys() - self._renamed.values() if knows_all_types else set()
+        # An export does not list the project's types, so only those that it uses are known to be within reach.
+        self._out_of_reach = corpus.type_counts.keys() - self._renamed.values()
         self._answers: dict[tuple[int, ...], list[Answer]] = defaultdict(list)
         self._times_seen: Counter[tuple[int, ...]] = Counter()
         self._new: dict[tuple[str, ...], NewSentence] = {}
 
-    def add(self, task: Task, field: Field, annotations: Mapping[str, Mapping[str, Any]]) -> None:
-        string = field.text_of(task["data"]) or ""
+    def add(self, task: RemoteTask, field: Field, annotations: Mapping[Person, Annotation]) -> None:
+        string = field.text_of(task.data) or ""
         passages = self._index.passages(string)  # also with no annotation: it tells the index where we are
         if not annotations:
             return
         if not passages:
-            self.plan.unplaced.append(Unplaced(task.get("id"), "", f"The task has no text under {field.key!r}."))
+            self.plan.unplaced.append(Unplaced(task.id, "", f"The task has no text under {field.key!r}."))
             return
         marked: list[tuple[Answer, Sequence[Mark]]] = []
-        for annotator, annotation in annotations.items():
-            marks, problem = read_marks(field.regions_in(annotation), string)
+        for author, annotation in annotations.items():
+            marks, problem = read_marks(field.regions_in({"result": annotation.result}), string)
             if problem:  # the other annotators' answers might be the ones that this one disputes
-                self.plan.unplaced.append(Unplaced(task.get("id"), string, f"{annotator}: {problem}"))
+                self.plan.unplaced.append(Unplaced(task.id, string, f"{author.name}: {problem}"))
                 return
-            time = str(annotation.get("updated_at") or annotation.get("created_at") or "")
-            marked.append((Answer((), annotator, task.get("id"), annotation.get("id"), time), _trimmed(marks, string)))
+            marked.append((Answer(author, task, annotation), _trimmed(marks, string)))
         passages = _join_new_ones(passages, [mark for _, marks in marked for mark in marks])
         shares = [_share_out(marks, passages) for _, marks in marked]
         for place, passage in enumerate(passages):
             own = [(answer, share[place]) for (answer, _), share in zip(marked, shares, strict=True)]
             if reason := self._add_passage(string, passage, own):
-                self.plan.unplaced.append(Unplaced(task.get("id"), string[passage.start : passage.end], reason))
+                self.plan.unplaced.append(Unplaced(task.id, string[passage.start : passage.end], reason))
 
     def _add_passage(self, string: str, passage: Passage, marked: list[tuple[Answer, list[Mark]]]) -> str | None:
         start, end, numbers = passage
@@ -104,10 +94,10 @@ class _Planner:
         for answer, marks in marked:
             spans, adjustments, problem = place_marks(marks, text)
             if problem:
-                return f"{answer.annotator}: {problem}"
-            self.plan.remarks += (f"Task {answer.task}: {adjustment}" for adjustment in adjustments)
-            placed = (Span(tokens[a], tokens[b - 1] + 1, self._renamed.get(kind, kind)) for a, b, kind in spans)
-            answers.append(answer._replace(spans=tuple(placed)))
+                return f"{answer.author.name}: {problem}"
+            self.plan.remarks += (f"Task {answer.task.id}: {adjustment}" for adjustment in adjustments)
+            drawn = tuple(Span(tokens[a], tokens[b - 1] + 1, self._renamed.get(kind, kind)) for a, b, kind in spans)
+            answers.append(answer._replace(drawn=drawn, spans=drawn))
         if numbers:
             self._answers[tuple(numbers)] += answers
             self._times_seen[tuple(numbers)] += 1
@@ -142,7 +132,7 @@ class _Planner:
         if any(answer.spans != spans for answer in answers):
             self.plan.disagreements[number] = answers
         elif spans == sentence.spans:
-            self.plan.confirmed.add(number)
+            self.plan.confirmed[number] = answers
         elif reason := self._corpus.cannot_hold(number, spans):
             self._give_up(sentence, answers, reason)
         else:
@@ -153,16 +143,15 @@ class _Planner:
         return tuple(sorted([*spans, *(old for old in unseen if not any(map(old.overlaps, spans)))]))
 
     def _give_up(self, sentence: Sentence, answers: Sequence[Answer], reason: str) -> None:
-        self.plan.unplaced.append(Unplaced(answers[0].task, phrase(sentence.tokens), reason))
+        self.plan.unplaced.append(Unplaced(answers[0].task.id, phrase(sentence.tokens), reason))
 
     def _remark_on_types(self) -> None:
         written = [*self.plan.spans.values(), *(new.sentence.spans for new in self.plan.new)]
         unknown = {span.type for spans in written for span in spans} - self._corpus.type_counts.keys()
         remarks = [f"{theirs} is read as {ours}." for theirs, ours in sorted(self._renamed.items()) if theirs != ours]
         remarks += (f"{kind} is new to the corpus." for kind in sorted(unknown))
-        remarks += (
-            f"The project has no label for {kind}, so those mentions stay." for kind in sorted(self._out_of_reach)
-        )
+        lack = "The project has no label for" if self._has_config else "Nobody in the export marked any"
+        remarks += (f"{lack} {kind}, so those mentions stay." for kind in sorted(self._out_of_reach))
         self.plan.remarks[:0] = remarks
 
 

@@ -1,9 +1,9 @@
 """A plan as people read it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from connector.foreign.plan import Plan
-from connector.terminal import counted
+from connector.foreign.plan import Answer, Plan
+from connector.terminal.console import counted
 from spanmend.corpus.model import Corpus, Spans
 from spanmend.corpus.text import bracketed, display, printable
 
@@ -21,13 +21,17 @@ def _lines(plan: Plan, corpus: Corpus, limit: int | None) -> Iterator[str]:
         place = f"{corpus.locate(number)[0].name}:{sentence.line}"
         return [place, *(f"  {who}: {bracketed(display(sentence), spans)}" for who, spans in listed)]
 
+    def agreed(sentences: Mapping[int, list[Answer]]) -> list[list[str]]:
+        return [
+            entry(number, (", ".join(dict.fromkeys(answer.author.name for answer in answers)), answers[0].spans))
+            for number, answers in sentences.items()
+        ]
+
     sections: dict[str, Sequence[list[str]]] = {
-        "Changes": [
-            entry(number, (", ".join(dict.fromkeys(answer.annotator for answer in answers)), answers[0].spans))
-            for number, answers in plan.changes.items()
-        ],
+        "Changes": agreed(plan.changes),
+        "Left as they are, since the review has had a later word": agreed(plan.overtaken),
         "Disagreements, left as they are": [
-            entry(number, *((answer.annotator, answer.spans) for answer in answers))
+            entry(number, *((answer.author.name, answer.spans) for answer in answers))
             for number, answers in plan.disagreements.items()
         ],
         "Not in the corpus": [[bracketed(display(new.sentence), new.sentence.spans)] for new in plan.new],
@@ -41,8 +45,9 @@ def _lines(plan: Plan, corpus: Corpus, limit: int | None) -> Iterator[str]:
             if limit is not None and len(entries) > limit:
                 yield f"  ... and {len(entries) - limit:,} more"
             yield ""
+    overtaken = f"{len(plan.overtaken):,} left, " if plan.overtaken else ""
     yield (
-        f"{counted(len(plan.changes), 'sentence')} changed, {len(plan.confirmed):,} confirmed, "
+        f"{counted(len(plan.changes), 'sentence')} changed, {len(plan.confirmed):,} confirmed, {overtaken}"
         f"{len(plan.disagreements):,} disputed, {len(plan.new):,} new, {len(plan.unplaced):,} not placed; "
         f"{counted(plan.unanswered, 'task')} not annotated."
     )

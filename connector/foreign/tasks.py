@@ -2,49 +2,56 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import count
 from typing import Any
 
+from connector.studio.remote import Annotation, RemoteTask
+from connector.sync.exports import as_remote_task
+from connector.sync.people import People, Person
 from ml_backend.fields import Field, answers_of
 from ml_backend.results import read_marks
 from spanmend.errors import SpanmendError
 
-Task = Mapping[str, Any]
 
+def checked_tasks(tasks: Iterable[Any]) -> list[RemoteTask]:
+    """The tasks in the order of their import, and each once: an export may list one twice.
 
-def checked_tasks(tasks: Iterable[Any]) -> list[Task]:
-    """The tasks in the order of their import, and each once: an export may list one twice."""
-    unique: dict[object, Task] = {}
-    for place, task in enumerate(tasks):
-        if not isinstance(task, Mapping) or not isinstance(task.get("data"), Mapping):
-            raise SpanmendError(f"Item {place + 1} is not a task with its `data`. Export as JSON, not as JSON-MIN.")
-        identity = task["id"] if isinstance(task.get("id"), int) else ("place", place)
-        earlier = answers_of(unique.get(identity, {}))
-        unique[identity] = {**task, "annotations": [*earlier, *answers_of(task)]}
+    A script's export may leave out ids, and have stubs among its annotations.
+    """
+    unique: dict[int, RemoteTask] = {}
+    spare_ids = count(-1, -1)
+    for place, given in enumerate(tasks, 1):
+        if not isinstance(given, RemoteTask):
+            if not isinstance(given, Mapping) or not isinstance(given.get("data"), Mapping):
+                raise SpanmendError(f"Item {place} is not a task with its `data`. Export as JSON, not as JSON-MIN.")
+            annotations = [_with_id(annotation, spare_ids) for annotation in answers_of(given)]
+            given = as_remote_task(place, _with_id(given, spare_ids) | {"annotations": annotations})
+        if earlier := unique.get(given.id):
+            given = given.model_copy(update={"annotations": earlier.annotations + given.annotations})
+        unique[given.id] = given
     listed = list(unique.values())
-    return sorted(listed, key=lambda task: task["id"]) if all(isinstance(key, int) for key in unique) else listed
+    return listed if any(task.id < 0 for task in listed) else sorted(listed, key=lambda task: task.id)
 
 
-def latest_by_annotator(task: Task, names: Mapping[int, str]) -> dict[str, dict[str, Any]]:
-    """Each annotator's last word. Annotations that name nobody may each be another person's."""
-    latest: dict[str, dict[str, Any]] = {}
-    for annotation in answers_of(task):
-        who = annotation.get("completed_by")
-        if isinstance(who, Mapping):
-            who = who.get("email") or who.get("id")
-        if isinstance(who, int):
-            who = names.get(who, f"user {who}")
-        latest[str(who or f"annotation {annotation.get('id', len(latest))}")] = annotation
-    return latest
+def _with_id(record: Mapping[str, Any], spare_ids: Iterator[int]) -> dict[str, Any]:
+    return {**record, "id": record["id"] if isinstance(record.get("id"), int) else next(spare_ids)}
 
 
-def infer_fields(tasks: Sequence[Task]) -> list[Field]:
+def latest_by_annotator(task: RemoteTask, people: People) -> dict[Person, Annotation]:
+    """Each annotator's last word."""
+    answers = (note for note in task.annotations if note.result is not None and not note.was_cancelled)
+    in_order = sorted(answers, key=lambda note: note.saved_at.timestamp() if note.saved_at else 0)
+    return {people.author_of(annotation): annotation for annotation in in_order}
+
+
+def infer_fields(tasks: Sequence[RemoteTask]) -> list[Field]:
     """An export has no config: the tag names are in its regions, and the text is the value that those regions fit."""
     fits: dict[str, Counter[str]] = {}
     controls: dict[str, dict[str, str]] = {}
     for task in tasks:
         for region in _label_regions(task):
             name = region["to_name"]
-            for key, string in _strings(task["data"]):
+            for key, string in _strings(task.data):
                 for _, _, kind in read_marks([region], string)[0]:
                     fits.setdefault(name, Counter())[key] += 1
                     controls.setdefault(name, {})[kind] = str(region.get("from_name"))
@@ -55,9 +62,10 @@ def infer_fields(tasks: Sequence[Task]) -> list[Field]:
     return fields or [Field("text", "text", {})]
 
 
-def _label_regions(task: Task) -> Iterator[Mapping[str, Any]]:
-    for answer in (*answers_of(task), *answers_of(task, "predictions")):
-        for result in answer["result"]:
+def _label_regions(task: RemoteTask) -> Iterator[Mapping[str, Any]]:
+    predictions = answers_of({"predictions": task.predictions}, "predictions")
+    for results in (*(note.result for note in task.annotations), *(one["result"] for one in predictions)):
+        for result in results or ():
             if (
                 isinstance(result, Mapping)
                 and result.get("type") == "labels"

@@ -1,4 +1,4 @@
-"""Reaching the workspace's server: the user's own, or the embedded one, started if need be."""
+"""Reaching a server: the user's own, or the workspace's embedded one, started if need be."""
 
 import os
 from collections.abc import Iterator
@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from connector.embedded import EmbeddedServer, running_server
+from connector.embedded import EmbeddedServer, RunningServer, running_server
 from connector.studio.client import Studio
+from connector.studio.ledger import EMBEDDED, Ledger
 from connector.studio.options import ServerOptions
-from connector.terminal import progress_bar
 from spanmend.errors import SpanmendError
-from spanmend.review.workspace import Workspace
-
-EMBEDDED = "embedded"
+from spanmend.progress import Progress, silent
+from spanmend.review.record.workspace import Workspace
 
 
 @dataclass
@@ -24,10 +23,9 @@ class Access:
     studio: Studio
     embedded: EmbeddedServer | None = None
 
-    def ready(self) -> Studio:
+    def ready(self, progress: Progress = silent) -> Studio:
         if self.embedded:
-            with progress_bar() as progress:
-                self.embedded.wait(progress)
+            self.embedded.wait(progress)
         return self.studio
 
     def revive(self) -> None:
@@ -35,50 +33,64 @@ class Access:
         if self.embedded and not self.embedded.is_alive():
             self.embedded.stop()
             self.embedded.start()
-            self.studio.url, self.studio.public_url = self.embedded.url, self.embedded.public_url
+            self.studio.move_to(self.embedded.url, self.embedded.public_url)
             self.ready()
 
 
 @contextmanager
-def reach(folder: Path, options: ServerOptions) -> Iterator[Access]:
-    """Return at once, so that the caller can scan while an embedded server starts."""
-    with Workspace(folder, create=True) as workspace:
-        url = options.url or workspace.recall("server", EMBEDDED)
-        if url != EMBEDDED:
-            studio = own_server(url)
-            studio.request("GET", "/api/current-user/whoami")
-        workspace.remember("server", url)
-    if url != EMBEDDED:
-        yield Access(studio)
-    elif running := running_server(folder / "server"):
-        yield Access(Studio(running.url, running.token, public_url=running.public_url))
+def reach(workspace: Workspace, options: ServerOptions) -> Iterator[Access]:
+    """The server that the options name, or else the review's. The review stays where it is.
+
+    Returns at once, so that the caller can scan while an embedded server starts.
+    """
+    address, folder = options.url or _bound_address(workspace), workspace.folder / "server"
+    if address != EMBEDDED:
+        yield Access(own_server(address))
+    elif running := running_server(folder):
+        yield Access(_embedded_client(running))
     else:
-        server = EmbeddedServer(folder / "server", options.host, options.port)
-        try:
-            server.start()
-            yield Access(Studio(server.url, server.token, public_url=server.public_url), server)
-        finally:
-            server.stop()
+        with EmbeddedServer(folder, options.host, options.port) as server:
+            yield Access(_embedded_client(server), server)
 
 
 @contextmanager
-def connect(folder: Path, options: ServerOptions) -> Iterator[Studio]:
-    """The workspace's server, ready for requests."""
-    with reach(folder, options) as access:
-        yield access.ready()
+def reach_without_review(folder: Path, options: ServerOptions) -> Iterator[Access]:
+    """The same for a command that needs the workspace only to find its server."""
+    if options.url and options.url != EMBEDDED:
+        yield Access(own_server(options.url))
+    else:
+        with Workspace(folder, create=True) as workspace, reach(workspace, options) as access:
+            yield access
+
+
+def _bound_address(workspace: Workspace) -> str:
+    bound = Ledger(workspace.database).bound
+    if bound and bound.address != EMBEDDED and workspace.is_foreign:
+        raise SpanmendError(
+            f"{workspace.folder} may have come with someone else's corpus, and names the server {bound.address!r}. "
+            "If your token and the text should go there, say so with --url or LABEL_STUDIO_URL."
+        )
+    return bound.address if bound else EMBEDDED
+
+
+def _embedded_client(server: EmbeddedServer | RunningServer) -> Studio:
+    return Studio(server.url, server.token, public_url=server.public_url, address=EMBEDDED)
 
 
 def own_server(url: str) -> Studio:
     try:
         address = urlsplit(url)
+        is_sound = address.scheme in ("http", "https") and address.hostname and address.port != 0
     except ValueError:
-        address = urlsplit("")
+        address, is_sound = urlsplit(""), False
     if address.username or address.password:
         raise SpanmendError("--url must not hold a name or password. Put your token in LABEL_STUDIO_API_KEY.")
-    if address.scheme not in ("http", "https") or not address.hostname:
+    if not is_sound or not url.isprintable():
         raise SpanmendError(
             f"{url!r} is not a server's address. Write it like http://localhost:8080, or say {EMBEDDED}."
         )
     if not (token := os.environ.get("LABEL_STUDIO_API_KEY", "").strip()):
         raise SpanmendError(f"Set LABEL_STUDIO_API_KEY to your token for {url} (there, under Account & Settings).")
-    return Studio(url, token, public_url=os.environ.get("SPANMEND_PUBLIC_URL"))
+    studio = Studio(url, token, public_url=os.environ.get("SPANMEND_PUBLIC_URL"))
+    _ = studio.identity  # a wrong address or token shows now, and not after a long scan
+    return studio

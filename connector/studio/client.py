@@ -1,49 +1,39 @@
-"""Label Studio's HTTP API, with retries and both kinds of token.
-
-The SDK is not used here: importing it takes seconds, and it would retry an import that may already have happened.
-"""
+"""Label Studio's API, through its SDK. Paging, and deciding what may be repeated, are ours."""
 
 import json
 import time
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from functools import cached_property
+from itertools import count
+from typing import Any, TypeVar
 
-import requests
+import httpx
+from label_studio_sdk.base_client import LabelStudioBase  # the full client takes a second longer to import
+from label_studio_sdk.core.api_error import ApiError
+from pydantic import BaseModel, ValidationError
 
+from connector.studio import transport
+from connector.studio.remote import Annotation, Backend, RemoteProject, RemoteTask, TaskHead, identity
+from connector.studio.transport import StudioError as StudioError
 from spanmend.errors import SpanmendError
 
 _PAUSES = (0.5, 1.0, 2.0, 4.0, 8.0)
 _LONGEST_PAUSE = 60.0
-_TOKEN_HELP = (
-    "Set LABEL_STUDIO_API_KEY to a personal access token (Account & Settings), or to a legacy token "
-    "if your organization has switched those on; they are off by default since Label Studio 1.17."
-)
+_IDS_A_REQUEST = 150
+# The server picks the fields of annotations from the same list as those of tasks.
+_WHOLE_TASK = {*RemoteTask.model_fields, *Annotation.model_fields} - {"predictions"}
 
+_Result = TypeVar("_Result")
+_Remote = TypeVar("_Remote", bound=BaseModel)
+_Task = TypeVar("_Task", bound=TaskHead)
 Filter = tuple[str, str, str, object]
 """A condition on tasks: column, operator, the column's type, value."""
 
 
-def task_query(filters: Sequence[Filter], ids: Sequence[int] = ()) -> dict[str, object]:
-    """The tasks that meet every condition; with `ids`, only among those."""
-    items = [{"filter": f"filter:tasks:{c}", "operator": o, "type": t, "value": v} for c, o, t, v in filters]
-    chosen = {"selectedItems": {"all": False, "included": list(ids)}} if ids else {}
-    return {"filters": {"conjunction": "and", "items": items}, **chosen}
-
-
-class StudioError(SpanmendError):
-    """The server refused a request, or did not answer, in which case `status` is None."""
-
-    def __init__(self, message: str, status: int | None = None, detail: str = "") -> None:
-        super().__init__(message)
-        self.status, self.detail = status, detail
-
-    @property
-    def may_pass(self) -> bool:
-        return self.status is None or self.status in (408, 429) or self.status >= 500
-
-
 class Studio:
-    """One server, as one user."""
+    """One server, as one user. `address` is how a workspace finds it again, if not by its `url`."""
 
     def __init__(
         self,
@@ -51,105 +41,206 @@ class Studio:
         token: str,
         *,
         public_url: str | None = None,
+        address: str | None = None,
         timeout: float = 120,
         pauses: Sequence[float] = _PAUSES,
     ) -> None:
         self.url = url.rstrip("/")
         self.public_url = (public_url or url).rstrip("/")
-        self.pauses = pauses
-        self._token, self._timeout = token.strip(), timeout
-        if not (self._token.isascii() and self._token.isprintable()):
-            raise SpanmendError(f"The API token holds characters that no token has. {_TOKEN_HELP}")
-        self._personal = self._token.count(".") == 2  # a JSON web token, to be exchanged for short-lived ones
-        self._access: str | None = None
-        self._session = requests.Session()
-        # A proxy named in the environment must not see the text on its way to a server on this machine.
-        self._session.trust_env = not self.url.startswith(("http://127.", "http://localhost", "http://[::1]"))
+        self.address = address or self.url
+        self.pauses, self.timeout = pauses, timeout
+        self.clock = datetime.now(UTC)
+        """The server's time at its last answer."""
+        self._token = token.strip()
+        if not (self._token and self._token.isascii() and self._token.isprintable()):
+            raise SpanmendError(f"The API token is empty, or holds characters that none has. {transport.TOKEN_HELP}")
+        self._http = transport.http_client(self.url, timeout, self._on_response)
+        self._sdk: LabelStudioBase | None = None
 
-    def request(self, method: str, path: str, **arguments: Any) -> Any:
-        """The parsed answer. A POST is repeated only where the server has certainly not acted on it."""
+    def move_to(self, url: str, public_url: str) -> None:
+        self.url, self.public_url, self._sdk = url, public_url, None
+
+    @cached_property
+    def identity(self) -> str:
+        """What tells this server from any other, at whatever address, and also after a backup is restored."""
+        me = self._call(lambda sdk: sdk.users.whoami())
+        if not me.active_organization:
+            raise transport.not_label_studio(self.url)
+        organization = self._call(lambda sdk: sdk.organizations.get(me.active_organization))
+        return identity(organization.id, organization.created_at)
+
+    def users(self) -> dict[int, str]:
+        """The members' addresses by id; none where this account may not list them."""
+        try:
+            users = self._call(lambda sdk: sdk.users.list())
+        except StudioError as error:
+            if error.status != 403:
+                raise
+            return {}
+        return {user.id: user.email for user in users if "@" in (user.email or "")}  # a removed one's is "Deleted"
+
+    def sign_up_path(self) -> str:
+        return str(self._call(lambda sdk: sdk.organizations.invites.get_invite_link()).invite_url)
+
+    def projects(self, ids: Sequence[int]) -> dict[int, RemoteProject]:
+        """Those that exist. Only a listing can say that one is gone: any proxy can answer 404."""
+        wanted = ",".join(map(str, ids))
+        page = self._call(lambda sdk: sdk.projects.list(ids=wanted)).items if ids else ()
+        return {project.id: self._parsed(RemoteProject, project) for project in page or () if project.id in ids}
+
+    def project(self, number: int) -> RemoteProject:
+        if not (found := self.projects([number]).get(number)):
+            raise StudioError(f"{self.url} has no project {number}. Its id is in its address: /projects/ID.", 404)
+        return found
+
+    def project_described_with(self, words: str) -> RemoteProject | None:
+        for number in count(1):
+            page = self._call(lambda sdk: sdk.projects.list(page=number, page_size=100, include="id,description"))  # noqa: B023
+            for project in page.items or ():
+                if words in (project.description or ""):
+                    return self.project(project.id)
+            if not page.response.next:
+                break
+        return None
+
+    def create_project(self, **settings: Any) -> RemoteProject:
+        return self._parsed(RemoteProject, self._call(lambda sdk: sdk.projects.create(**settings), repeatable=False))
+
+    def update_project(self, project: int, **settings: Any) -> None:
+        self._call(lambda sdk: sdk.projects.update(project, **settings))
+
+    def create_tab(self, project: int, tab: dict[str, Any]) -> None:
+        self._call(lambda sdk: sdk.views.create(project=project, data=tab), repeatable=False)
+
+    def heads(
+        self, project: int, fields: Sequence[str], filters: Sequence[Filter] = (), ids: Sequence[int] | None = None
+    ) -> Iterator[TaskHead]:
+        """Some fields of the project's tasks that meet every condition; with `ids`, only among those."""
+        return self._pages(TaskHead, project, filters, ids, page_size=1000, include=",".join({"id", *fields}))
+
+    def tasks(self, project: int, ids: Sequence[int] | None = None) -> Iterator[RemoteTask]:
+        """The project's tasks, with their annotations."""
+        return self._pages(RemoteTask, project, (), ids, page_size=200, fields="all", include=",".join(_WHOLE_TASK))
+
+    def project_of(self, task: int) -> int | None:
+        try:
+            return int(self._call(lambda sdk: sdk.tasks.get(str(task))).project)
+        except StudioError as error:
+            if error.status not in (403, 404):
+                raise
+            return None
+
+    def import_tasks(self, project: int, tasks: Sequence[dict[str, Any]]) -> list[int] | int:
+        """The new tasks' ids or, from an edition that imports in the background, the number of that job."""
+        answer = self._call(
+            lambda sdk: sdk.projects.import_tasks(project, request=tasks, return_task_ids=True), repeatable=False
+        ).dict()
+        return int(answer["import"]) if answer.get("import") else list(answer.get("task_ids") or ())
+
+    def await_import(self, project: int, job: int) -> list[int]:
+        """The ids of the tasks that a job imports."""
+        deadline, pause = time.monotonic() + 5 * self.timeout, 0.1
+        while (state := self._call(lambda sdk: sdk.tasks.create_many_status(project, job))).status != "completed":
+            if state.status == "failed":
+                detail = " ".join(str(state.error).split())[:300]
+                raise StudioError(f"Label Studio at {self.url} could not import the tasks: {detail}", 400, detail)
+            if time.monotonic() > deadline:
+                problem = f"Label Studio at {self.url} is still importing. Try again later: nothing is sent twice."
+                raise StudioError(problem, may_pass=True)
+            time.sleep(pause := min(2 * pause, 2))
+        return list(state.task_ids or ())
+
+    def set_seats(self, task: int, seats: int, *, full: bool) -> None:
+        self._call(lambda sdk: sdk.tasks.update(str(task), overlap=seats, is_labeled=full))
+
+    def skip_for(self, user: int, task: int, result: list[dict[str, Any]]) -> None:
+        self._call(
+            lambda sdk: sdk.annotations.create(task, completed_by=user, was_cancelled=True, result=result),
+            repeatable=False,
+        )
+
+    def delete_unanswered(self, project: int, ids: Sequence[int]) -> None:
+        """The server checks that they are unanswered, since an answer may have come in after we looked."""
+        query = _query([("total_annotations", "equal", "Number", 0)], ids)
+        chosen = {"filters": query["filters"], "selected_items": query["selectedItems"]}
+        self._call(lambda sdk: sdk.actions.create(id="delete_tasks", project=project, **chosen))
+
+    def backends(self, project: int) -> list[Backend]:
+        return [self._parsed(Backend, backend) for backend in self._call(lambda sdk: sdk.ml.list(project=project))]
+
+    def add_backend(self, project: int, title: str, url: str, user: str, password: str) -> None:
+        login = {"auth_method": "BASIC_AUTH", "basic_auth_user": user, "basic_auth_pass": password}
+        self._call(lambda sdk: sdk.ml.create(project=project, title=title, url=url, **login), repeatable=False)
+
+    def remove_backend(self, backend: int) -> None:
+        self._call(lambda sdk: sdk.ml.delete(backend))
+
+    def remove_webhooks(self, project: int, url: str) -> None:
+        for webhook in self._call(lambda sdk: sdk.webhooks.list(project=str(project))):
+            if webhook.url == url:
+                self._call(lambda sdk: sdk.webhooks.delete(webhook.id))  # noqa: B023
+
+    def _pages(
+        self, kind: type[_Task], project: int, filters: Sequence[Filter], ids: Sequence[int] | None, **listing: Any
+    ) -> Iterator[_Task]:
+        """Each page starts after the last id seen, so tasks that change or vanish meanwhile make us miss no others."""
+        for start in [0] if ids is None else range(0, len(ids), _IDS_A_REQUEST):
+            last, some = 0, (ids or ())[start : start + _IDS_A_REQUEST]
+            while True:
+                query = _query([*filters, ("id", "greater", "Number", last)], some) | {"ordering": ["tasks:id"]}
+                asked = {"project": project, "query": json.dumps(query, separators=(",", ":")), **listing}
+                page = self._call(lambda sdk: sdk.tasks.list(resolve_uri=False, **asked))  # noqa: B023
+                if page.items is None:
+                    raise transport.not_label_studio(self.url)
+                yield from (self._parsed(kind, task) for task in page.items)
+                if not page.items or len(page.items) >= page.response.total:
+                    break
+                last = page.items[-1].id
+
+    def _parsed(self, kind: type[_Remote], answer: BaseModel) -> _Remote:
+        try:
+            return kind.model_validate(
+                BaseModel.model_dump(answer, exclude_unset=True, exclude_none=True, warnings=False)
+            )
+        except ValidationError:
+            raise transport.not_label_studio(self.url) from None
+
+    def _call(self, request: Callable[[LabelStudioBase], _Result], *, repeatable: bool = True) -> _Result:
+        """What is not `repeatable` is sent again only where the server has certainly not acted on it."""
         pauses = iter(self.pauses)
         while True:
-            asked_for = 0.0
+            was_signed_in = self._sdk is not None
             try:
-                response = self._authorized(method, path, arguments)
-                asked_for = float(wait) if (wait := response.headers.get("Retry-After", "")).isdigit() else 0.0
-                return self._parsed(response, f"{method} {path}")
+                return self._attempt(request)
             except StudioError as error:
-                safe = error.may_pass and (method != "POST" or error.status == 429)
+                if error.status == 401:
+                    self._sdk = None  # a new one exchanges a personal token for a fresh access token
+                    if was_signed_in:
+                        continue
+                safe = error.may_pass and (repeatable or error.status in (404, 429))
                 if not safe or (pause := next(pauses, None)) is None:
                     raise
-                time.sleep(min(max(pause, asked_for), _LONGEST_PAUSE))
+                time.sleep(min(max(pause, error.wait), _LONGEST_PAUSE))
 
-    def tasks(
-        self, project: int, *, fields: Sequence[str] = (), filters: Sequence[Filter] = (), ids: Sequence[int] = ()
-    ) -> Iterator[dict[str, Any]]:
-        """A project's tasks, with all of their fields unless some are named.
-
-        Each page starts after the last id seen, so tasks that change or vanish meanwhile make us miss no others.
-        """
-        heavy = not fields or "annotations" in fields
-        last = 0
-        while True:
-            query = task_query([*filters, ("id", "greater", "Number", last)], ids) | {"ordering": ["tasks:id"]}
-            parameters = {
-                "project": project,
-                "page_size": 200 if heavy else 1000,
-                "query": json.dumps(query, separators=(",", ":")),
-                "resolve_uri": "false",
-                "fields": "all" if heavy else None,
-                "include": ",".join({"id", *fields}) if fields else None,
-            }
-            page = self.request("GET", "/api/tasks/", params=parameters)
-            yield from page["tasks"]
-            if len(page["tasks"]) >= page["total"] or not page["tasks"]:
-                return
-            last = page["tasks"][-1]["id"]
-
-    def _authorized(self, method: str, path: str, arguments: dict[str, Any]) -> requests.Response:
-        if not self._personal:
-            return self._send(method, path, arguments, f"Token {self._token}")
-        if self._access:
-            response = self._send(method, path, arguments, f"Bearer {self._access}")
-            if response.status_code != 401:
-                return response
-        exchange = self._send("POST", "/api/token/refresh/", {"json": {"refresh": self._token}}, None)
-        self._access = self._parsed(exchange, "the exchange of the token")["access"]
-        return self._send(method, path, arguments, f"Bearer {self._access}")
-
-    def _send(self, method: str, path: str, arguments: dict[str, Any], authorization: str | None) -> requests.Response:
-        def sign(
-            request: requests.PreparedRequest,
-        ) -> requests.PreparedRequest:  # as `auth`, so .netrc can't replace it
-            request.headers.update({"Authorization": authorization} if authorization else {})
-            return request
-
+    def _attempt(self, request: Callable[[LabelStudioBase], _Result]) -> _Result:
         try:
-            # A redirect could take the corpus's text to another host, and turns a POST into a GET.
-            return self._session.request(
-                method, self.url + path, auth=sign, timeout=(10, self._timeout), allow_redirects=False, **arguments
+            self._sdk = self._sdk or LabelStudioBase(
+                base_url=f"{self.url}/", api_key=self._token, httpx_client=self._http, max_retries=0
             )
-        except requests.RequestException as error:
-            raise StudioError(
-                f"Label Studio at {self.url} does not answer ({type(error).__name__}). "
-                "Check the address and that it is running, then try again: nothing is lost."
-            ) from None
+            return request(self._sdk)
+        except httpx.HTTPError as error:
+            raise transport.unanswered(self.url, error) from None
+        except ApiError as error:  # the SDK's own findings: an expired token, or a body that is not JSON
+            failure = transport.refused_token if error.status_code == 401 else transport.not_label_studio
+            raise failure(self.url) from None
 
-    def _parsed(self, response: requests.Response, action: str) -> Any:
-        status = response.status_code
-        if status == 401:
-            raise StudioError(f"Label Studio at {self.url} refused the API token. {_TOKEN_HELP}", status)
-        if response.is_redirect:
-            target = response.headers["Location"].partition("?")[0]
-            raise StudioError(f"{self.url} redirects to {target}. Give the server's own address as --url.", status)
-        try:
-            body = response.json() if response.content else None
-        except ValueError:
-            if response.ok:
-                raise StudioError(f"{self.url} does not answer as Label Studio does. Check --url.", status) from None
-            body = None
-        if response.ok:
-            return body
-        found = (body.get("validation_errors") or body.get("detail") or body) if isinstance(body, dict) else body
-        detail = " ".join(str(found or response.reason).split())[:300].replace(self._token, "<token>")
-        raise StudioError(f"Label Studio at {self.url} answered {status} to {action}: {detail}", status, detail)
+    def _on_response(self, response: httpx.Response) -> None:
+        transport.refuse_failure(self.url, response, self._token)
+        date = response.headers.get("Date")
+        self.clock = parsedate_to_datetime(date).astimezone(UTC) if date else datetime.now(UTC)
+
+
+def _query(filters: Sequence[Filter], ids: Sequence[int]) -> dict[str, Any]:
+    items = [{"filter": f"filter:tasks:{c}", "operator": o, "type": t, "value": v} for c, o, t, v in filters]
+    chosen = {"selectedItems": {"all": False, "included": list(ids)}} if ids else {}
+    return {"filters": {"conjunction": "and", "items": items}, **chosen}

@@ -90,6 +90,8 @@ class CorpusFile:
     """Files beside this one that reading it needs and writing never changes, such as brat's text."""
     changes: Mapping[int, Spans] = field(default_factory=dict)
     """By place, the sentences that have been relabelled since `data` was read."""
+    appended: Sequence[Sentence] = ()
+    """New sentences for its end. They are written and counted, and are not among `sentences`."""
 
     def __repr__(self) -> str:
         return f"<CorpusFile {self.name} ({self.role}), {len(self.sentences):,} sentences>"

@@ -40,7 +40,7 @@ def write_corpus(corpus: Corpus, changes: Changes, output: Path | str) -> list[P
 def write_files(corpus: Corpus, changes: Changes, targets: Sequence[Path]) -> list[Path]:
     """The same with a path for each file's copy. Nothing is written until all have been read back."""
     protect_originals(corpus, targets)
-    rendered = [render(file, file.changes) for file in corpus.relabelled(changes).files]
+    rendered = [render(file, file.changes, file.appended) for file in corpus.relabelled(changes).files]
     for file, data, target in zip(corpus.files, rendered, targets, strict=True):
         for copy, companion in companion_copies(file, target):
             write_atomically(copy, companion.read_bytes(), like=companion)

@@ -27,6 +27,8 @@ def corrections_table(comparison: Comparison, by: Grouping | None = None) -> Tab
     labels = dict(_LABELS)
     if comparison.total.statistics["repaired_tags"]:
         labels["repaired_tags"] = "Malformed tags repaired"
+    if comparison.total.statistics["appended_sentences"]:
+        labels |= {"appended_sentences": "Appended sentences", "appended_mentions": "Mentions in appended sentences"}
     rows = [[label, *(statistic_cell(counts, name) for counts in groups)] for name, label in labels.items()]
     return Table("Table 1. Corrections made to the corpus", ["Statistic", *names], rows)
 

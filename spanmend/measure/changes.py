@@ -1,7 +1,7 @@
 """What differs between two versions of a corpus: the counts behind the paper's Tables 1 and 2."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from operator import ne
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -10,7 +10,7 @@ from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus, CorpusFile, Sentence
 from spanmend.corpus.schemes import to_bio
 from spanmend.frames import data_frame
-from spanmend.measure.pairing import FilePair, pair_files
+from spanmend.measure.pairing import FilePair, match_files, pair_sentences
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -21,6 +21,7 @@ KINDS = ("deleted", "added", "span_changed", "type_changed", "span_and_type_chan
 STATISTICS = (
     *("tokens", "sentences", "changed_tokens", "changed_sentences", "mentions_before", "mentions_after", *KINDS),
     *("split_into", "merged_from", "regrouped_from", "regrouped_into", "repaired_tags"),
+    *("appended_sentences", "appended_mentions"),
 )
 ALL = "all"
 _MOST_COLUMNS = 6
@@ -128,7 +129,8 @@ class Comparison:
 def compare(original: Corpus, corrected: Corpus) -> Comparison:
     """Align the mentions of two versions by overlap. The versions may be in different formats and tag schemes."""
     comparison = Comparison([], {})
-    for pair, start in zip(pair_files(original, corrected), original.starts, strict=False):
+    for (left, right), start in zip(match_files(original, corrected), original.starts, strict=False):
+        pair = pair_sentences(left, right)
         changes = [
             Change(pair.file, number, before, edit, classify(edit))
             for number, (before, after) in enumerate(zip(pair.first, pair.second, strict=True), start)
@@ -136,7 +138,7 @@ def compare(original: Corpus, corrected: Corpus) -> Comparison:
             for edit in Edit.between(before.spans, after.spans).parts()
         ]
         comparison.changes.extend(changes)
-        comparison.files[pair.file] = _count(pair, changes)
+        comparison.files[pair.file] = _count(pair, changes, right.appended)
     return comparison
 
 
@@ -162,15 +164,17 @@ def classify(edit: Edit) -> str:
     return "regrouped"
 
 
-def _count(pair: FilePair, changes: list[Change]) -> Counts:
+def _count(pair: FilePair, changes: list[Change], appended: Sequence[Sentence]) -> Counts:
     before = Counter(span.type for sentence in pair.first for span in sentence.spans)
-    after = Counter(span.type for sentence in pair.second for span in sentence.spans)
+    after = Counter(span.type for sentence in (*pair.second, *appended) for span in sentence.spans)
     statistics = Counter(change.kind for change in changes)
     statistics.update(
         tokens=sum(len(sentence.tokens) for sentence in pair.first),
         sentences=len(pair.first),
         mentions_before=before.total(),
         mentions_after=after.total(),
+        appended_sentences=len(appended),
+        appended_mentions=sum(len(sentence.spans) for sentence in appended),
     )
     for old, new in zip(pair.first, pair.second, strict=True):
         if old.spans != new.spans:

@@ -1,17 +1,14 @@
 """Writing a review's corrections: into copies, or on request into the user's own files."""
 
-from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
-from spanmend.corpus.model import CorpusFile, Sentence
-from spanmend.corpus.positions import visible
 from spanmend.corpus.writing import companion_copies, copy_paths, render
 from spanmend.errors import SpanmendError
 from spanmend.files import staged, write_atomically
+from spanmend.review.originals.versions import InPlace, Version, fingerprint
 from spanmend.review.session import Review
-from spanmend.review.versions import fingerprint
 
 
 class Applied(NamedTuple):
@@ -23,49 +20,52 @@ class Applied(NamedTuple):
 def apply_review(review: Review, output: Path | str = "corrected", *, in_place: bool = False) -> Applied:
     """Write the original with the corrections that stand now. No file is replaced until all are ready."""
     workspace, originals, corpus = review.workspace, review.originals, review.original
+    if workspace.read_only:
+        raise SpanmendError("This review was opened read-only. Open it without `read_only` to apply it.")
     changes = corpus.by_file(review.resolution.changes)
     applied = Applied([], {})
-    with workspace.files_locked(), ExitStack() as drafts:
-        originals.reload()
+    replaced: list[tuple[Version, InPlace]] = []
 
-        def put(path: Path, data: bytes, *, ours: bool) -> None:
-            present = path.read_bytes() if path.exists() else None
-            if present is not None and present != data and not ours:
-                applied.rescued[path] = workspace.folder / "replaced" / fingerprint(present) / path.name
-                write_atomically(applied.rescued[path], present)
-            if present != data:
-                drafts.enter_context(staged(path, data))
+    def put(path: Path, data: bytes, source: Path, *, ours: bool) -> None:
+        present = path.read_bytes() if path.exists() else None
+        if present is not None and present != data and not ours:
+            applied.rescued[path] = workspace.folder / "replaced" / fingerprint(present) / path.name
+            write_atomically(applied.rescued[path], present, private=True)
+        if present != data or not in_place:  # a copy is always made anew, and so follows its source's permissions
+            drafts.enter_context(staged(path, data, like=None if in_place else source))
 
-        own = [originals.path(originals.tracked[file.name]) for file in corpus.files]
-        for file, target in zip(corpus.files, own if in_place else copy_paths(corpus, output), strict=True):
-            tracked = originals.tracked[file.name]
-            if in_place and not target.exists():
-                raise SpanmendError(
-                    f"{target} is gone. Name the corpus as it is now: `spanmend apply FILE... --in-place`."
-                )
-            source = tracked.version_of(target.read_bytes()) if target.exists() else None
-            if fingerprint(file.data) != tracked.version.original or (in_place and source is not tracked.version):
-                raise SpanmendError(f"{file.path} changed while we were working. Nothing was written; apply again.")
-            data = render(file, changes[file], tracked.version.appended)
-            put(target, data, ours=source is not None)
-            for copy, companion in companion_copies(file, target):
-                put(copy, companion.read_bytes(), ours=False)
-            tracked.version.note_written(data, changes[file], in_place=in_place)
-            applied.paths.append(target)
-        # Noted before any file is replaced: after a crash, what we wrote must not pass for the user's own edits.
+    with workspace.files_locked():
+        with ExitStack() as drafts:
+            originals.reload()
+            own = [originals.path(originals.tracked[file.name]) for file in corpus.files]
+            for file, source, target in zip(
+                corpus.files, own, own if in_place else copy_paths(corpus, output), strict=True
+            ):
+                tracked = originals.tracked[file.name]
+                version = tracked.version
+                if in_place and not target.exists():
+                    raise SpanmendError(
+                        f"{target} is gone. Name the corpus as it is now: `spanmend apply FILE... --in-place`."
+                    )
+                found = fingerprint(target.read_bytes()) if target.exists() else ""
+                if fingerprint(file.data) != version.original or (in_place and not version.is_as_we_left_it(found)):
+                    raise SpanmendError(f"{file.path} changed while we were working. Nothing was written; apply again.")
+                appended = review.resolution.appended_to(file.name)
+                data = render(file, changes[file], appended)
+                put(target, data, source, ours=tracked.version_of(found) is not None)
+                for copy, companion in companion_copies(file, target):
+                    put(copy, companion.read_bytes(), companion, ours=False)
+                version.note_written(file, data, changes[file], appended)
+                if in_place:
+                    coming = InPlace(fingerprint=fingerprint(data), spans=changes[file], appended=appended)
+                    version.in_place = coming.shared_with(version.in_place or InPlace(fingerprint=found))
+                    replaced.append((version, coming))
+                applied.paths.append(target)
+            if not in_place and not any(path.resolve().is_relative_to(Path(output).resolve()) for path in own):
+                originals.files.outputs = sorted({*originals.files.outputs, originals.relative(Path(output))})
+            # Noted before any file is replaced: after a crash, neither form may pass for the user's own edits.
+            originals.save()
+        for version, coming in replaced:
+            version.in_place = coming
         originals.save()
-        if not in_place and not any(path.resolve().is_relative_to(Path(output).resolve()) for path in own):
-            workspace.remember("outputs", sorted({*workspace.recall("outputs", []), originals.relative(Path(output))}))
     return applied
-
-
-def append_sentences(review: Review, sentences: Sequence[Sentence]) -> CorpusFile:
-    """Have `apply` add new sentences to the end of the last training file."""
-    file = next((file for file in reversed(review.original.files) if file.role == "train"), review.original.files[-1])
-    with review.workspace.files_locked():
-        review.originals.reload()
-        version = review.originals.tracked[file.name].version
-        version.appended = list({visible(new.tokens): new for new in [*version.appended, *sentences]}.values())
-        render(file, {}, version.appended)  # fails now, not at every later apply, if they don't fit
-        review.originals.save()
-    return file

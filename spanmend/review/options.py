@@ -1,6 +1,6 @@
 """How a team reviews. The workspace remembers these, so each is given once."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 
 from spanmend.errors import SpanmendError
 
@@ -24,3 +24,11 @@ class ReviewOptions:
             raise SpanmendError(f"--overlap-share is {self.overlap_share}. Give a share from 0 to 1, such as 0.2.")
         if self.policy not in (None, *POLICIES):
             raise SpanmendError(f"--policy is {self.policy!r}. Choose {' or '.join(POLICIES)}.")
+
+    @property
+    def most_needed(self) -> int | None:
+        """The most answers that a task should wait for, once the user has said."""
+        return 1 if self.overlap_share == 0 else self.overlap
+
+    def updated(self, given: "ReviewOptions") -> "ReviewOptions":
+        return replace(self, **{name: value for name, value in asdict(given).items() if value not in (None, ())})

@@ -43,7 +43,7 @@ def estimate_remaining(review: Review) -> Remaining | None:
     found = 0
     draws = []
     for ballot in resolution.ballots:
-        if ballot.task.kind == "list" or not (ballot.decided or ballot.open):
+        if ballot.task.kind in ("list", "addition") or not (ballot.decided or ballot.open):
             continue
         numbers = {number for number in review.locate(ballot.task) if number is not None}
         if ballot.task.population and ballot.decided and numbers:

@@ -1,7 +1,7 @@
 """A review in tables: its corrections, its reviewers, its detectors, and what is left."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import median
@@ -12,14 +12,19 @@ import pandas as pd
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Sentence
 from spanmend.corpus.text import bracketed, display
+from spanmend.frames import data_frame
 from spanmend.review.agreement import Agreement, measure_agreement
-from spanmend.review.records import SET_ASIDE, Choice, Verdict
-from spanmend.review.resolution import Change, SentenceState
+from spanmend.review.record.records import SET_ASIDE, Choice, Verdict
+from spanmend.review.resolve.resolution import Change, SentenceState
 from spanmend.review.session import Review
 from spanmend.review.stopping import Remaining, estimate_remaining, forecast
 
 _PLACE = ("file", "line", "sentence")
-_PROVENANCE = ("reviewer", "time", "task", "detector", "reason", "error_group", "note")
+_PROVENANCE = ("reviewer", "time", "task", "task_id", "detector", "reason", "error_group", "note")
+_VERDICT_COLUMNS = (
+    *("time", "reviewer", "task", "task_id", "kind", "file", "line", "verdict", "seconds"),
+    *("status", "withdrawn", "missing", "problem", "note"),
+)
 
 
 @dataclass
@@ -30,41 +35,46 @@ class Summary:
 
     @cached_property
     def corrections(self) -> pd.DataFrame:
-        """A row for each corrected mention: who changed it, when, and on which finding."""
+        """A row for each corrected mention and each added sentence: who changed it, when, and on which finding."""
+        resolution = self.review.resolution
         rows = [
             (*self._place(number), *self._before_and_after(number, edit), *_provenance(change))
-            for number, state in sorted(self.review.resolution.sentences.items())
+            for number, state in sorted(resolution.sentences.items())
             for edit, change in _net_changes(self.review.original.sentences[number], state)
         ]
-        return pd.DataFrame(rows, columns=(*_PLACE, "start", "end", "before", "after", *_PROVENANCE))
+        for sentence, decision in resolution.additions.values():
+            place = (decision.item.anchor.file, None, None, 0, len(sentence.tokens))
+            change = ("(new sentence)", bracketed(display(sentence), sentence.spans))
+            rows.append((*place, *change, *_provenance(Change(Edit(), decision))))
+        table = data_frame(rows, (*_PLACE, "start", "end", "before", "after", *_PROVENANCE))
+        return table.astype({"line": "Int64", "sentence": "Int64"}) if resolution.additions else table
 
     @cached_property
     def verdicts(self) -> pd.DataFrame:
-        """A row for each annotation, in its last form."""
-        review = self.review
-        columns = (
-            "time",
-            "reviewer",
-            "task",
-            "kind",
-            "file",
-            "line",
-            "verdict",
-            "seconds",
-            "withdrawn",
-            "problem",
-            "note",
-        )
+        """A row for each person's last form of each annotation. `status` says whether it counts, and why not."""
+        standing = self.review.standing
         rows = [
             (
-                *(verdict.time, verdict.reviewer, task.key, task.kind, task.items[0].anchor.file, task.items[0].line),
-                *("skip" if verdict.skipped else verdict.choice, verdict.seconds),
-                *(verdict.version in review.standing.withdrawn, verdict.problem, verdict.note),
+                *(verdict.time, verdict.reviewer, task.key, _task_id([verdict]), task.kind),
+                *(task.items[0].anchor.file, task.items[0].line),
+                *("skip" if verdict.skipped else verdict.choice, verdict.seconds, standing.status[verdict.id]),
+                *(verdict.id in standing.withdrawn, verdict.id in standing.lost, verdict.problem, verdict.note),
             )
-            for verdict in review.standing.verdicts.values()
-            for task in [review.tasks[verdict.task]]
+            for verdict in standing.verdicts.values()
+            if verdict.id not in standing.updated
+            for task in [self.review.tasks[verdict.task]]
         ]
-        return pd.DataFrame(rows, columns=columns)
+        return data_frame(rows, _VERDICT_COLUMNS)
+
+    @cached_property
+    def missing(self) -> pd.DataFrame:
+        """Verdicts that have vanished from the server, and not by their author's hand. They still count."""
+        rows = [
+            (item.anchor.file, item.line, verdict.task, _task_id([verdict]), verdict.reviewer)
+            for verdict in self.review.standing.missing
+            for item in self.review.tasks[verdict.task].items[:1]
+        ]
+        return data_frame(rows, ("file", "line", "task", "task_id", "reviewer"))
 
     @cached_property
     def progress(self) -> pd.DataFrame:
@@ -91,23 +101,24 @@ class Summary:
                         shown[cue.detector] += 1
                         accepted[cue.detector] += any(map(cue.is_borne_out_by, made))
         rows = [(name, count, accepted[name], accepted[name] / count) for name, count in shown.most_common()]
-        return pd.DataFrame(rows, columns=("detector", "shown", "accepted", "acceptance"))
+        return data_frame(rows, ("detector", "shown", "accepted", "acceptance"))
 
     @cached_property
     def reviewers(self) -> pd.DataFrame:
         standing = self.review.standing
         by_reviewer = defaultdict(list)
-        for verdict in standing.verdicts.values():
+        for verdict in standing.present:
             by_reviewer[verdict.reviewer].append(verdict)
         rows = []
         for reviewer, answers in sorted(by_reviewer.items()):
             counted = [verdict for verdict in answers if standing.counts(verdict)]
             choices, skips = Counter(verdict.choice for verdict in counted), sum(verdict.skipped for verdict in answers)
             times = [verdict.seconds for verdict in answers if verdict.seconds is not None]
-            tallies = (*(choices[choice] for choice in get_args(Choice)), skips, len(answers) - len(counted) - skips)
+            withdrawn = sum(standing.status[verdict.id] == "withdrawn" for verdict in answers)
+            tallies = (*(choices[choice] for choice in get_args(Choice)), skips, withdrawn)
             rows.append((reviewer, len(counted), *tallies, round(sum(times)), median(times) if times else None))
         columns = ("reviewer", "verdicts", *get_args(Choice), "skipped", "withdrawn", "seconds", "median_seconds")
-        return pd.DataFrame(rows, columns=columns)
+        return data_frame(rows, columns)
 
     @cached_property
     def set_aside(self) -> pd.DataFrame:
@@ -124,7 +135,7 @@ class Summary:
             for vote in state.decisions[-1].votes
             if vote.choice in SET_ASIDE and not state.conflicts
         ]
-        return pd.DataFrame(rows, columns=(*_PLACE, "verdict", "reviewer", "note", "text"))
+        return data_frame(rows, (*_PLACE, "verdict", "reviewer", "note", "text"))
 
     @cached_property
     def conflicts(self) -> pd.DataFrame:
@@ -132,7 +143,7 @@ class Summary:
             (*self._place(number), _names(vote for _, decision in held for vote in decision.votes))
             for number, held in sorted(self.review.resolution.conflicts.items())
         ]
-        return pd.DataFrame(rows, columns=(*_PLACE, "reviewers"))
+        return data_frame(rows, (*_PLACE, "reviewers"))
 
     @cached_property
     def stale(self) -> pd.DataFrame:
@@ -141,7 +152,7 @@ class Summary:
             (decision.item.anchor.file, decision.item.line, decision.task.key, _names(decision.votes))
             for decision in self.review.resolution.stale
         ]
-        return pd.DataFrame(rows, columns=("file", "line", "task", "reviewers"))
+        return data_frame(rows, ("file", "line", "task", "reviewers"))
 
     @cached_property
     def agreement(self) -> Agreement | None:
@@ -187,8 +198,13 @@ def _provenance(change: Change) -> tuple[object, ...]:
     cue = min(agreeing, key=lambda cue: cue.fix is None, default=None)
     finding = (cue.detector, cue.reason, cue.error_group) if cue else ("", "", "wrong")
     notes = " ".join(vote.note for vote in backers if vote.note)
-    return _names(backers), max(vote.time for vote in backers), decision.task.key, *finding, notes
+    return _names(backers), max(vote.time for vote in backers), decision.task.key, _task_id(backers), *finding, notes
 
 
 def _names(verdicts: Iterable[Verdict]) -> str:
     return ", ".join(dict.fromkeys(verdict.reviewer for verdict in verdicts))
+
+
+def _task_id(verdicts: Sequence[Verdict]) -> str:
+    """The id on the server of the task that was answered last."""
+    return verdicts[-1].task_id if verdicts[-1].task_id.isdecimal() else ""

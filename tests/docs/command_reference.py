@@ -27,9 +27,8 @@ variable:
 
 Where two flags cannot both hold, one on the command line beats one in the environment, which beats one in the file. So
 `push --all` sets aside the file's `limit`, and `push --limit 50` its `all`. The other such pairs are `--output` and
-`--in-place`; `--json` and `--format` or `--csv`; `--export` and `--project`; `--scheduler` and `--jobs`; `--url` and the
-embedded server's `--host` or `--port`; a `--detector` without the tagger and `--predictions` or `--encoder`; and two of
-`--train`, `--dev` and `--test` for one path.
+`--in-place`; `--json` and `--format` or `--csv`; `--export` and `--project`; a `--detector` without the tagger and
+`--predictions` or `--encoder`; and two of `--train`, `--dev` and `--test` for one path.
 """  # noqa: E501 (a table's row is one line)
 
 

@@ -9,7 +9,7 @@ from spanmend.measure.changes import compare
 from spanmend.measure.impact import ImpactOptions, measure_impact
 from spanmend.measure.report import figures
 from spanmend.measure.report.page import render_report
-from spanmend.review.records import Cue, Task
+from spanmend.review.record.records import Cue, Task
 from tests.measure.support import corpus, read_both, stories, write_versions
 from tests.review.support import answer, ask, start
 from tests.support import run, sentence, write_conll

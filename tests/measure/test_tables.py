@@ -4,7 +4,7 @@ import json
 
 import pandas as pd
 
-from connector.tables import print_table, print_tables, to_csv
+from connector.terminal.tables import print_table, print_tables, to_csv
 from spanmend.measure.table import Table
 
 

@@ -1,11 +1,12 @@
 """Tasks and verdicts made directly, with no server."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 from spanmend.corpus.edits import Edit
-from spanmend.review.answers import checklist_answer, sentence_answer
+from spanmend.review import withdrawing
 from spanmend.review.options import ReviewOptions
-from spanmend.review.records import Retraction, Task, Verdict
+from spanmend.review.record.records import Item, Retraction, Task, Verdict
+from spanmend.review.resolve.answers import checklist_answer, sentence_answer
 from spanmend.review.session import Review
 from tests.support import bracketed, sentence, write_conll
 
@@ -40,11 +41,12 @@ def answer(review, task, choice, drawn=None, *, ticked=None, by="first"):
         everything = range(len(task.items) if task.kind == "group" else task.kind == "range")
         meaning = checklist_answer(task, choice, set(everything if ticked is None else ticked), range(len(task.items)))
     verdict = Verdict(
-        origin=f"{task.key}/{by}",
+        id=f"verdict {len(review.log.entries)}",
+        origin=(origin := f"{task.key}/{by}"),
+        replaces=next((earlier.id for earlier in review.standing.present if earlier.origin == origin), None),
         task=task.key,
-        task_copy=task.key,
         reviewer=by,
-        time=_now(review),
+        time=datetime.now(UTC),
         seconds=2,
         choice=choice,
         edits=meaning.edits,
@@ -54,13 +56,22 @@ def answer(review, task, choice, drawn=None, *, ticked=None, by="first"):
     return verdict
 
 
+def withdraw(review, *, undo=False, **selection):
+    return (withdrawing.put_back if undo else withdrawing.withdraw)(review, withdrawing.Selection(**selection))
+
+
+def append(review, *lines, by="first"):
+    """Have another project's annotator add these sentences."""
+    for new in map(sentence, lines):
+        item = Item.for_addition(review.original.files[-1].name, new)
+        (task,) = review.add_tasks([Task(kind="addition", items=(item,), source="project 1", blind=True)])
+        given = {"id": task.key, "origin": task.key, "task": task.key, "edits": {0: Edit(added=new.spans)}}
+        review.record([Verdict(**given, reviewer=by, time=datetime.now(UTC), choice="edit")])
+
+
 def retract(review, verdict):
-    review.record([Retraction(origin=verdict.origin, time=_now(review))])
+    review.record([Retraction(verdicts=(verdict.id,), time=datetime.now(UTC))])
 
 
 def now_reads(review, number):
     return bracketed(review.original.sentences[number].tokens, review.resolution.spans(number))
-
-
-def _now(review):
-    return datetime(2027, 1, 1, tzinfo=UTC) + timedelta(seconds=review.log_length)

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from spanmend.corpus.model import Sentence
 from spanmend.errors import SpanmendError
-from spanmend.review.anchors import FileIndex
-from spanmend.review.applying import append_sentences, apply_review
+from spanmend.review.applying import apply_review
+from spanmend.review.record.anchors import FileIndex
 from spanmend.review.session import Review
-from tests.review.support import answer, ask, retract, start
-from tests.support import sentence, write_conll
+from tests.review.support import answer, append, ask, retract, start, withdraw
+from tests.support import write_conll
 
 WRONG, RIGHT = "[the US]GPE won", "the [US]GPE won"
 OTHER_WRONG, OTHER_RIGHT = "[the UK]GPE lost", "the [UK]GPE lost"
@@ -70,7 +70,7 @@ def test_in_place_twice_is_once_and_retracting_everything_restores_the_bytes(cor
         assert holds(corpus, "one", WRONG, "two", RIGHT, "three", OTHER_RIGHT)
     with Review.open(corpus.parent / "work") as review:
         assert review.original.files[0].data == original
-        for verdict in list(review.standing.verdicts.values()):
+        for verdict in review.standing.present:
             retract(review, verdict)
     apply(corpus.parent, in_place=True)
     assert corpus.read_bytes() == original
@@ -82,7 +82,7 @@ def test_the_true_original_survives_edits_to_a_corrected_file(corpus, in_place):
     write_conll(corpus, "new", "one", WRONG, "two", RIGHT, "three", OTHER_RIGHT)
     with Review.open(corpus.parent / "work") as review:
         assert list(review.resolution.changes) == [4, 6]
-        review.withdraw(reviewer="first")
+        withdraw(review, reviewer="first")
     apply(corpus.parent, in_place=True)
     assert holds(corpus, "new", "one", WRONG, "two", WRONG, "three", OTHER_WRONG)
 
@@ -166,7 +166,7 @@ def test_the_users_own_edit_stays_even_if_a_copy_had_the_same(corpus):
     apply(corpus.parent)
     own = write_conll(corpus, "one", WRONG, "two", WRONG, "three", OTHER_RIGHT).read_bytes()
     with Review.open(corpus.parent / "work") as review:
-        review.withdraw(reviewer="first")
+        withdraw(review, reviewer="first")
     apply(corpus.parent, in_place=True)
     assert corpus.read_bytes() == own
 
@@ -190,7 +190,7 @@ def test_a_vanished_file_is_not_brought_back_and_a_renamed_one_is_not_doubled(tm
 
 def test_an_appended_sentence_that_the_user_mends_is_not_appended_again(corpus):
     with Review.open(corpus.parent / "work") as review:
-        append_sentences(review, [sentence("a tpyo")])
+        append(review, "a tpyo")
         apply_review(review, in_place=True)
     mended = corpus.read_bytes().replace(b"tpyo", b"typo")
     corpus.write_bytes(mended)
@@ -224,6 +224,6 @@ def test_a_deleted_mention_comes_back_whole_after_in_place_and_an_edit(tmp_path,
     path.write_text(corrected.replace("ran", "sat") if name == "c.json" else after.replace(before, corrected))
     with Review.open(tmp_path / "work") as review:
         assert len(review.resolution.changes) == 1
-        review.withdraw(reviewer="first")
+        withdraw(review, reviewer="first")
         apply_review(review, in_place=True)
     assert path.read_text() == after

@@ -3,7 +3,7 @@
 from spanmend.detect.mentions import surprising_pairs
 from spanmend.detect.options import DetectOptions
 from spanmend.rank.queue import ReviewQueue
-from spanmend.review.planner import Planner
+from spanmend.review.planning.planner import Planner
 from spanmend.review.session import Review
 from spanmend.review.summary import summarize
 from tests.review.support import answer, ask, now_reads, start

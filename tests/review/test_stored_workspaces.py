@@ -19,5 +19,5 @@ def test_format_1(tmp_path):
         assert [now_reads(review, number) for number in range(5)] == [
             *("the [US]GPE won", "[the UK]GPE lost", "[Jordan]PER met [Ada]PER", "[Bo]PER ran", "[Cy]ORG sat")
         ]
-        assert (review.log_length, review.options.overlap, list(review.resolution.changes)) == (10, 2, [0, 2, 3])
+        assert (len(review.log.entries), review.options.overlap, list(review.resolution.changes)) == (10, 2, [0, 2, 3])
         assert apply_review(review, tmp_path / "out").paths[0].read_bytes() == applied_in_place

@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from spanmend.corpus.edits import Edit, first_overlap
 from spanmend.corpus.schemes import from_bio
 from spanmend.errors import SpanmendError
-from spanmend.review.follow_ups import adjudications
-from spanmend.review.merging import merge
+from spanmend.review.planning.follow_ups import adjudications
+from spanmend.review.planning.workload import Workload
+from spanmend.review.resolve.merging import merge
 from spanmend.review.summary import summarize
-from spanmend.review.workload import Workload
-from tests.review.support import answer, ask, ask_group, now_reads, start
+from tests.review.support import answer, ask, ask_group, now_reads, start, withdraw
 
 ORIGINAL = "[Jordan]ORG met [Acme]PER in [Peru]GPE"
 PERSON = "[Jordan]PER met [Acme]PER in [Peru]GPE"
@@ -28,7 +28,7 @@ def test_a_task_applies_only_with_all_its_answers_from_different_people(tmp_path
     with start(tmp_path, ORIGINAL) as review:
         task = ask(review, 0, PERSON, needed=2)
         verdict = answer(review, task, "accept")
-        review.record([verdict.model_copy(update={"origin": "a second annotation"})])
+        review.record([verdict.model_copy(update={"id": "another", "origin": "a second annotation"})])
         assert now_reads(review, 0) == ORIGINAL
         assert review.resolution.ballots[0].wanted == {task.key: 1}
         answer(review, task, "edit", PERSON, by="second")
@@ -39,9 +39,11 @@ def test_a_task_applies_only_with_all_its_answers_from_different_people(tmp_path
     ("policy", "fix", "answers", "expected", "disputed"),
     [
         ("unanimous", None, [PERSON, PLACE], ORIGINAL, True),
-        ("unanimous", None, [PERSON, COMPANY], BOTH, False),
+        ("unanimous", None, [PERSON, COMPANY], ORIGINAL, True),
+        ("unanimous", None, [PERSON, BOTH], PERSON, True),
+        ("majority", None, [BOTH, PERSON, PERSON], PERSON, False),
         ("unanimous", None, [PERSON, ORIGINAL], ORIGINAL, True),
-        ("unanimous", PERSON, [PERSON, COMPANY], COMPANY, True),
+        ("unanimous", PERSON, [PERSON, COMPANY], ORIGINAL, True),
         ("unanimous", None, [PERSON, PERSON, PLACE], ORIGINAL, True),
         ("majority", None, [PERSON, PERSON, PLACE], PERSON, False),
         ("majority", None, [PERSON, ORIGINAL, ORIGINAL], ORIGINAL, False),
@@ -88,12 +90,12 @@ def test_withdrawing_a_reviewer_recomputes_and_reopens(tmp_path):
         alone, shared = ask(review, 0, PERSON), ask(review, 1, PERSON + " too", needed=2)
         for task, reviewer in ((alone, "careless"), (shared, "careless"), (shared, "careful")):
             answer(review, task, "accept", by=reviewer)
-        assert len(review.withdraw(reviewer="Careless")) == 2
+        assert len(withdraw(review, reviewer="Careless")) == 2
         assert review.resolution.changes == {}
         assert [ballot.wanted for ballot in review.resolution.ballots] == [{}, {shared.key: 1}]
         assert 0 not in Workload(review).seen
         with pytest.raises(SpanmendError, match="careful, careless"):
-            review.withdraw(reviewer="nobody")
+            withdraw(review, reviewer="nobody")
 
 
 def test_agreement_matches_a_count_by_hand(tmp_path):

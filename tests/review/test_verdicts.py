@@ -5,9 +5,9 @@ import sqlite3
 import pytest
 
 from spanmend.review.applying import apply_review
-from spanmend.review.follow_ups import repeats
+from spanmend.review.planning.follow_ups import repeats
 from spanmend.review.session import Review
-from tests.review.support import answer, ask, ask_group, now_reads, retract, start
+from tests.review.support import answer, ask, ask_group, now_reads, retract, start, withdraw
 
 ORIGINAL = "[the US]GPE met [Acme]PER and [Initech]ORG"
 FIXED = "the [US]GPE met [Acme]PER and [Initech]ORG"
@@ -75,7 +75,7 @@ def test_a_later_form_supersedes_and_a_retraction_reopens(tmp_path):
         retract(review, verdict)
         assert now_reads(review, 0) == ORIGINAL
         assert review.resolution.ballots[0].wanted == {task.key: 1}
-        assert review.log_length == 3
+        assert len(review.log.entries) == 3
 
 
 def test_the_log_cannot_be_rewritten(tmp_path):
@@ -83,7 +83,7 @@ def test_the_log_cannot_be_rewritten(tmp_path):
         answer(review, ask(review, 0, FIXED), "accept")
         for statement in ("DELETE FROM log", "UPDATE log SET record = ''"):
             with pytest.raises(sqlite3.IntegrityError):
-                review.workspace.write(statement, [()])
+                review.workspace.database.write(statement, [()])
 
 
 def test_a_group_changes_only_what_is_ticked_and_leaves_the_sentence_open(tmp_path):
@@ -104,9 +104,9 @@ def test_withdrawing_a_group_keeps_a_later_answer_about_another_mention(tmp_path
         group = ask_group(review, (0, FIXED))
         answer(review, group, "accept")
         answer(review, ask(review, 0), "edit", BOTH)
-        review.withdraw(task=group.key)
+        withdraw(review, task=group.key)
         assert now_reads(review, 0) == RETYPED
-        review.withdraw(task=group.key, undo=True)
+        withdraw(review, task=group.key, undo=True)
         assert now_reads(review, 0) == BOTH
 
 

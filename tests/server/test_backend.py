@@ -4,7 +4,7 @@ import sys
 import pytest
 import requests
 
-from connector.studio.config import sentence_config
+from connector.screens.config import sentence_config
 from ml_backend import USER
 from ml_backend.base import LabelStudioMLBase
 from ml_backend.fields import match_types, read_fields

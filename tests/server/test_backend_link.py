@@ -6,8 +6,8 @@ import subprocess
 import pytest
 
 from connector.backend_link import TITLE, linked_backend, offer_backend
+from connector.screens.config import sentence_config
 from connector.studio.client import Studio, StudioError
-from connector.studio.config import sentence_config
 from ml_backend.results import MODEL_VERSION, review_prediction
 from ml_backend.server import build_app, serving
 from ml_backend.suggestions import Knowledge

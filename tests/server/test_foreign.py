@@ -1,6 +1,6 @@
 import pytest
 
-from connector.foreign.planning import plan_project, plan_tasks
+from connector.foreign.planning import plan_tasks
 from connector.foreign.printing import print_plan
 from connector.studio.client import Studio
 from spanmend.corpus.reading import read_corpus
@@ -37,10 +37,10 @@ def added(plan):
 def test_a_task_finds_its_sentence_however_it_is_spaced(corpus, config):
     tasks = [foreign_task("\ufeff [Ada]Person's trip to the [United\xa0States ]GPE ended.")]
     tasks += [foreign_task("[北京]GPE很大", id=2), foreign_task("[Jordan]GPE won.", id=3)]
-    plan = plan_tasks(corpus, tasks, config, {1: "ada@example.org"})
+    plan = plan_tasks(corpus, tasks, config)
     assert changed(plan, corpus) == {0: "[Ada]PERSON 's trip to the [United States]GPE ended .", 5: "[北 京]GPE 很 大"}
-    assert plan.changes[0][0][1:] == ("ada@example.org", 1, 11, "2025-01-02T03:04:05Z")
-    assert (plan.confirmed, plan.new, plan.unplaced) == ({1}, [], [])
+    assert [(one.author.name, one.task.id, one.annotation.id) for one in plan.changes[0]] == [("user 1", 1, 11)]
+    assert (list(plan.confirmed), plan.new, plan.unplaced) == ([1], [], [])
     assert "Person is read as PERSON." in plan.remarks
 
 
@@ -78,7 +78,7 @@ def test_annotators_who_differ_change_nothing(corpus):  # label-studio 361
     tasks = [foreign_task("[Jordan]Person won .", "[Jordan]GPE won ."), foreign_task("[Bo]GPE ran", "Bo ran", id=2)]
     plan = plan_tasks(corpus, tasks)
     assert (plan.changes, plan.new) == ({}, [])
-    assert [answer.annotator for answer in plan.disagreements[1]] == ["user 1", "user 2"]
+    assert [answer.author.name for answer in plan.disagreements[1]] == ["user 1", "user 2"]
     assert "annotators disagree" in plan.unplaced[0].reason
 
 
@@ -121,6 +121,7 @@ def test_the_printed_plan(corpus, capsys):
         *("Changes", "  train.conll:11", "    now: [Jordan]GPE won .", "    user 1: [Jordan]PERSON won .", ""),
         *("Not in the corpus", "  To [Lima]CITY", ""),
         *("Remarks", "  Person is read as PERSON.", "  CITY is new to the corpus."),
+        *(f"  Nobody in the export marked any {kind}, so those mentions stay." for kind in ("GPE", "ORG")),
         *('  Task 1: "ordan" was widened to whole tokens: "Jordan".', ""),
         "1 sentence changed, 0 confirmed, 0 disputed, 1 new, 0 not placed; 0 tasks not annotated.",
     ]
@@ -133,7 +134,7 @@ def test_a_real_project_and_its_export_give_the_same_changes(studio, corpus):
     reviewer = sign_up(studio)
     task = reviewer.get(f"{studio.url}/api/projects/{project}/next/").json()["id"]
     assert reviewer.post(f"{studio.url}/api/tasks/{task}/annotations/", json={"result": regions}).ok
-    plan = plan_project(corpus, Studio(studio.url, studio.token), project)
+    plan = plan_tasks(corpus, Studio(studio.url, studio.token).tasks(project), FOREIGN_CONFIG)
     assert changed(plan, corpus) == {1: "[Jordan]PERSON won ."}
-    assert (plan.changes[1][0].annotator, plan.unanswered) == (reviewer.email, 1)
+    assert plan.unanswered == 1
     assert plan_tasks(corpus, api(studio, "GET", f"/api/projects/{project}/export?exportType=JSON")).spans == plan.spans

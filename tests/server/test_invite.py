@@ -3,7 +3,7 @@ import secrets
 
 import pytest
 
-from spanmend.review.workspace import Workspace
+from spanmend.review.record.workspace import Workspace
 from tests.studio_support import api, log_in
 from tests.support import run
 

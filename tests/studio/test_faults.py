@@ -14,7 +14,7 @@ from connector import steps
 from connector.studio.client import Studio, StudioError
 from spanmend.detect.options import DetectOptions
 from spanmend.rank.queue import ReviewQueue
-from spanmend.review.planner import Planner
+from spanmend.review.planning.planner import Planner
 from spanmend.review.session import Review
 from tests.studio.crashing import crash_repeatedly
 from tests.studio.faults import Proxy
@@ -83,7 +83,7 @@ def test_a_project_whose_creation_went_unanswered_is_found_again(studio, proxy, 
 
 
 def test_a_pull_outlasts_bad_pages_and_an_expiring_token(desk, studio, proxy, planner, reviewer, monkeypatch):
-    monkeypatch.setattr("connector.studio.exporter._BATCH", 2)
+    monkeypatch.setattr("connector.sync.fetching._BATCH", 2)
     client = through(proxy, Reviewer(studio).call("POST", "/api/token/")["token"])
     steps.push(planner, client)
     for task in desk.tasks()[:7]:
@@ -109,8 +109,8 @@ def test_a_pull_fetches_only_what_changed(desk, studio, proxy, planner, reviewer
         proxy.seen.clear()
         steps.pull(planner.review, client)
         listings = [size for _, path, size in proxy.seen if path.startswith("/api/tasks/?")]
-        assert len(listings) == 1 + answered
-        assert listings[0] < 300
+        assert len(listings) == 2 + answered
+        assert sum(listings[:2]) < 400
 
 
 @pytest.mark.parametrize("damage", ["tasks", "project", "config", "config in use", "settings", "doubles"])

@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 
 from connector.embedded import running_server
-from connector.live import LiveLoop
 from connector.studio.client import Studio
-from connector.studio.link import Link
+from connector.sync.link import Link
+from connector.sync.live import LiveLoop
 from spanmend.rank.queue import ReviewQueue
 from spanmend.review.options import ReviewOptions
-from spanmend.review.planner import Planner
+from spanmend.review.planning.planner import Planner
 from spanmend.review.session import Review
 from tests.studio.reviewing import Desk, LiveReview, Reviewer, eventually
 from tests.support import ROOT
@@ -20,11 +20,13 @@ from tests.support import ROOT
 pytestmark = pytest.mark.studio
 
 
-def test_a_fast_reviewer_is_always_served_despite_skips_locks_and_a_slow_colleague(tmp_path, studio, reviewers):
+def test_a_fast_reviewer_is_always_served_despite_skips_locks_and_a_slow_colleague(
+    tmp_path, studio, reviewers, monkeypatch
+):
     fast, absent, slow = reviewers
     with Review.open(tmp_path / "work", [ROOT / "connector/sample"], options=ReviewOptions(overlap=2)) as review:
         link = Link(review, Studio(studio.url, studio.token))
-        link.exporter.look_up_users = lambda: 2  # the shared server's other accounts would widen the window
+        monkeypatch.setattr("connector.sync.live._MOST_USERS", 2)  # the shared server's other accounts widen the window
         loop = LiveLoop(link, Planner(review, ReviewQueue.scan(review.original), grouped=False))
         loop.turn()
         project, window = link.projects.known["sentences"].id, len(review.tasks)

@@ -128,7 +128,7 @@ def test_a_personal_token_works_and_a_wrong_one_is_explained_not_printed(desk, s
 
 
 def test_an_existing_project_must_fit_before_anything_is_sent(desk, studio):
-    from connector.studio.config import sentence_config
+    from connector.screens.config import sentence_config
 
     config = sentence_config(["GPE", "ORG", "PERSON"])
     project = api(studio, "POST", "/api/projects/", json={"title": "Mine", "label_config": config})["id"]

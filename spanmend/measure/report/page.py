@@ -9,6 +9,7 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from spanmend.corpus.model import Corpus
+from spanmend.corpus.text import bracketed, display
 from spanmend.measure.change_tables import KIND_LABELS, corrections_table, statistic_cell, types_table
 from spanmend.measure.changes import Comparison, compare
 from spanmend.measure.impact_tables import impact_tables
@@ -58,6 +59,7 @@ def render_report(
         table_1=corrections_table(comparison),
         table_2=types_table(comparison),
         genres=_genre_table(comparison),
+        appended=_appended_table(corrected) if with_text else None,
         kinds=Counter(KIND_LABELS[change.kind] for change in changes),
         groups=Counter(_GROUP_LABELS[cause.error_group] for cause in causes),
         transitions=figures.transitions(changes),
@@ -83,6 +85,11 @@ def _genre_table(comparison: Comparison) -> Table | None:
     ]
     header = ["Genre", "Sentences", "Changed sentences", "Mentions before", "Changes"]
     return Table("Changes by genre", header, rows) if any(file.genre for file in comparison.files) else None
+
+
+def _appended_table(corrected: Corpus) -> Table | None:
+    rows = [[file.name, bracketed(display(new), new.spans)] for file in corrected.files for new in file.appended]
+    return Table("Appended sentences", ["File", "Sentence"], rows) if rows else None
 
 
 def _review(summary: Summary, with_text: bool) -> dict[str, object]:

@@ -1,0 +1,1 @@
+"""What reviewers see: the labelling configs, and each stored task as Label Studio imports it."""

@@ -1,0 +1,85 @@
+"""Having the server collect the answers that the review waits for: no more, and from people who have not given one.
+
+Label Studio cannot assign a task. It serves one until its seats are taken, to anyone who has no annotation on it.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from connector.screens.tasks import barrier
+from connector.studio.ledger import Copy, Project
+from connector.studio.site import Site, is_same
+from connector.sync.people import People
+from spanmend.progress import Progress
+from spanmend.review.session import Review
+
+
+class _Adjustment(NamedTuple):
+    copy: Copy
+    seats: int
+    to_bar: list[int]
+    """Users who have answered its question elsewhere: on a copy that is gone, or on the task that it asks again."""
+
+
+def seat(review: Review, site: Site, project: Project, wanted: Mapping[str, int], progress: Progress) -> None:
+    """`wanted` says by key how many more answers each open task needs. All other tasks of ours are closed."""
+    copies = [copy for copy in site.copies(project).values() if copy.key in review.tasks]
+    # Of doubles, the most answered one stays open.
+    serving = {copy.key: copy for copy in sorted(copies, key=lambda copy: (copy.taken + copy.unread, -copy.id))}
+    answered = {verdict.task_copy for verdict in review.standing.present if not verdict.skipped}
+    user_ids = People(site.server).ids()
+    voters = {
+        key: [user_ids[vote.reviewer] for vote in ballot.votes if vote.reviewer in user_ids]
+        for ballot in review.resolution.ballots
+        if ballot.votes
+        for key in ballot.wanted
+    }
+    needless, adjustments = [], {}
+    for copy in copies:
+        more = wanted.get(copy.key, 0) if serving[copy.key] is copy else 0
+        if copy.unread or (not more and copy.seats <= copy.taken):
+            continue
+        if not more and not copy.taken and copy.identity not in answered:
+            needless.append(copy.id)
+            continue
+        to_bar = [user for user in voters.get(copy.key, ()) if more and user not in copy.visitors]
+        if to_bar or copy.seats != copy.taken + more:
+            adjustments[copy.id] = _Adjustment(copy, copy.taken + more, to_bar)
+    _delete(site, project, needless)
+    _adjust(review, site, project, adjustments, progress)
+
+
+def _delete(site: Site, project: Project, ids: list[int]) -> None:
+    """An unanswered task is sent again if it is ever wanted again."""
+    if still_ours := _still_ours(site, project, ids):
+        site.studio.delete_unanswered(project.id, still_ours)
+        site.note(project, gone=still_ours)
+
+
+def _adjust(
+    review: Review, site: Site, project: Project, adjustments: Mapping[int, _Adjustment], progress: Progress
+) -> None:
+    for done, number in enumerate(_still_ours(site, project, list(adjustments))):
+        progress("Opening and closing tasks", done / len(adjustments))
+        copy, seats, to_bar = adjustments[number]
+        for user in to_bar:
+            site.studio.skip_for(user, copy.id, barrier(review.tasks[copy.key]))
+            copy.visitors, copy.annotations = (*copy.visitors, user), copy.annotations + 1
+        if seats != copy.seats:
+            site.studio.set_seats(copy.id, seats, full=seats <= copy.taken)
+            copy.seats = seats
+        site.note(project, [copy])
+
+
+def _still_ours(site: Site, project: Project, ids: list[int]) -> list[int]:
+    """An id may have gone to another task since we last looked, even to one in someone else's project."""
+    copies = site.copies(project)
+    found = [
+        head.id
+        for head in site.studio.heads(project.id, ("data", "created_at"), ids=ids)
+        if is_same(copies[head.id], head)
+    ]
+    if len(found) < len(ids):
+        project.cursor = None
+        site.save()
+    return found

@@ -1,0 +1,102 @@
+"""The verdict that an annotation amounts to."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from typing import Any, get_args
+
+from connector.screens.config import shown_name
+from connector.studio.remote import Annotation, RemoteTask
+from connector.sync.people import Person
+from ml_backend.results import read_spans
+from spanmend.corpus.model import Spans, Text
+from spanmend.corpus.text import printable
+from spanmend.review.record.records import SET_ASIDE, WHOLE_SENTENCE_KINDS, Choice, Task, Verdict
+from spanmend.review.resolve.answers import Meaning, checklist_answer, sentence_answer
+from spanmend.review.session import Review
+
+
+def to_verdict(review: Review, task: Task, remote: RemoteTask, annotation: Annotation, author: Person) -> Verdict:
+    choices = annotation.values("verdict", "choices")
+    choice: Choice | None = choices[0] if len(choices) == 1 and choices[0] in get_args(Choice) else None
+    drawn = None
+    remarks: list[str] = []
+    if annotation.was_cancelled:
+        meaning = Meaning({})
+    elif choice is None:
+        meaning = Meaning({}, "The answer has no verdict, or more than one.")
+    elif task.kind not in WHOLE_SENTENCE_KINDS:
+        shown = (box.get("value") for box in remote.data.get("options") or () if isinstance(box, dict))
+        meaning = checklist_answer(task, choice, _rows(annotation.values("ticked", "choices")), _rows(shown))
+    else:
+        meaning, drawn, remarks = _sentence_meaning(review, task, remote, annotation, choice)
+    return Verdict(
+        **provenance(task, remote, annotation, author),
+        seconds=None if annotation.was_overwritten else annotation.lead_time,  # it would hold its maker's time too
+        choice=choice,
+        skipped=annotation.was_cancelled,
+        edits=meaning.edits,
+        drawn=drawn,
+        problem=meaning.problem and printable(meaning.problem),
+        remarks=tuple(map(printable, remarks)),
+        note=printable(" ".join(map(str, annotation.values("note", "text")))),
+        raw=annotation.raw,
+    )
+
+
+def overwritten_verdict(task: Task, remote: RemoteTask, annotation: Annotation, maker: Person) -> Verdict:
+    """Stands for the answer that a colleague's update replaced on the server before we had seen it."""
+    first_form = annotation.model_copy(update={"updated_at": annotation.created_at})
+    problem = "A colleague's update overwrote this answer before it was pulled."
+    verdict = Verdict(**provenance(task, remote, first_form, maker), problem=problem)
+    return verdict.model_copy(update={"id": f"{annotation.origin}/overwritten", "revision": ""})
+
+
+def provenance(task: Task, remote: RemoteTask, annotation: Annotation, author: Person) -> dict[str, Any]:
+    """The fields that say where a verdict came from. Its time is never later than now, whatever the server says."""
+    now = datetime.now(UTC)
+    revision = annotation.revision or str(now.timestamp())
+    return {
+        "id": f"{annotation.origin}/{revision}/{task.key}",
+        "origin": annotation.origin,
+        "revision": revision,
+        "task": task.key,
+        "task_copy": remote.identity,
+        "reviewer": author.name,
+        "anonymous": author.anonymous,
+        "time": min(annotation.saved_at or now, now),
+    }
+
+
+def _rows(boxes: Iterable[object]) -> set[int]:
+    return {int(box) if box.isdecimal() else -1 for box in map(str, boxes)}
+
+
+def own_spans(
+    review: Review, results: list[Any] | None, control: str, text: Text
+) -> tuple[Spans, list[str], str | None]:
+    """`read_spans`, with each label turned back into the corpus's type."""
+    spans, remarks, problem = read_spans(results or (), control, text)
+    types = {shown_name(kind): kind for kind in review.types}
+    return tuple(span._replace(type=types.get(span.type) or printable(span.type)) for span in spans), remarks, problem
+
+
+def _sentence_meaning(
+    review: Review, task: Task, remote: RemoteTask, annotation: Annotation, choice: Choice
+) -> tuple[Meaning, Spans | None, list[str]]:
+    (item,), (number,) = task.items, review.locate(task)
+    if choice in SET_ASIDE:
+        return Meaning({}), None, []
+    if remote.data.get("text") != item.text.string:
+        return Meaning({}, "The task's text was changed on the server."), None, []
+    drawn, remarks, problem = own_spans(review, annotation.result, "label", item.text)
+    if problem:
+        return Meaning({}, problem), None, remarks
+    if not _was_prefilled(annotation) and not set(item.shown) <= set(drawn):
+        return Meaning({}, "The editor may have opened without the original spans."), drawn, remarks
+    return sentence_answer(item, choice, drawn, lambda spans: review.objection(number, spans)), drawn, remarks
+
+
+def _was_prefilled(annotation: Annotation) -> bool:
+    """A copied prediction leaves its id, or at least some of its regions, which have ids like o0 and f1."""
+    ids = [str(item.get("id")) for item in annotation.result or () if isinstance(item, dict)]
+    return annotation.parent_prediction is not None or any(name[:1] in "of" and name[1:].isdecimal() for name in ids)

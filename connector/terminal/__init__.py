@@ -1,0 +1,1 @@
+"""All printing: `console` for remarks and progress, `tables` for results, `summaries` for where a review stands."""

@@ -1,0 +1,91 @@
+"""What the review commands tell the user about where things stand."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from connector.terminal.console import counted, say
+from spanmend.corpus.model import Corpus
+from spanmend.review.applying import Applied
+from spanmend.review.record.records import Item, Verdict
+from spanmend.review.session import Review
+
+if TYPE_CHECKING:
+    from connector.sync.intake import Intake
+
+_MOST_LINES = 10
+
+
+def report_corpus(review: Review) -> None:
+    for remark in review.originals.remarks:
+        say(remark)
+    _say_some(f"{file.name}: {counted(len(file.sentences), 'sentence')}, {file.role}" for file in review.original.files)
+
+
+def report_intake(review: Review, intake: "Intake", notices: Iterable[str] = ()) -> None:
+    """Name each new answer that was adjusted or cannot count, and each verdict that the server has lost."""
+    for notice in notices:
+        say(notice)
+    standing, lines = review.standing, []
+    for verdict in intake.verdicts:
+        place = _whose(review, verdict)
+        lines += [f"{place}: {remark}" for remark in verdict.remarks]
+        if standing.status[verdict.id] == "obsolete":
+            lines.append(f"{place}: This answer does not count, since those that called for its task had changed.")
+        elif verdict.problem:
+            lines.append(f"{place}: {verdict.problem} It is asked again.")
+    _say_some(lines)
+    lost = (standing.verdicts[verdict] for loss in intake.losses for verdict in loss.verdicts)
+    if missing := list(filter(standing.counts, lost)):
+        say(f"{counted(len(missing), 'saved verdict')} missing from Label Studio, and not removed by their authors:")
+        _say_some(f"  {_whose(review, verdict)}" for verdict in missing)
+        say("They still count. To accept their loss, run `spanmend withdraw --missing`.")
+    if intake.unplaced:
+        ids = ", ".join(map(str, intake.unplaced[:_MOST_LINES]))
+        say(f"{counted(len(intake.unplaced), 'annotated task')} from elsewhere fit no sentence: {ids}")
+
+
+def report_progress(review: Review) -> None:
+    resolution = review.resolution
+    conflicts = f", {counted(len(resolution.conflicts), 'conflict')}" if resolution.conflicts else ""
+    added = f", {len(resolution.additions):,} added" if resolution.additions else ""
+    say(
+        f"{counted(review.verdict_count, 'verdict')} saved, "
+        f"{counted(len(resolution.changes), 'sentence')} corrected{added}{conflicts}."
+    )
+
+
+def report_unresolved(review: Review) -> None:
+    """Name what has an answer and still does not apply."""
+    resolution = review.resolution
+    _say_some(
+        f"{sentence_place(review.original, n)}: conflict; it waits for adjudication." for n in resolution.conflicts
+    )
+    _say_some(
+        f"{_place(decision.item)}: stale; the sentence has changed since it was shown." for decision in resolution.stale
+    )
+
+
+def report_applied(applied: Applied) -> None:
+    for path, kept in applied.rescued.items():
+        say(f"{path} had contents that spanmend did not write. They are kept in {kept}.")
+    _say_some(f"Wrote {path}" for path in applied.paths)
+
+
+def sentence_place(corpus: Corpus, number: int) -> str:
+    return f"{corpus.locate(number)[0].name}, line {corpus.sentences[number].line}"
+
+
+def _whose(review: Review, verdict: Verdict) -> str:
+    return f"{_place(review.tasks[verdict.task].items[0])} ({verdict.reviewer})"
+
+
+def _place(item: Item) -> str:
+    return f"{item.anchor.file}, {f'line {item.line}' if item.line else 'a new sentence'}"
+
+
+def _say_some(lines: Iterable[str]) -> None:
+    listed = list(lines)
+    for line in listed[:_MOST_LINES]:
+        say(line)
+    if len(listed) > _MOST_LINES:
+        say(f"... and {len(listed) - _MOST_LINES:,} more.")

@@ -1,0 +1,216 @@
+"""Byte copies of the user's files as they were before any correction, kept in step as those files change."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from spanmend.corpus.model import Corpus, CorpusFile
+from spanmend.corpus.options import ReadOptions
+from spanmend.corpus.reading import Source, assemble, read_file, warn_of_omissions
+from spanmend.corpus.sources import survey
+from spanmend.corpus.writing import render
+from spanmend.errors import CorpusError, SpanmendError
+from spanmend.files import write_atomically
+from spanmend.review.originals.parsing import layer_of
+from spanmend.review.originals.rebasing import Rebase
+from spanmend.review.originals.versions import Files, Tracked, Version, fingerprint
+from spanmend.review.record.workspace import Workspace
+
+_SAME_FILE = 0.7  # the share of lines that a renamed and edited file has in common with its copy
+
+
+class Originals:
+    """The files of a workspace. Hold `files_locked` from `reload` to `save`."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self.remarks: list[str] = []
+        self._passed_over: list[Path] = []
+        self.reload()
+
+    def reload(self) -> None:
+        self.files = self._workspace.database.recall(Files)
+        self.tracked = {tracked.name: tracked for tracked in self.files.tracked}
+
+    def save(self) -> None:
+        self.files.tracked = list(self.tracked.values())
+        self._workspace.database.remember(self.files)
+
+    @property
+    def reading(self) -> ReadOptions:
+        """How the files are parsed: the options given with them, now or earlier."""
+        return self.files.parsing.options
+
+    def read_with(self, options: ReadOptions, *, answered: bool) -> None:
+        """Parse the files this way from now on, unless that would part corrections from their verdicts."""
+        parsing = self.files.parsing.updated(options)
+        if parsing == self.files.parsing:
+            return
+        for tracked in self.tracked.values():
+            source = self._copy(tracked) if self._copy(tracked).exists() else self.path(tracked)
+            try:
+                old, new = (read_file(source, way.options, name=tracked.name) for way in (self.files.parsing, parsing))
+            except CorpusError:  # the options are meant for the file as it is now, which is read next
+                continue
+            if layer_of(old) != layer_of(new):
+                if answered:
+                    raise SpanmendError(
+                        f"{self._workspace.folder} holds the review of {tracked.name}, {layer_of(old)}. "
+                        f"To review {layer_of(new)}, give another --workspace."
+                    )
+                self.files.change_layer(layer_of(old), layer_of(new))
+            for place in tracked.version.in_place.spans if tracked.version.in_place else ():
+                if place >= len(new.sentences) or new.sentences[place][:2] != old.sentences[place][:2]:
+                    raise CorpusError(
+                        self.path(tracked),
+                        "this sentence was corrected in place, and would read differently with these options. "
+                        "Leave them out, or review the corrected file in another --workspace.",
+                        old.sentences[place].line,
+                    )
+        self.files.parsing = parsing
+
+    def add(self, paths: Sequence[Path | str], options: ReadOptions) -> None:
+        """Take the given files into the review, beside those that it already covers."""
+        named = [*options.train, *options.dev, *options.test]
+        if not paths and not named:
+            return
+        outputs = [self._workspace.folder / path for path in self.files.outputs]
+        sources, self._passed_over = survey(paths, options, [self._workspace.folder, *outputs])
+        by_path = {self.path(tracked).resolve(): tracked for tracked in self.tracked.values()}
+        missing = [tracked for path, tracked in by_path.items() if not path.exists()]
+        known = [by_path.get(source.path.resolve()) or self._moved(source, missing) for source in sources]
+        if self.tracked and not any(known):
+            raise SpanmendError(
+                f"{self._workspace.folder} holds the review of {next(iter(self.tracked))}. For another corpus give "
+                "another --workspace; to add files to this one, name them together with it."
+            )
+        for source, tracked in zip(sources, known, strict=True):
+            if tracked is None:
+                if source.name in self.tracked:
+                    raise SpanmendError(
+                        f"{source.path}: this review already has a file named {source.name}. Rename it."
+                    )
+                tracked = self.tracked[source.name] = Tracked(
+                    name=source.name, path="", role=source.role, genre=source.genre
+                )
+            tracked.path, tracked.retired = self.relative(source.path), False
+            if any(source.path.resolve().is_relative_to(path.resolve()) for path in named):
+                tracked.role = source.role
+        for tracked in missing:
+            if not tracked.retired:
+                self.remarks.append(f"{self.path(tracked)} is gone, and leaves the review. Its verdicts are kept.")
+                tracked.retired = True
+
+    def load(self, tasks_made: int) -> Corpus:
+        """The corpus without our corrections, with whatever the user has changed in it since."""
+        if not self.tracked:
+            raise SpanmendError(f"{self._workspace.folder} has no corpus yet. Name its files: `spanmend review FILE`.")
+        paths = {name: self.path(tracked) for name, tracked in self.tracked.items() if not tracked.retired}
+        contents = {name: path.read_bytes() for name, path in paths.items() if path.exists()}
+        prints = {name: fingerprint(data) for name, data in contents.items()}
+        corrected = {name for name in prints if self.tracked[name].holds_corrections(prints[name])}
+        files = []
+        for name in paths:
+            tracked = self.tracked[name]
+            if name in contents:
+                others_are_corrected = len(corrected) > (name in corrected)
+                files.append(self._follow(tracked, contents.pop(name), prints[name], tasks_made, others_are_corrected))
+            else:
+                files.append(self._stand_in(tracked))
+        corpus = assemble(files)
+        self.save()
+        warn_of_omissions(corpus, self._passed_over)
+        return corpus
+
+    def path(self, tracked: Tracked) -> Path:
+        return Path(os.path.relpath(self._workspace.folder.resolve() / tracked.path))
+
+    def relative(self, path: Path) -> str:
+        """A link keeps its own name, since brat's text is found by it."""
+        return os.path.relpath(path.parent.resolve() / path.name, self._workspace.folder.resolve())
+
+    def _follow(
+        self, tracked: Tracked, data: bytes, data_print: str, tasks_made: int, others_are_corrected: bool
+    ) -> CorpusFile:
+        """The original of the user's file, whose version becomes the present one."""
+        path = self.path(tracked)
+        read = partial(self._read, tracked, path)
+        if known := tracked.version_of(data_print):
+            tracked.go_on_with(known)
+        elif tracked.versions:
+            self.remarks.append(f"{path} has changed; verdicts follow their sentences.")
+        copy = self._sound_copy(tracked) if tracked.versions else None
+        version = tracked.version if tracked.versions else Version(original=data_print)
+        if copy is not None and version.is_as_we_left_it(data_print):
+            return read(copy)
+        file = read(data)
+        if version.is_untouched:
+            version = known or Version(original=data_print)
+        elif old := self._rebuilt(tracked, file) if copy is None else self._read(tracked, self._copy(tracked), copy):
+            version, file = Rebase(version, old, file, read, tasks_made, others_are_corrected).result()
+        else:
+            self.remarks.append(f"The workspace has lost its copy of {path}, which now counts as the original.")
+            version = Version(original=data_print, overruled=version.overruled, taken_over=version.taken_over)
+        tracked.go_on_with(version)
+        if not self._workspace.read_only:
+            self._keep_copy(tracked, file)
+        return file
+
+    def _keep_copy(self, tracked: Tracked, file: CorpusFile) -> None:
+        copy = self._copy(tracked)
+        write_atomically(copy, file.data, private=True)
+        for companion in file.companions:
+            write_atomically(copy.with_suffix(companion.suffix), companion.read_bytes(), private=True)
+
+    def _rebuilt(self, tracked: Tracked, file: CorpusFile) -> CorpusFile | None:
+        """In place of a lost copy: the user's file with the original spans, if it is one that we wrote."""
+        version = tracked.version
+        if fingerprint(file.data) == version.original:
+            return file
+        if version.covers(fingerprint(file.data)) and version.before.keys() == version.applied.keys():
+            undo = {place: spans for place, spans in version.before.items() if file.sentences[place].spans != spans}
+            with suppress(CorpusError):
+                return self._read(tracked, file.path, render(file, undo))
+        return None
+
+    def _stand_in(self, tracked: Tracked) -> CorpusFile:
+        if (copy := self._sound_copy(tracked)) is None:
+            raise CorpusError(
+                self.path(tracked), "it is gone, and so is the workspace's copy. Put it back, or name the corpus anew."
+            )
+        self.remarks.append(
+            f"{self.path(tracked)} is gone; using the workspace's copy. If it moved, name its new place."
+        )
+        return self._read(tracked, self._copy(tracked), copy)
+
+    def _moved(self, source: Source, missing: list[Tracked]) -> Tracked | None:
+        """The vanished file that this one is: by its bytes, its name, or most of its lines."""
+        if not missing:
+            return None
+        data = source.path.read_bytes()
+        data_print = fingerprint(data)
+
+        def resembles(tracked: Tracked) -> bool:
+            old, new = set((self._sound_copy(tracked) or b"").splitlines()), set(data.splitlines())
+            return len(old & new) > _SAME_FILE * len(old | new)
+
+        tests = (lambda tracked: tracked.version_of(data_print), lambda tracked: tracked.name == source.name, resembles)
+        for test in tests:
+            if found := next(filter(test, missing), None):
+                missing.remove(found)
+                return found
+        return None
+
+    def _read(self, tracked: Tracked, path: Path, data: bytes) -> CorpusFile:
+        return read_file(path, self.reading, name=tracked.name, role=tracked.role, genre=tracked.genre, data=data)
+
+    def _sound_copy(self, tracked: Tracked) -> bytes | None:
+        """The present version's bytes, unless the copy is lost or damaged."""
+        copy = self._copy(tracked)
+        data = copy.read_bytes() if copy.exists() else None
+        return data if data is not None and fingerprint(data) == tracked.version.original else None
+
+    def _copy(self, tracked: Tracked) -> Path:
+        return self._workspace.folder / "originals" / tracked.version.original / tracked.name

@@ -1,0 +1,200 @@
+"""What to ask reviewers next. Each finding goes one way: in a group, in a range, or with its sentence."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from random import Random
+from typing import TYPE_CHECKING
+
+from spanmend.corpus.edits import Edit
+from spanmend.corpus.text import printable
+from spanmend.detect.finding import Finding
+from spanmend.rank.candidate import Candidate
+from spanmend.review.planning.grouping import GROUP_SIZE, Group, doubtful_first, form_groups
+from spanmend.review.planning.workload import Workload
+from spanmend.review.record.records import Cue, Item, Task
+from spanmend.review.session import Review
+
+if TYPE_CHECKING:
+    from spanmend.detect.mentions import MentionPair
+    from spanmend.rank.queue import ReviewQueue
+
+_MOST_REASONS = 4
+
+
+@dataclass
+class Planner:
+    """Turns the queue into tasks, and stores them in the review."""
+
+    review: Review
+    queue: ReviewQueue
+    grouped: bool = True
+    pairs: Sequence[MentionPair] = ()
+    """What to list out of context."""
+    audit: float = 0.0
+    """The share of sentence tasks that is drawn at random."""
+    spaced: bool = False
+    """Of equal sentences, ask one at a time while anything else is left: its verdict will rank the others."""
+    _learned: int = field(default=-1, init=False)
+    _proposals: list[Finding] = field(default_factory=list, init=False)
+
+    def sentences(self, limit: int | None, *, flagged_only: bool = False) -> list[Task]:
+        """The best sentences that no other task takes care of, with a few random ones among them."""
+        work = self._workload()
+        exclude = work.closed | work.busy
+        exclude.update(number for finding in self._sections(work) for number in _extent(finding))
+        exclude.update(finding.sentence for group in self._groups(work) for finding in group.findings)
+        ranked = self._ranked(limit, exclude, flagged_only)
+        if self.spaced:
+            ranked = self._equals_last(ranked, work.busy)
+        drafts: dict[int, Task] = {}
+        seed = self.review.workspace.identity
+        made = sum(task.kind == "sentence" for task in self.review.tasks.values())
+        while limit is None or len(drafts) < limit:
+            position = made + len(drafts)
+            population = None
+            if int((position + 1) * self.audit) > int(position * self.audit):
+                unseen = [
+                    n for n in range(len(self.review.original.sentences)) if n not in work.seen and n not in drafts
+                ]
+                population = len(unseen) or None
+            if population:
+                number = Random(f"{seed}/{position}").choice(unseen)
+                candidate: Candidate | None = self.queue.candidate(number)
+            else:
+                candidate = next((candidate for candidate in ranked if candidate.sentence not in drafts), None)
+            if candidate is None:
+                break
+            drafts[candidate.sentence] = self._sentence_task(candidate, population)
+        return self._add(drafts.values())
+
+    def groups(self, limit: int | None) -> list[Task]:
+        """Misaligned ranges first, then the most fruitful groups."""
+        work = self._workload()
+        ranges = [self._range_task(finding) for finding in self._sections(work)[:limit]]
+        groups = self._groups(work)[: None if limit is None else limit - len(ranges)]
+        return self._add([*ranges, *map(self._group_task, groups)])
+
+    def lists(self, limit: int | None) -> list[Task]:
+        """The next surprising <mention, type> pairs, out of context."""
+        listed = {
+            self._pair(number, item)
+            for task in self.review.tasks.values()
+            if task.kind == "list"
+            for number, item in zip(self.review.locate(task), task.items, strict=True)
+            if number is not None
+        }
+        fresh = (pair for pair in self.pairs if (pair.tokens, pair.type) not in listed)
+        screens = iter(lambda: tuple(map(self._list_item, islice(fresh, GROUP_SIZE))), ())
+        return self._add(Task(kind="list", items=items) for items in islice(screens, limit))
+
+    def _workload(self) -> Workload:
+        if self._learned != len(self.review.log.entries):
+            self._learned = len(self.review.log.entries)
+            self.queue.learn(self.review.resolution.outcomes)
+            self._proposals = self.queue.proposals() if self.grouped else []
+        return Workload(self.review)
+
+    def _sections(self, work: Workload) -> list[Finding]:
+        sections = (finding for finding in self._proposals if finding.section and self._shifts(finding))
+        return [finding for finding in sections if work.ranged.isdisjoint(_extent(finding))]
+
+    def _groups(self, work: Workload) -> list[Group]:
+        in_range = {number for finding in self._sections(work) for number in _extent(finding)}
+        free = (
+            f for f in self._proposals if f.fix and f.sentence not in in_range and work.can_group(f.sentence, f.fix)
+        )
+        return form_groups(self.review.original, free)
+
+    def _ranked(self, limit: int | None, exclude: set[int], flagged_only: bool) -> Iterator[Candidate]:
+        """Mentions that were ticked in a list, and then the queue, less what the lists have cleared."""
+        resolution = self.review.resolution
+        by_pair = {(pair.tokens, pair.type): pair for pair in self.pairs}
+        picked: dict[int, list[Finding]] = defaultdict(list)
+        for pair in filter(None, (by_pair.get(self._pair(*entry)) for entry in resolution.picked)):
+            for number, span in pair.occurrences:
+                if number not in exclude and span in resolution.spans(number):
+                    picked[number].append(Finding(number, *span[:2], "list", f"Ticked out of context. {pair.reason}"))
+        for number, findings in picked.items():
+            candidate = self.queue.candidate(number)
+            yield candidate._replace(findings=(*findings, *candidate.findings))
+        cleared = {self._pair(*entry) for entry in resolution.cleared}
+        while batch := self.queue.best(limit, exclude, flagged_only=flagged_only):
+            exclude = exclude | {candidate.sentence for candidate in batch}
+            yield from (candidate for candidate in batch if not (cleared and self._is_cleared(candidate, cleared)))
+
+    def _equals_last(self, ranked: Iterator[Candidate], busy: set[int]) -> Iterator[Candidate]:
+        sentences = self.review.original.sentences
+        asked, equals = {sentences[number][:2] for number in busy}, []
+        for candidate in ranked:
+            if (content := sentences[candidate.sentence][:2]) in asked:
+                equals.append(candidate)
+            else:
+                asked.add(content)
+                yield candidate
+        yield from equals
+
+    def _is_cleared(self, candidate: Candidate, cleared: set[tuple[tuple[str, ...], str]]) -> bool:
+        """Whether all that speaks against the sentence is a mention that a reviewer passed out of context."""
+        sentence = self.review.original.sentences[candidate.sentence]
+        passed = [span for span in sentence.spans if (sentence.words(span), span.type) in cleared]
+        return candidate.suggested is None and all(
+            any(span.start <= finding.start and finding.end <= span.end for span in passed)
+            for finding in candidate.findings
+        )
+
+    def _pair(self, number: int, item: Item) -> tuple[tuple[str, ...], str]:
+        (cue,) = item.cues
+        span = next(span for span in item.original if span.start == cue.start)
+        return self.review.original.sentences[number].words(span), span.type
+
+    def _sentence_task(self, candidate: Candidate, population: int | None) -> Task:
+        number, suggested = candidate.sentence, candidate.suggested
+        fix = None
+        if suggested is not None and not self.review.original.cannot_hold(number, suggested):
+            fix = Edit.between(self.review.resolution.spans(number), suggested)
+        findings = [f for place, f in enumerate(candidate.findings) if place < _MOST_REASONS or f.fix]
+        item = self.review.item(number, fix, map(Cue.of, findings))
+        return Task(kind="sentence", items=(item,), score=round(candidate.score, 4), population=population)
+
+    def _group_task(self, group: Group) -> Task:
+        items = tuple(
+            self.review.item(f.sentence, f.fix, [Cue.of(f)]) for f in doubtful_first(self.review.original, group)
+        )
+        return Task(kind="group", title=printable(group.title), items=items, score=group.expected_fixes / len(items))
+
+    def _range_task(self, finding: Finding) -> Task:
+        items = tuple(
+            self.review.item(
+                number, fix, [Cue.of(finding._replace(start=fix.extent.start, end=fix.extent.end, fix=fix))]
+            )
+            for number, fix in self._shifts(finding)
+        )
+        return Task(kind="range", title=printable(finding.reason), items=items, score=finding.confidence)
+
+    def _shifts(self, finding: Finding) -> list[tuple[int, Edit]]:
+        fixes = sorted(finding.section.fixes.items()) if finding.section else []
+        return [(number, fix) for number, fix in fixes if fix and fix.fits(self.review.resolution.spans(number))]
+
+    def _list_item(self, pair: MentionPair) -> Item:
+        number, span = pair.occurrences[0]
+        item = self.review.item(number, None, [Cue.of(Finding(number, span.start, span.end, "list", pair.reason))])
+        return item.model_copy(update={"count": len(pair.occurrences), "marked": tuple(pair.marked)})
+
+    def _add(self, drafts: Iterable[Task]) -> list[Task]:
+        options = self.review.options
+        share = 1.0 if options.overlap_share is None else options.overlap_share
+        tasks = []
+        # Spread evenly rather than drawn, so that even a short review has its share of doubled tasks.
+        for position, draft in enumerate(drafts, len(self.review.tasks)):
+            doubled = (options.overlap or 1) > 1 and int((position + 1) * share) > int(position * share)
+            tasks.append(draft.model_copy(update={"needed": options.overlap}) if doubled else draft)
+        return self.review.add_tasks(tasks)
+
+
+def _extent(finding: Finding) -> range:
+    assert finding.section is not None
+    return range(finding.section.first, finding.section.last + 1)

@@ -1,0 +1,51 @@
+"""Which sentences are spoken for, so that nothing is asked twice or two ways at once."""
+
+from collections import defaultdict
+
+from spanmend.corpus.edits import Edit
+from spanmend.corpus.model import Span
+from spanmend.review.record.records import WHOLE_SENTENCE_KINDS
+from spanmend.review.session import Review
+
+
+class Workload:
+    """A snapshot: make a new one after adding tasks or verdicts."""
+
+    def __init__(self, review: Review) -> None:
+        self._review = review
+        resolution = review.resolution
+        self.closed = {number for number, state in resolution.sentences.items() if state.read_whole or state.conflicts}
+        """Read whole, or waiting for an adjudication."""
+        self.busy: set[int] = set()
+        """In a task that is still open."""
+        self.ranged: set[int] = set()
+        self._held_whole: set[int] = set()
+        self._grouped: dict[int, list[Span]] = defaultdict(list)
+        for ballot in resolution.ballots:
+            task, is_open = ballot.task, ballot.open and not ballot.decided
+            if task.kind in ("list", "addition") or not (is_open or ballot.decided):
+                continue
+            for number, item in zip(review.locate(task), task.items, strict=True):
+                if number is None:
+                    continue
+                if is_open:
+                    self.busy.add(number)
+                if task.kind == "range":
+                    self.ranged.add(number)
+                if task.kind == "group" and item.fix:
+                    self._grouped[number].append(item.fix.extent)
+                elif is_open or task.kind in WHOLE_SENTENCE_KINDS:
+                    self._held_whole.add(number)
+        self.seen = self.busy | resolution.sentences.keys()
+
+    def can_group(self, number: int, fix: Edit) -> bool:
+        """Whether this edit may go into a new group. No place goes into two."""
+        review = self._review
+        if number in self.closed or number in self._held_whole:
+            return False
+        if review.original.sentences[number].malformed:  # writing it would repair tags that nobody was shown
+            return False
+        if any(fix.extent.overlaps(place) for place in self._grouped.get(number, ())):
+            return False
+        spans = review.resolution.spans(number)
+        return fix.fits(spans) and not review.original.cannot_hold(number, fix.apply(spans))

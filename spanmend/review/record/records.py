@@ -1,0 +1,231 @@
+"""What a workspace stores: the tasks that were put to reviewers, and the log of what became of them.
+
+A field with a default can be added within a format. Any other change needs a new format, and a step in `migration`.
+"""
+
+import json
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+
+from spanmend.corpus.edits import Edit
+from spanmend.corpus.model import Sentence, Span, Spans, Text
+from spanmend.corpus.text import join_tokens, printable
+from spanmend.detect.finding import ErrorGroup, Finding
+from spanmend.review.record.anchors import Anchor
+
+Kind = Literal["sentence", "adjudication", "group", "range", "list", "addition"]
+"""An addition is a sentence that the corpus lacks, which someone annotated elsewhere."""
+Choice = Literal["accept", "keep", "edit", "ambiguous", "broken"]
+WHOLE_SENTENCE_KINDS = ("sentence", "adjudication")
+SET_ASIDE = ("ambiguous", "broken")
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class Cue(Record):
+    """A finding, as it was shown."""
+
+    start: int
+    end: int
+    detector: str
+    reason: str
+    fix: Edit | None = None
+    error_group: ErrorGroup = "wrong"
+
+    @property
+    def place(self) -> Span:
+        return Span(self.start, self.end, "")
+
+    def is_borne_out_by(self, change: Edit) -> bool:
+        """Whether a change is this finding's fix or, where it had none, is at its place."""
+        if not change:
+            return self.fix == change  # a repair of malformed tags
+        return change.extent.overlaps(self.place) if self.fix is None else change in self.fix.parts()
+
+    @classmethod
+    def of(cls, finding: Finding) -> "Cue":
+        return cls(
+            start=finding.start,
+            end=finding.end,
+            detector=finding.detector,
+            reason=printable(finding.reason),
+            fix=finding.fix,
+            error_group=finding.error_group,
+        )
+
+
+class Item(Record):
+    """One sentence's part in a task."""
+
+    anchor: Anchor
+    line: int
+    text: Text
+    original: Spans
+    """Its spans in the user's file. If those change, the answer is stale."""
+    shown: Spans
+    fix: Edit | None = None
+    cues: tuple[Cue, ...] = ()
+    count: int = 1
+    """In a list: how often this mention has this type."""
+    marked: tuple[int, ...] = ()
+    """In a list: the surprising tokens."""
+
+    @property
+    def tokens(self) -> tuple[str, ...]:
+        return tuple(self.text.string[start:end] for start, end in self.text.offsets)
+
+    @classmethod
+    def for_addition(cls, file: str, sentence: Sentence) -> "Item":
+        text = sentence.source or join_tokens(sentence.tokens)
+        return cls(anchor=Anchor.at_end_of(file, sentence), line=0, text=text, original=(), shown=())
+
+
+class EarlierAnswer(Record):
+    """An answer that a later task puts before its reviewer."""
+
+    reviewer: str
+    choice: Choice | None
+    edit: Edit | None = None
+    """Its difference from what that person saw."""
+    note: str = ""
+    problem: str | None = None
+
+    @classmethod
+    def of(cls, verdict: "Verdict", position: int) -> "EarlierAnswer":
+        """A usable answer's word on one item of its task."""
+        edit = verdict.edits.get(position) or Edit()
+        return cls(reviewer=verdict.reviewer, choice=verdict.choice_on(position), edit=edit, note=verdict.note)
+
+
+class Task(Record):
+    """A question put to reviewers, with exactly the spans and the fix that it showed."""
+
+    key: str = ""
+    kind: Kind
+    items: tuple[Item, ...]
+    layer: int = 0
+    """Which of the files' tag columns it is about: a place in the workspace's list of layers."""
+    title: str = ""
+    score: float = 0.0
+    needed: int = 1
+    """How many reviewers must answer before it applies."""
+    parent: str | None = None
+    """The task that this one asks again. Their answers count together."""
+    replaces: str | None = None
+    """The unusable verdict that this one asks again."""
+    causes: tuple[str, ...] = ()
+    """The verdicts that called for this task. It is obsolete once one of them has been changed or taken back."""
+    earlier: tuple[EarlierAnswer, ...] = ()
+    population: int | None = None
+    """Where it was drawn at random: from how many sentences."""
+    source: str | None = None
+    """Where a task that we did not push was answered."""
+    blind: bool = False
+    """Its annotators worked elsewhere, and may not have seen the corrections in `shown`."""
+
+
+class Verdict(Record):
+    """One person's answer on one task. A later entry with the same `id` only changes its note."""
+
+    entry: Literal["verdict"] = "verdict"
+    id: str
+    origin: str
+    """The annotation that it came from. Everyone who updates that has a verdict of their own."""
+    revision: str = ""
+    """Tells this form of the annotation from its others."""
+    replaces: str | None = None
+    """The verdict that this one is an update of."""
+    task: str
+    task_copy: str = ""
+    """Which copy of the task was answered: a task is pushed again if it vanishes from the server."""
+    reviewer: str
+    anonymous: bool = False
+    """Nobody could tell us the reviewer's address, so `reviewer` is a stand-in."""
+    time: datetime
+    seconds: float | None = None
+    choice: Choice | None = None
+    skipped: bool = False
+    edits: dict[int, Edit] = Field(default_factory=dict)
+    """By item, the difference from what was shown. An empty edit repairs malformed tags, or ticks a list's pair."""
+    abstains: bool = False
+    """It says nothing about the mentions that it left alone. That is how format 1 decided a task."""
+    drawn: Spans | None = None
+    problem: str | None = None
+    """Why the answer cannot be used as it is."""
+    remarks: tuple[str, ...] = ()
+    note: str = ""
+    raw: str = ""
+    """The answer as it arrived."""
+
+    @property
+    def task_id(self) -> str:
+        """The id that the answered copy had on its server."""
+        return self.task_copy.partition("@")[0]
+
+    def choice_on(self, position: int) -> Choice | None:
+        """An unticked row, or accepting where nothing was suggested, keeps the original."""
+        return "keep" if self.choice == "accept" and position not in self.edits else self.choice
+
+    def says_the_same(self, other: "Verdict") -> bool:
+        """Whether the two differ at most in their notes."""
+        same_drawing = self.problem is None or self.drawn == other.drawn
+        return same_drawing and all(
+            getattr(self, name) == getattr(other, name) for name in ("task", "choice", "skipped", "edits", "problem")
+        )
+
+
+class Mark(Record):
+    """Something that happened to verdicts, or with `undone`, its reversal."""
+
+    verdicts: tuple[str, ...]
+    time: datetime
+    undone: bool = False
+
+
+class Retraction(Mark):
+    """Their own author took them back. They stop counting."""
+
+    entry: Literal["retraction"] = "retraction"
+
+
+class Withdrawal(Mark):
+    """The corpus's owner took them out of the reckoning."""
+
+    entry: Literal["withdrawal"] = "withdrawal"
+
+
+class Loss(Mark):
+    """They vanished from where they were given, and not by their author's hand. They still count."""
+
+    entry: Literal["loss"] = "loss"
+
+
+class Naming(Record):
+    """We have learned who gave an anonymous verdict."""
+
+    entry: Literal["naming"] = "naming"
+    verdict: str
+    reviewer: str
+
+
+class Release(Record):
+    """The owner lowered the overlap: the first `tasks` tasks need at most this many answers."""
+
+    entry: Literal["release"] = "release"
+    tasks: int
+    needed: int
+
+
+Entry = Verdict | Retraction | Withdrawal | Loss | Naming | Release
+ENTRIES: TypeAdapter[Entry] = TypeAdapter(Annotated[Entry, Field(discriminator="entry")])
+
+
+def to_json(record: BaseModel) -> str:
+    """Not pydantic's own JSON, which refuses the surrogates that stand for undecodable bytes in a name."""
+    fields = record.model_dump(mode="json", exclude_defaults=True)
+    kind = {"entry": record.entry} if isinstance(record, Entry) else {}
+    return json.dumps(kind | fields, separators=(",", ":"))

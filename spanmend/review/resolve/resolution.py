@@ -1,0 +1,215 @@
+"""From the original corpus, the tasks and the log to corrections and conflicts."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple
+
+from spanmend.corpus.edits import Edit
+from spanmend.corpus.model import Corpus, Sentence, Spans
+from spanmend.corpus.positions import visible
+from spanmend.rank.candidate import Outcome
+from spanmend.review.record.records import SET_ASIDE, WHOLE_SENTENCE_KINDS, Item, Task, Verdict
+from spanmend.review.resolve.ballots import Ballot, count_ballots
+from spanmend.review.resolve.merging import merge
+from spanmend.review.resolve.standing import Standing
+
+Locate = Callable[[Task], Sequence[int | None]]
+"""The sentence of each of a task's items; None for one that is stale. An addition's is the one that it follows."""
+
+
+class Decision(NamedTuple):
+    """A decided task's word on one of its items."""
+
+    task: Task
+    position: int
+    votes: Sequence[Verdict]
+
+    @property
+    def item(self) -> Item:
+        return self.task.items[self.position]
+
+    @property
+    def time(self) -> datetime:
+        return max(vote.time for vote in self.votes)
+
+    def edit_of(self, verdict: Verdict) -> Edit:
+        return verdict.edits.get(self.position) or Edit()
+
+
+class Change(NamedTuple):
+    """An edit to one mention, or a few linked ones, and the decision behind it."""
+
+    edit: Edit
+    decision: Decision
+
+
+class Addition(NamedTuple):
+    """A new sentence for the end of a file."""
+
+    sentence: Sentence
+    decision: Decision
+
+
+@dataclass
+class SentenceState:
+    """Where one sentence stands after all of its decisions."""
+
+    spans: Spans
+    changes: list[Change] = field(default_factory=list)
+    conflicts: list[Change] = field(default_factory=list)
+    """Changes that are held back until someone adjudicates."""
+    decisions: list[Decision] = field(default_factory=list)
+    rejected: list[Edit] = field(default_factory=list)
+    repaired: Decision | None = None
+    read_whole: bool = False
+    set_aside: bool = False
+
+
+@dataclass
+class Resolution:
+    """The state of a review."""
+
+    corpus: Corpus
+    ballots: list[Ballot]
+    sentences: dict[int, SentenceState] = field(default_factory=dict)
+    """The sentences with a decision, in the order of their last."""
+    additions: dict[str, Addition] = field(default_factory=dict)
+    """By their visible text."""
+    stale: list[Decision] = field(default_factory=list)
+    picked: list[tuple[int, Item]] = field(default_factory=list)
+    """Pairs that a reviewer ticked in a list, each with the sentence that it was taken from."""
+    cleared: list[tuple[int, Item]] = field(default_factory=list)
+
+    def spans(self, number: int) -> Spans:
+        state = self.sentences.get(number)
+        return state.spans if state else self.corpus.sentences[number].spans
+
+    @property
+    def changes(self) -> dict[int, Spans]:
+        """The sentences to write anew."""
+        originals = self.corpus.sentences
+        return {
+            n: state.spans for n, state in self.sentences.items() if state.spans != originals[n].spans or state.repaired
+        }
+
+    def appended_to(self, file_name: str) -> list[Sentence]:
+        return [new.sentence for new in self.additions.values() if new.decision.item.anchor.file == file_name]
+
+    @property
+    def conflicts(self) -> dict[int, list[Change]]:
+        return {number: state.conflicts for number, state in self.sentences.items() if state.conflicts}
+
+    @property
+    def outcomes(self) -> dict[int, Outcome]:
+        """What the queue may learn from: not what is in dispute, nor what reviewers could not judge."""
+        return {
+            number: Outcome(state.spans, state.read_whole, tuple(state.rejected))
+            for number, state in self.sentences.items()
+            if not state.conflicts and not state.set_aside
+        }
+
+
+def resolve(corpus: Corpus, tasks: Mapping[str, Task], standing: Standing, locate: Locate, policy: str) -> Resolution:
+    """Apply every decided task to the original spans, in the order in which the tasks were made."""
+    resolution = Resolution(corpus, count_ballots(tasks, standing))
+    decisions: dict[int, list[Decision]] = defaultdict(list)
+    for ballot in resolution.ballots:
+        for position, number in enumerate(locate(ballot.task) if ballot.decided else ()):
+            decision = Decision(ballot.task, position, ballot.votes)
+            if number is None:
+                resolution.stale.append(decision)
+            elif ballot.task.kind == "addition":
+                item, spans = decision.item, decision.edit_of(decision.votes[0]).added
+                sentence = Sentence(item.tokens, spans, source=item.text)
+                resolution.additions[visible(item.tokens)] = Addition(sentence, decision)
+            elif ballot.task.kind == "list":
+                # Looking at a pair in context harms nothing, so one tick is enough.
+                ticked = any(position in vote.edits or vote.choice in SET_ASIDE for vote in decision.votes)
+                (resolution.picked if ticked else resolution.cleared).append((number, decision.item))
+            else:
+                decisions[number].append(decision)
+    for number in sorted(decisions, key=lambda number: max(decision.time for decision in decisions[number])):
+        state = resolution.sentences[number] = SentenceState(corpus.sentences[number].spans)
+        for decision in decisions[number]:
+            _decide(corpus, number, state, decision, policy)
+    _close_needless_adjudications(resolution, locate)
+    return resolution
+
+
+def _close_needless_adjudications(resolution: Resolution, locate: Locate) -> None:
+    """A sentence needs one adjudication, its latest, and only as long as it is in conflict."""
+    in_conflict = set(resolution.conflicts)
+    for ballot in reversed(resolution.ballots):
+        if ballot.task.kind == "adjudication" and ballot.open and not ballot.decided:
+            (number,) = locate(ballot.task)
+            if number in in_conflict:
+                in_conflict.remove(number)
+            else:
+                ballot.close()
+
+
+def _decide(corpus: Corpus, number: int, state: SentenceState, decision: Decision, policy: str) -> None:
+    item, votes = decision.item, decision.votes
+    whole = decision.task.kind in WHOLE_SENTENCE_KINDS
+    if decision.task.kind == "adjudication":
+        _start_from_what_was_shown(state, item)
+    edits = [decision.edit_of(vote) for vote in votes]
+    merged = merge(edits, item.fix, policy, abstaining=all(vote.abstains for vote in votes))
+    state.decisions.append(decision)
+    state.conflicts += [Change(edit, decision) for edit in merged.disputed]
+    before = state.spans
+    placed = [edit for edit in merged.agreed if _place(state, Change(edit, decision))]
+    if state.spans != before and corpus.cannot_hold(number, state.spans):
+        state.spans = before
+        state.changes = [change for change in state.changes if change.decision is not decision]
+        state.conflicts += [Change(edit, decision) for edit in placed]
+    unjudged = not merged.agreed and any(vote.choice in SET_ASIDE for vote in votes)
+    if whole:
+        # If a change that they saw has since been withdrawn, nobody has passed the sentence as it is now.
+        state.read_whole, state.set_aside = state.read_whole or before == item.shown or unjudged, unjudged
+    if item.fix and not unjudged:
+        state.rejected += [part for part in item.fix.parts() if part not in merged.agreed]
+    if whole and corpus.sentences[number].malformed and not merged.disputed:
+        backers = sum(decision.position in vote.edits for vote in votes)
+        if backers == len(votes) or (policy == "majority" and 2 * backers > len(votes)):
+            state.repaired = decision
+        elif backers:
+            state.conflicts.append(Change(Edit(), decision))
+
+
+def _start_from_what_was_shown(state: SentenceState, item: Item) -> None:
+    """An adjudication is final, so later changes to earlier answers are dropped, and so are all conflicts.
+
+    But a correction that it merely showed is not its own, and lasts only while the verdicts behind it do.
+    """
+    standing = Edit.between(item.original, state.spans).parts()
+    state.spans, state.conflicts = item.original, []
+    kept = [part for part in Edit.between(item.original, item.shown).parts() if part in standing]
+    for part in kept:
+        state.spans = part.apply(state.spans)
+    state.changes = [change for change in state.changes if any(change.edit.extent.overlaps(p.extent) for p in kept)]
+
+
+def _place(state: SentenceState, change: Change) -> bool:
+    """Put a change into the sentence, unless it clashes with one that its reviewers did not see."""
+    edit, place = change.edit, change.edit.extent
+    present = tuple(filter(place.overlaps, state.spans))
+    if any(held.edit and held.edit.extent.overlaps(place) for held in state.conflicts):
+        state.conflicts.append(change)
+        return False
+    saw_what_is_there = present == edit.removed and not change.decision.task.blind
+    if present != edit.added and not saw_what_is_there:
+        rivals = [other for other in state.changes if other.edit.extent.overlaps(place)]
+        for rival in reversed(rivals):
+            state.changes.remove(rival)
+            if (undo := Edit(rival.edit.added, rival.edit.removed)).fits(state.spans):
+                state.spans = undo.apply(state.spans)
+        if rivals:
+            state.conflicts += [*reversed(rivals), change]
+            return False
+        # With no rival, its reviewers' result stands, even if they saw a change that has since been withdrawn.
+    state.spans = Edit(present, edit.added).apply(state.spans)
+    state.changes.append(change)
+    return True
