@@ -33,7 +33,7 @@ services:
     ports:
       - ${SPANMEND_BIND:-127.0.0.1}:${SPANMEND_PUBLIC_PORT:-8080}:8080
     environment:
-      DJANGO_SETTINGS_MODULE: connector.embedded.child.settings
+      DJANGO_SETTINGS_MODULE: connector.embedded.child.settings # they keep the server from calling out
       DJANGO_DB: postgresql
       POSTGRE_HOST: postgres
       POSTGRE_PORT: "5432"
@@ -53,9 +53,6 @@ services:
       LABEL_STUDIO_LATEST_VERSION_CHECK: "false"
       LABEL_STUDIO_SENTRY_DSN: ""
       LABEL_STUDIO_FRONTEND_SENTRY_DSN: ""
-      # The backend is on one of Docker's private networks, which the default list would refuse.
-      LABEL_STUDIO_USE_DEFAULT_BANNED_SUBNETS: "false"
-      LABEL_STUDIO_USER_ADDITIONAL_BANNED_SUBNETS: 10.0.0.0/8,100.64.0.0/10,169.254.0.0/16,::ffff:0:0/96,fc00::/7,fe80::/10
       LABEL_STUDIO_TASK_LOCK_TTL: "900"
       LABEL_STUDIO_EDITOR_KEYMAP: '{"annotation:submit": {"key": "enter", "mac": "enter"}}'
     volumes:

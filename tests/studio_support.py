@@ -1,7 +1,11 @@
-"""One real Label Studio for the whole test run, and reviewers to log in to it."""
+"""One real Label Studio for the whole test run, reviewers to log in to it, and listeners for it to call."""
 
+import json
 import os
 import secrets
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -52,3 +56,37 @@ def _submit_form(page, email, password, session=None):
     assert response.status_code == 302, f"the form at {origin} answered {response.status_code}"
     session.email, session.password = email, password
     return session
+
+
+class _Listener(BaseHTTPRequestHandler):
+    def setup(self):
+        self.server.connections += 1
+        super().setup()
+
+    def do_GET(self):
+        self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        body = json.dumps({"text": "private", "status": "UP", "model_version": "any"}).encode()
+        self.send_response(307 if self.server.redirect_to else 200)
+        if self.server.redirect_to:
+            self.send_header("Location", self.server.redirect_to + self.path)
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body)
+
+    do_HEAD = do_POST = do_GET  # noqa: N815
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def listening(host="127.0.0.1", port=0):
+    """A server that counts its .connections. Its one answer passes both as a task and as a healthy ML backend's."""
+    with ThreadingHTTPServer((host, port), _Listener) as listener:
+        listener.connections, listener.redirect_to = 0, None
+        listener.url = f"http://{host}:{listener.server_port}"
+        threading.Thread(target=listener.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield listener
+        finally:
+            listener.shutdown()

@@ -18,7 +18,7 @@ import pytest
 import yaml
 
 from connector.embedded import TASK_LOCK_SECONDS
-from tests.studio_support import api, log_in
+from tests.studio_support import api, listening, log_in, sign_up
 from tests.support import ROOT, write_conll
 
 WRITTEN = (ROOT / "docker-compose.yml").read_text()
@@ -87,7 +87,8 @@ class Deployment:
 
     def native(self, name, value):
         value = re.sub(r"\b(5432|8080|9090)\b", lambda port: self.ports[port[0]], interpolate(value, SECRETS))
-        value = re.sub(r"^(postgres|0\.0\.0\.0)$|(?<=//)(backend|label-studio)(?=:)", "127.0.0.1", value)
+        value = re.sub(r"^0\.0\.0\.0$|(?<=//)(backend|label-studio)(?=:)", "127.0.0.1", value)
+        value = "localhost" if value == "postgres" else value  # still a name, which the server must be let look up
         return {"/corpus": str(self.folder / "corpus"), "/data": str(self.folder / name)}.get(value, value)
 
     def surroundings(self, name):
@@ -95,6 +96,7 @@ class Deployment:
         path = os.pathsep.join([str(Path(sys.executable).parent), str(Path(INITDB).parent), os.environ["PATH"]])
         # GIT_DIR: in a checkout, Label Studio would take that for its own version and write it into its package.
         base = {"PATH": path, "HOME": str(self.folder / name), "PYTHONUNBUFFERED": "1", "GIT_DIR": os.devnull}
+        base["PYTHONPATH"] = str(ROOT)  # this checkout's code, even if the environment was installed from another
         own = {key: self.native(name, value) for key, value in SERVICES[name]["environment"].items()}
         return {"cwd": self.folder / name, "env": base | own}
 
@@ -188,6 +190,13 @@ def test_the_services_carry_a_fix_from_the_corpus_to_the_corrected_copy(tmp_path
 
         project = wait_for(project_with_backend, connector)
         assert [backend["state"] for backend in api(studio, "GET", f"/api/ml/?project={project}")] == ["CO"]
+        with listening() as target:
+            reviewer, theirs = sign_up(studio), {"project": project, "url": target.url}
+            assert reviewer.post(f"{studio.url}/api/ml/", json=theirs).status_code == 403
+            for url in (target.url, f"http://localhost:{deployment.ports['5432']}"):
+                refusal = reviewer.post(f"{studio.url}/api/projects/{project}/import", data={"url": url})
+                assert "connects only to its owner's ML backend" in refusal.text
+        assert target.connections == 0
         owner = log_in(studio.url, "admin@localhost", SECRETS["LABEL_STUDIO_PASSWORD"])
         task = owner.get(f"{studio.url}/api/projects/{project}/next/").json()
         (prediction,) = task["predictions"]

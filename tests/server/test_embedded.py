@@ -1,3 +1,4 @@
+import base64
 import os
 import signal
 import socket
@@ -15,11 +16,15 @@ import requests
 
 from connector.embedded import TASK_LOCK_SECONDS, EmbeddedServer, running_server
 from spanmend.errors import SpanmendError
-from tests.studio_support import api, log_in, sign_up
+from tests.server.support import make_project
+from tests.studio_support import api, listening, log_in, sign_up
 
 pytestmark = pytest.mark.studio
 
 OTHER_ADDRESS = "127.0.0.2" if sys.platform == "linux" else "127.0.0.1"
+CONFIG = '<View><Text name="text" value="$text"/><Labels name="label" toName="text"><Label value="X"/></Labels></View>'
+REFUSAL = "connects only to its owner's ML backend"
+S3_KEYS = {"bucket": "bucket", "aws_access_key_id": "made-up", "aws_secret_access_key": "made-up"}
 OWNER = """
 import os, signal, sys, time
 from pathlib import Path
@@ -143,9 +148,7 @@ def test_pages_call_nobody_and_enter_submits(shared):
 
 
 def test_a_task_that_a_reviewer_leaves_is_soon_free_again(shared):
-    config = '<View><Text name="t" value="$t"/><Labels name="l" toName="t"><Label value="X"/></Labels></View>'
-    project = api(shared, "POST", "/api/projects/", json={"title": "locks", "label_config": config})["id"]
-    api(shared, "POST", f"/api/projects/{project}/import", json=[{"t": "a"}])
+    project = make_project(shared, CONFIG, [{"text": "Ada left."}])
     api(shared, "GET", f"/api/projects/{project}/next/")
     with closing(sqlite3.connect(shared.folder / "label_studio.sqlite3")) as database:
         (seconds,) = database.execute(
@@ -229,3 +232,181 @@ def schema(path: Path):
             else:
                 facts.add((table, sql or tuple(row[2] for row in database.execute(f"PRAGMA index_info({name})"))))
         return facts
+
+
+# What a reviewer can make the server, or a colleague's browser, connect to.
+
+
+@pytest.fixture(scope="module")
+def reviewer(studio):
+    return sign_up(studio)
+
+
+@pytest.fixture
+def project(studio):
+    project = make_project(studio, CONFIG, [{"text": "Ada left."}])
+    yield project
+    api(studio, "DELETE", f"/api/projects/{project}/")
+
+
+@pytest.fixture
+def target():
+    with listening() as listener:
+        yield listener
+
+
+@pytest.fixture
+def backend(studio, project):
+    """A backend that the owner has registered."""
+    with listening() as listener:
+        listener.id = api(studio, "POST", "/api/ml/", json={"project": project, "url": listener.url})["id"]
+        yield listener
+
+
+def import_from(url, session, server, project):
+    return session.post(f"{server.url}/api/projects/{project}/import", data={"url": f"{url}/tasks.json"})
+
+
+def states(server, project):
+    """Listing the backends makes the server call each. CO is connected, and DI is disconnected."""
+    return [backend["state"] for backend in api(server, "GET", f"/api/ml/?project={project}")]
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "[::ffff:127.0.0.1]", "2130706433"])
+def test_an_import_by_url_is_refused_however_the_address_is_spelled(studio, reviewer, project, target, host):
+    answer = import_from(f"http://{host}:{target.server_port}", reviewer, studio, project)
+    assert answer.status_code == 400 and REFUSAL in answer.text
+    assert target.connections == 0
+
+
+def test_a_webhook_is_never_called_and_does_not_hinder_a_submit(studio, reviewer, project, target):
+    assert reviewer.post(f"{studio.url}/api/webhooks/", json={"project": project, "url": target.url}).ok
+    task = reviewer.get(f"{studio.url}/api/projects/{project}/next/").json()["id"]
+    assert reviewer.post(f"{studio.url}/api/tasks/{task}/annotations/", json={"result": []}).ok
+    assert target.connections == 0
+
+
+@pytest.mark.parametrize("route", ["s3/", "s3/validate", "export/s3", "redis/", "redis/validate", "export/redis"])
+def test_a_storage_is_refused(studio, reviewer, project, target, route):
+    redis = {"host": "127.0.0.1", "port": target.server_port}
+    place = redis if "redis" in route else {"s3_endpoint": target.url, **S3_KEYS}
+    answer = reviewer.post(f"{studio.url}/api/storages/{route}", json={"project": project, **place})
+    assert REFUSAL in answer.text or "not available for s3 endpoints" in answer.text  # Label Studio hides S3's errors
+    assert target.connections == 0
+
+
+def test_a_reviewer_can_neither_add_a_backend_nor_move_the_owners(studio, reviewer, project, backend, target):
+    theirs = {"project": project, "url": target.url}
+    for method, route in (("POST", "/"), ("POST", ""), ("PATCH", f"/{backend.id}"), ("PUT", f"/{backend.id}")):
+        answer = reviewer.request(method, f"{studio.url}/api/ml{route}", json=theirs)
+        assert answer.status_code == 403 and "first account" in answer.text
+    assert states(studio, project) == ["CO"]
+    assert target.connections == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a second loopback address")
+def test_a_backend_opens_neither_its_hosts_other_ports_nor_its_port_elsewhere(
+    studio, reviewer, project, backend, target
+):
+    with listening("127.0.0.2", backend.server_port) as same_port:
+        for listener in (target, same_port):
+            assert REFUSAL in import_from(listener.url, reviewer, studio, project).text
+            assert listener.connections == 0
+
+
+def test_a_redirect_from_the_backend_is_not_followed(studio, reviewer, project, backend, target):
+    backend.redirect_to = target.url
+    assert REFUSAL in import_from(backend.url, reviewer, studio, project).text
+    assert states(studio, project) == ["DI"]
+    assert target.connections == 0
+
+
+@pytest.mark.parametrize("deleted", ["ml", "projects"])
+def test_an_address_closes_when_its_backend_or_its_project_is_deleted(studio, reviewer, project, target, deleted):
+    doomed = make_project(studio, CONFIG)
+    backend = api(studio, "POST", "/api/ml/", json={"project": doomed, "url": target.url})["id"]
+    api(studio, "DELETE", f"/api/ml/{backend}" if deleted == "ml" else f"/api/projects/{doomed}/")
+    target.connections = 0
+    assert REFUSAL in import_from(target.url, reviewer, studio, project).text
+    assert target.connections == 0
+
+
+def test_an_address_that_fails_the_owners_registration_stays_closed(studio, reviewer, project, target):
+    owner = log_in(studio.url, studio.email, studio.password)
+    target.redirect_to = target.url  # an endless redirect, so it is no healthy backend
+    assert owner.post(f"{studio.url}/api/ml/", json={"project": project, "url": target.url}).status_code == 400
+    target.connections = 0
+    assert REFUSAL in import_from(target.url, reviewer, studio, project).text
+    assert target.connections == 0
+
+
+def test_the_owner_moves_a_backend_to_a_host_name_from_the_settings_page(studio, reviewer, project, backend, target):
+    owner = log_in(studio.url, studio.email, studio.password)
+    moved = {"project": project, "url": f"http://localhost:{target.server_port}"}
+    assert owner.patch(f"{studio.url}/api/ml/{backend.id}", json=moved).ok
+    assert states(studio, project) == ["CO"] and target.connections > 0
+    assert REFUSAL in import_from(backend.url, reviewer, studio, project).text
+
+
+def test_a_restart_keeps_the_owners_backend_and_opens_nothing_else_in_the_database(tmp_path, target):
+    """The database of an earlier release can hold a reviewer's backend or storage."""
+    with listening() as owners:
+        with EmbeddedServer(tmp_path) as server:
+            server.wait()
+            kept, planted = (make_project(server, CONFIG, [{"text": "Ada left."}]) for _ in range(2))
+            for project in (kept, planted):
+                api(server, "POST", "/api/ml/", json={"project": project, "url": owners.url})
+            storage = {"project": planted, "s3_endpoint": owners.url, "presign": False, **S3_KEYS}
+            api(server, "POST", "/api/storages/s3/", json=storage)
+        with closing(sqlite3.connect(tmp_path / "label_studio.sqlite3")) as database, database:
+            database.execute("UPDATE ml_mlbackend SET url = ? WHERE project_id = ?", (target.url, planted))
+            database.execute("UPDATE io_storages_s3importstorage SET s3_endpoint = ?", (target.url,))
+        with EmbeddedServer(tmp_path) as server:
+            server.wait()
+            assert (states(server, kept), states(server, planted)) == (["CO"], ["DI"])
+            file = {"fileuri": base64.urlsafe_b64encode(b"s3://bucket/file.txt")}
+            assert not sign_up(server).get(f"{server.url}/projects/{planted}/resolve/", params=file).ok
+    assert f"not to ('127.0.0.1', {target.server_port})" in server.log.read_text()
+    assert target.connections == 0
+
+
+@pytest.fixture
+def page(studio, reviewer, browser):
+    """A reviewer's logged-in page. Requests to other hosts are listed in .outside, and never sent."""
+    with browser.new_context(service_workers="block") as context:
+        context.add_cookies([{"name": c.name, "value": c.value, "url": studio.url} for c in reviewer.cookies])
+        page = context.new_page()
+        page.set_default_timeout(90_000)
+        page.outside = []
+        context.route(
+            lambda url: not url.startswith("http://127.0.0.1:"),
+            lambda route: page.outside.append(route.request.url) or route.abort(),
+        )
+        yield page
+
+
+@pytest.mark.browser
+def test_the_pages_that_describe_the_api_load_nothing_from_outside(studio, page):
+    for route in ("/swagger/", "/docs/api/", "/docs/api/schema/swagger-ui/", "/docs/api/schema/redoc"):
+        page.goto(studio.url + route)
+        assert "/docs/api/schema/json/" in page.inner_text("body")
+    assert page.outside == []
+
+
+@pytest.mark.browser
+def test_a_task_cannot_make_a_browser_load_from_another_server(studio, page, target):
+    config = """<View><HyperText name="text" value="$text" inline="true"/>
+        <Choices name="choice" toName="text"><Choice value="X"/></Choices></View>"""
+    project = make_project(studio, config, [{"text": f'<img id="spy" src="{target.url}/corpus-text.png">Ada left.'}])
+    page.goto(f"{studio.url}/projects/{project}/data")
+    page.get_by_role("button", name="Label All Tasks").click()
+    page.wait_for_function("() => document.querySelector('#spy')?.complete")
+    assert target.connections == 0
+
+
+def test_an_uploaded_file_keeps_its_sandbox_beside_our_policy(studio, reviewer, project):
+    upload = f"{studio.url}/api/projects/{project}/import?commit_to_project=false"
+    assert reviewer.post(upload, files={"file": ("page.html", "<p>Ada left.</p>")}).ok
+    (uploaded,) = reviewer.get(f"{studio.url}/api/projects/{project}/file-uploads?all=true").json()
+    policy = reviewer.get(f"{studio.url}/data/{uploaded['file']}").headers["Content-Security-Policy"]
+    assert "sandbox" in policy and "default-src 'self'" in policy

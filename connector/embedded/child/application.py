@@ -15,10 +15,6 @@ from connector.embedded.child.database import prepare_database
 from spanmend.progress import Progress
 
 _STEP = "Starting Label Studio"
-# The connector's backend is on loopback; every other private range stays closed to imports by URL and to webhooks.
-_BANNED_SUBNETS = (
-    "0.0.0.0/8,10.0.0.0/8,100.64.0.0/10,169.254.0.0/16,172.16.0.0/12,192.168.0.0/16,::ffff:0:0/96,fc00::/7,fe80::/10"
-)
 
 
 def load(folder: Path, cache: Path, account: Account, names: list[str], lock_seconds: int, progress: Progress) -> Any:
@@ -59,8 +55,6 @@ def _configure(folder: Path, names: list[str], lock_seconds: int) -> None:
         "LATEST_VERSION_CHECK": "false",
         "SENTRY_DSN": "",
         "FRONTEND_SENTRY_DSN": "",
-        "USE_DEFAULT_BANNED_SUBNETS": "false",
-        "USER_ADDITIONAL_BANNED_SUBNETS": _BANNED_SUBNETS,
         "TASK_LOCK_TTL": str(lock_seconds),
         "EDITOR_KEYMAP": '{"annotation:submit": {"key": "enter", "mac": "enter"}}',
         # Browsers share cookies between the ports of one host, so each workspace names its own.

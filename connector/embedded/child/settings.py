@@ -27,11 +27,13 @@ if DJANGO_DB == DJANGO_DB_SQLITE:  # docker-compose.yml uses these settings too,
         "transaction_mode": "IMMEDIATE",
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL;",
     }
-MIDDLEWARE.insert(0, f"{__name__}.without_tips")
 
-
-def without_tips(respond):
-    """The page of tips is fetched from the internet, and no setting turns that off."""
-    from django.http import JsonResponse
-
-    return lambda request: JsonResponse({}, status=404) if request.path.startswith("/heidi-tips") else respond(request)
+ROOT_URLCONF = "connector.embedded.child.urls"
+MIDDLEWARE = [
+    "connector.embedded.child.guard.guard_connections",
+    "connector.embedded.child.content_policy.add_content_policy",
+    *MIDDLEWARE,
+]
+# The guard decides what the server can reach. Label Studio's banned ranges would only shut out the owner's backend.
+USE_DEFAULT_BANNED_SUBNETS = False
+USER_ADDITIONAL_BANNED_SUBNETS = []
