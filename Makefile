@@ -4,7 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test test-extras test-install lint docs
+.PHONY: demo test test-extras test-install test-oldest lint docs
 
 demo: $(VENV)/.installed
 	$(BIN)/spanmend demo
@@ -19,6 +19,10 @@ test-extras: $(VENV)/.extras
 # A freshly built wheel, in a clean environment outside the checkout.
 test-install: $(VENV)/.installed
 	$(BIN)/pytest -m install
+
+# A review on the oldest Label Studio that we support, which has an environment of its own.
+test-oldest: $(VENV)/.installed .venv-oldest/.installed
+	$(BIN)/pytest -m oldest
 
 lint: $(VENV)/.installed
 	$(BIN)/ruff check .
@@ -37,4 +41,11 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 
 $(VENV)/.extras: $(VENV)/.installed
 	$(INSTALL) --editable '.[spacy,stanza,flair,encoder,dask]'
+	@touch $@
+
+# uv installs these in seconds, where pip takes minutes.
+.venv-oldest/.installed: constraints-oldest.txt
+	$(PYTHON) -m venv --clear .venv-oldest
+	.venv-oldest/bin/python -m pip install --quiet --constraint $< uv
+	.venv-oldest/bin/uv pip install --quiet --python .venv-oldest --constraint $< label-studio
 	@touch $@

@@ -12,19 +12,32 @@ import pytest
 import requests
 
 from connector.embedded import EmbeddedServer, running_server
+from tests.oldest.launching import oldest_server
 
 REVIEWER_PASSWORD = "a password for tests"
 
 
 @pytest.fixture(scope="session")
-def studio(tmp_path_factory):
-    """A server with .url, .token, .email and .password: the one in $SPANMEND_TEST_SERVER's folder, or a new one."""
-    folder = os.environ.get("SPANMEND_TEST_SERVER")
-    if folder and (running := running_server(Path(folder))):
+def studio(request, tmp_path_factory):
+    """A server with .url, .token, .email and .password.
+
+    It is a new embedded one, unless $SPANMEND_TEST_SERVER is `oldest` or the folder of one that is running.
+    """
+    choice = os.environ.get("SPANMEND_TEST_SERVER")
+    if choice == "oldest":
+        yield request.getfixturevalue("oldest_studio")
+    elif choice and (running := running_server(Path(choice))):
         yield running
-        return
-    with EmbeddedServer(tmp_path_factory.mktemp("studio")) as server:
-        server.wait()
+    else:
+        with EmbeddedServer(tmp_path_factory.mktemp("studio")) as server:
+            server.wait()
+            yield server
+
+
+@pytest.fixture(scope="session")
+def oldest_studio(tmp_path_factory):
+    """The oldest Label Studio that we support, with the same attributes as `studio`."""
+    with oldest_server(tmp_path_factory.mktemp("oldest")) as server:
         yield server
 
 
