@@ -286,6 +286,12 @@ def test_a_webhook_is_never_called_and_does_not_hinder_a_submit(studio, reviewer
     assert target.connections == 0
 
 
+def test_a_host_name_is_refused_before_it_is_looked_up(studio, reviewer, project, target):
+    webhook = {"project": project, "url": f"http://localhost:{target.server_port}"}
+    answer = reviewer.post(f"{studio.url}/api/webhooks/", json=webhook)
+    assert answer.status_code == 403 and REFUSAL in answer.text
+
+
 @pytest.mark.parametrize("route", ["s3/", "s3/validate", "export/s3", "redis/", "redis/validate", "export/redis"])
 def test_a_storage_is_refused(studio, reviewer, project, target, route):
     redis = {"host": "127.0.0.1", "port": target.server_port}
