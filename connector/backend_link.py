@@ -99,7 +99,7 @@ def _remove_webhook(studio: Studio, project: int, url: str) -> None:
 
 
 def _refusal(error: StudioError, url: str) -> str:
-    if error.status == 403:
+    if error.status == 403 and "reserved network" in error.detail:
         return (
             f"refuses backends at private addresses such as {url}. "
             "Its USE_DEFAULT_BANNED_SUBNETS setting decides that; or give another --backend-url."

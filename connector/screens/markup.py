@@ -1,11 +1,16 @@
 """Pieces of HTML for the review screens. All of the corpus's text is escaped here."""
 
+import html
 from collections.abc import Iterable
-from html import escape
 
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Span, Text
-from spanmend.corpus.text import cut_at_spans
+from spanmend.corpus.text import cut_at_spans, printable
+
+
+def escape(string: str) -> str:
+    """As text in HTML, and safe to send: a file's or a type's name may hold bytes that are not UTF-8."""
+    return html.escape(printable(string))
 
 
 def paragraph(content: str, style: str = "") -> str:

@@ -1,16 +1,15 @@
 """A stored task as Label Studio imports it."""
 
 from collections.abc import Iterator, Sequence
-from html import escape
 from typing import Any
 
 from connector.screens.config import shown_name
-from connector.screens.markup import concordance_line, difference, labelled, paragraph, row, words
+from connector.screens.markup import concordance_line, difference, escape, labelled, paragraph, row, words
 from connector.studio.remote import Annotation
 from ml_backend.results import Mark, review_prediction, to_marks
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus, Span, Spans, Text
-from spanmend.corpus.text import display, printable
+from spanmend.corpus.text import display
 from spanmend.review.record.records import WHOLE_SENTENCE_KINDS, Cue, Item, Task
 
 _CONTEXT_CHARACTERS = 280
@@ -61,7 +60,7 @@ def is_barrier(annotation: Annotation) -> bool:
 def _sentence_data(corpus: Corpus, task: Task, number: int, footer: str) -> dict[str, Any]:
     (item,) = task.items
     text = item.text
-    place = f"{escape(printable(item.anchor.file))}, line {corpus.sentences[number].line}"
+    place = f"{escape(item.anchor.file)}, line {corpus.sentences[number].line}"
     drawn = " · drawn at random, to estimate how many errors remain" if task.population else ""
     suggestion = _suggestion(item) if task.kind == "sentence" else _leading_answer(item)
     why = [paragraph(place + drawn + footer, "aside"), *_earlier_answers(task), *suggestion]
@@ -177,6 +176,6 @@ def _range_samples(shown: Sequence[Item]) -> Iterator[str]:
     samples = {len(shown) // 2: "Middle", len(shown) - 1: "End", 0: "Start"}
     for position in sorted(samples):
         item, text = shown[position], shown[position].text
-        yield paragraph(f"{samples[position]}: {escape(printable(item.anchor.file))}, line {item.line}", "heading")
+        yield paragraph(f"{samples[position]}: {escape(item.anchor.file)}, line {item.line}", "heading")
         yield paragraph(f"<small>NOW</small> {labelled(text, item.shown, 'del')}")
         yield paragraph(f"<small>FIXED</small> {labelled(text, (item.fix or Edit()).apply(item.shown), 'ins')}")

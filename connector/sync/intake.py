@@ -42,7 +42,7 @@ class Intake:
     def note_vanished(self, review: Review, verdict: Verdict, remote: RemoteTask | None, people: People) -> None:
         """The verdict's annotation is no longer there."""
         now = datetime.now(UTC)
-        if verdict.id in review.standing.lost:
+        if (loss := review.standing.lost.get(verdict.id)) and not loss.rolled_back:
             return
         if remote and remote.updated_at and _was_removed_by_author(review, verdict, remote, people):
             retraction = Retraction(verdicts=(verdict.id,), time=min(remote.updated_at, now))
@@ -106,9 +106,10 @@ class _Planner:
             own = [verdict for verdict in logged if named.get(verdict.id, verdict.reviewer) == author.name]
             if not logged and annotation.was_overwritten:
                 self._note_overwritten(task, remote, annotation)
-            self._take_form(to_verdict(self._review, task, remote, annotation, author), own)
+            new = to_verdict(self._review, task, remote, annotation, author)
+            self._take_form(new, own, is_dated=annotation.saved_at is not None)
 
-    def _take_form(self, new: Verdict, own: Sequence[Verdict]) -> None:
+    def _take_form(self, new: Verdict, own: Sequence[Verdict], *, is_dated: bool) -> None:
         """`own` are the forms that the same person gave this annotation before."""
         standing = self._standing
         elsewhere = (
@@ -122,7 +123,7 @@ class _Planner:
             if new.time < standing.retracted[earlier.id]:
                 return
         elif earlier and earlier.says_the_same(new) and standing.status[earlier.id] != "replaced":
-            if earlier.note != new.note:
+            if earlier.raw != new.raw or is_dated:
                 kept = {"id": earlier.id, "time": earlier.time, "replaces": None, "abstains": earlier.abstains}
                 self.intake.other_entries.append(new.model_copy(update=kept))
             return
@@ -156,7 +157,8 @@ class _Planner:
         if annotation is None:
             self.intake.note_vanished(self._review, verdict, remote, self._people)
         elif annotation.saved_at != verdict.time and not is_later(annotation.saved_at, verdict):
-            self.intake.note_vanished(self._review, verdict, None, self._people)  # it has been rolled back
+            if verdict.id not in self._standing.lost or not self._standing.lost[verdict.id].rolled_back:
+                self.intake.losses.append(Loss(verdicts=(verdict.id,), time=datetime.now(UTC), rolled_back=True))
         else:
             self.intake.note_present(self._review, verdict)
 
@@ -170,6 +172,8 @@ def _was_removed_by_author(review: Review, verdict: Verdict, remote: RemoteTask,
     user = remote.updated_by
     if user is None or people.person(user).name != verdict.reviewer or not is_later(remote.updated_at, verdict):
         return False
+    if remote.total_annotations > sum(not note.was_cancelled for note in remote.annotations):
+        return False  # nobody deleted it in Label Studio, which still counts it; an export may have filtered it out
     return not any(
         (user.is_same_as(note.author) or user.is_same_as(note.updated_by))
         and (note.origin, note.revision) not in review.standing.revisions

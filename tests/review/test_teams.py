@@ -11,7 +11,7 @@ from spanmend.review.planning.follow_ups import adjudications
 from spanmend.review.planning.workload import Workload
 from spanmend.review.resolve.merging import merge
 from spanmend.review.summary import summarize
-from tests.review.support import answer, ask, ask_group, now_reads, start, withdraw
+from tests.review.support import answer, ask, ask_group, now_reads, retract, start, withdraw
 
 ORIGINAL = "[Jordan]ORG met [Acme]PER in [Peru]GPE"
 PERSON = "[Jordan]PER met [Acme]PER in [Peru]GPE"
@@ -127,3 +127,60 @@ def test_merging_invents_nothing_and_ignores_order(shown, answers, policy):
     assert sorted(merge(edits[::-1], None, policy).agreed) == sorted(merged.agreed)
     if len(set(answers)) == 1:
         assert (result, merged.disputed) == (answers[0], [])
+
+
+def test_alpha_compares_results_and_not_keys(tmp_path):
+    def alpha(folder, *pairs):
+        with start(tmp_path / folder, *(f"{ORIGINAL} {n}" for n in range(len(pairs)))) as review:
+            for number, answers in enumerate(pairs):
+                task = ask(review, number, PERSON, needed=2)
+                for reviewer, said in zip("ab", answers, strict=True):
+                    answer(review, task, *said, by=reviewer)
+            return summarize(review).agreement.alpha
+
+    unchanged = ("keep",), ("edit", ORIGINAL)
+    assert alpha("same", (("accept",), ("edit", PERSON)), unchanged) == 1
+    assert alpha("differ", (("edit", PLACE), ("edit", COMPANY)), unchanged) == pytest.approx(1 - (2 / 4) / (10 / 12))
+
+
+def test_a_correction_that_an_adjudication_only_showed_goes_with_its_author(tmp_path):
+    with start(tmp_path, ORIGINAL) as review:
+        answer(review, ask_group(review, (0, COMPANY)), "accept", by="careless")
+        task = ask(review, 0, needed=2)
+        answer(review, task, "edit", BOTH)
+        answer(review, task, "keep", by="second")
+        (final,) = adjudicate(review)
+        answer(review, final, "accept", by="third")
+        assert now_reads(review, 0) == BOTH
+        withdraw(review, reviewer="careless")
+        assert now_reads(review, 0) == PERSON
+
+
+@pytest.mark.parametrize("end", ["withdrawn", "retracted", "outvoted"])
+def test_an_adjudication_closes_when_its_conflict_ends(tmp_path, end):
+    with start(tmp_path, ORIGINAL, policy="majority") as review:
+        task = ask(review, 0)
+        answer(review, task, "edit", PERSON)
+        rival = answer(review, task, "edit", PLACE, by="second")
+        (final,) = adjudicate(review)
+        if end == "outvoted":
+            answer(review, task, "edit", PERSON, by="third")
+        else:
+            withdraw(review, reviewer="second") if end == "withdrawn" else retract(review, rival)
+        assert not any(ballot.open for ballot in review.resolution.ballots)
+        if end != "outvoted":
+            late = answer(review, final, "keep", by="third")
+            assert review.standing.status[late.id] == "obsolete"
+        assert now_reads(review, 0) == PERSON
+
+
+def test_a_changed_conflict_gets_one_new_adjudication(tmp_path):
+    with start(tmp_path, ORIGINAL) as review:
+        task = ask(review, 0)
+        answer(review, task, "edit", PERSON)
+        answer(review, task, "edit", PLACE, by="second")
+        adjudicate(review)
+        answer(review, task, "keep", by="second")
+        (new,) = adjudicate(review)
+        assert [ballot.task for ballot in review.resolution.ballots if ballot.open] == [new]
+        assert [earlier.choice for earlier in new.earlier] == ["edit", "keep"]

@@ -52,8 +52,8 @@ def next_task(studio, project):
 
 
 def test_retrieve_predictions_asks_the_backend_once_and_a_reviewer_gets_the_fix(studio, client, project):
-    with linked_backend(client, project, RULES, "secret") as linked:
-        assert linked and saved(studio, project) == ([TITLE], [], MODEL_VERSION)
+    with linked_backend(client, project, RULES, "secret") as refusal:
+        assert not refusal and saved(studio, project) == ([TITLE], [], MODEL_VERSION)
         assert len(retrieve(studio, project)) == len(retrieve(studio, project)) == 3
     assert saved(studio, project) == ([], [], MODEL_VERSION)
     (prediction,) = next_task(studio, project)["predictions"]
@@ -87,7 +87,7 @@ def test_review_goes_on_with_the_backend_down_and_a_stale_one_is_replaced(studio
     tasks = [{"data": DATA, "predictions": [review_prediction(DATA, 0.5)]}]
     project = make_project(studio, sentence_config(ONTONOTES), tasks)
     with serving(build_app(Knowledge(), "old")) as port:
-        assert offer_backend(client, project, f"http://127.0.0.1:{port}", "old")
+        assert not offer_backend(client, project, f"http://127.0.0.1:{port}", "old")
     assert mentions(next_task(studio, project)["predictions"][0], "label") == [("the United States", "GPE")]
     with linked_backend(client, project, RULES, "new"):
         assert [backend["state"] for backend in api(studio, "GET", f"/api/ml/?project={project}")] == ["CO"]
@@ -99,27 +99,24 @@ def test_a_project_with_no_version_yet_does_not_come_to_depend_on_the_backend(st
         assert saved(studio, project) == ([TITLE], [], "")
 
 
-def test_a_wrong_secret_or_a_dead_address_is_one_line_and_leaves_nothing(studio, client, project, capsys):
+def test_a_wrong_secret_or_a_dead_address_is_one_line_and_leaves_nothing(studio, client, project):
     with serving(build_app(Knowledge(), "right")) as port, socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         for at, words in ((port, "has another secret"), (silent.getsockname()[1], "cannot reach")):
-            with linked_backend(client, project, RULES, "wrong", f"http://127.0.0.1:{at}") as linked:
-                (line,) = capsys.readouterr().err.splitlines()
-                assert not linked and words in line
+            with linked_backend(client, project, RULES, "wrong", f"http://127.0.0.1:{at}") as refusal:
+                assert words in refusal and "\n" not in refusal
                 assert saved(studio, project) == ([], [], MODEL_VERSION)
 
 
-def test_a_refusal_that_comes_after_the_row_is_saved_leaves_nothing(studio, client, project, monkeypatch, capsys):
-    def refuse_late(method, path, **arguments):
-        answer = Studio.request(client, method, path, **arguments)
-        if method == "POST":
-            raise StudioError("refused", 403, "URL resolves to a reserved network address")
-        return answer
+def test_a_refusal_that_comes_after_the_row_is_saved_leaves_nothing(studio, client, project, monkeypatch):
+    def refuse_late(*arguments):
+        Studio.add_backend(client, *arguments)
+        raise StudioError("refused", 403, "URL resolves to a reserved network address")
 
-    monkeypatch.setattr(client, "request", refuse_late)
-    with linked_backend(client, project, RULES, "secret") as linked:
-        assert not linked and saved(studio, project) == ([], [], MODEL_VERSION)
-    assert "refuses backends at private addresses" in capsys.readouterr().err
+    monkeypatch.setattr(client, "add_backend", refuse_late)
+    with linked_backend(client, project, RULES, "secret") as refusal:
+        assert "refuses backends at private addresses" in refusal
+        assert saved(studio, project) == ([], [], MODEL_VERSION)
 
 
 def test_the_command_pre_annotates_another_project_while_it_runs(studio, tmp_path):

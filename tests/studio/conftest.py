@@ -1,5 +1,6 @@
 import pytest
 
+from connector.embedded import EmbeddedServer
 from tests.studio.reviewing import Desk, Reviewer
 
 
@@ -16,3 +17,12 @@ def reviewers(studio):
 @pytest.fixture
 def reviewer(reviewers):
     return reviewers[0]
+
+
+@pytest.fixture(scope="session")
+def fragile(tmp_path_factory):
+    """A server whose database a test may change or restore, with the reviewers .ada and .bob."""
+    with EmbeddedServer(tmp_path_factory.mktemp("fragile")) as server:
+        server.wait()
+        server.ada, server.bob = Reviewer(server), Reviewer(server)
+        yield server

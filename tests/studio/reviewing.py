@@ -38,6 +38,11 @@ class Desk:
     def status(self):
         return json.loads(self.run("status", "--json").stdout)
 
+    def verdicts(self):
+        """From the log: who said what, and whether it counts."""
+        rows = json.loads(self.run("log", "--verdicts", "--json").stdout)
+        return sorted((row["reviewer"], str(row["verdict"]), row["status"]) for row in rows)
+
     def project(self, name="sentences"):
         return self.status()["projects"][name]
 
@@ -101,6 +106,21 @@ class Reviewer:
     def answer(self, task, verdict, drawn=None, *, ticked=None, note=None, **fields):
         body = annotation(task, verdict, drawn, ticked=ticked, note=note) | fields
         return self.call("POST", f"/api/tasks/{task['id']}/annotations/", json=body)
+
+    def update(self, given, task, verdict, drawn=None, **how):
+        """Change an annotation, whoever made it."""
+        return self.call("PATCH", f"/api/annotations/{given['id']}/", json=annotation(task, verdict, drawn, **how))
+
+    def delete(self, given):
+        self.call("DELETE", f"/api/annotations/{given['id']}/")
+
+    def work(self, project, verdict="accept"):
+        """Answer all that the stream serves, and give those tasks' first words."""
+        served = []
+        while task := self.next(project):
+            self.answer(task, verdict)
+            served.append(task["data"]["text"].split()[0])
+        return served
 
     def skip(self, task):
         return self.answer(task, None, was_cancelled=True)

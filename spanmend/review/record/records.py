@@ -202,6 +202,8 @@ class Loss(Mark):
     """They vanished from where they were given, and not by their author's hand. They still count."""
 
     entry: Literal["loss"] = "loss"
+    rolled_back: bool = False
+    """Their annotations are still there, in an earlier form."""
 
 
 class Naming(Record):

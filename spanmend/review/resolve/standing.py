@@ -18,10 +18,10 @@ class Standing:
         self.revisions: set[tuple[str, str]] = set()
         """Every form of an annotation that the log has taken in, as its origin and revision."""
         self.updated: dict[str, datetime] = {}
-        """When each of these verdicts gave way to an update. The next three are alike."""
+        """When each of these verdicts gave way to an update. The next two are alike."""
         self.retracted: dict[str, datetime] = {}
         self.withdrawn: dict[str, datetime] = {}
-        self.lost: dict[str, datetime] = {}
+        self.lost: dict[str, Loss] = {}
         self.releases: list[Release] = []
         for entry in entries:
             self._read(entry)
@@ -55,8 +55,13 @@ class Standing:
                 self.verdicts[entry.verdict] = self.verdicts[entry.verdict].model_copy(update=named)
             case Release():
                 self.releases.append(entry)
-            case _:
-                marked = {Retraction: self.retracted, Withdrawal: self.withdrawn, Loss: self.lost}[type(entry)]
+            case Loss():
+                for verdict in entry.verdicts:
+                    self.lost[verdict] = entry
+                    if entry.undone:
+                        del self.lost[verdict]
+            case Retraction() | Withdrawal():
+                marked = self.retracted if isinstance(entry, Retraction) else self.withdrawn
                 for verdict in entry.verdicts:
                     if entry.undone:
                         marked.pop(verdict, None)

@@ -1,0 +1,40 @@
+BEGIN TRANSACTION;
+CREATE TABLE copies (
+        server INTEGER, project INTEGER, id INTEGER, key TEXT, seats INTEGER, identity TEXT, stamp TEXT,
+        annotations INTEGER, taken INTEGER, visitors TEXT, unread INTEGER, PRIMARY KEY (server, project, id)
+    );
+INSERT INTO "copies" VALUES(1,7,21,'cf14648537ecde4e-1',1,'21@1798761601.0','',1,1,'3',0);
+CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+INSERT INTO "facts" VALUES('identity','{"name":"0a8fd51ed0af"}');
+INSERT INTO "facts" VALUES('team','{"options":{"overlap":1}}');
+INSERT INTO "facts" VALUES('files','{"tracked":[{"name":"corpus.conll","path":"../corpus.conll","role":"train","genre":null,"versions":[{"original":"cbb5f83d1b3e6618adf36b308efd7542","written":["7f497a19ea243a0d344267cd61c1951b"],"applied":{"0":[[[1,2,"GPE"]]],"2":[[[0,1,"PER"],[2,3,"PER"]]],"3":[[[0,1,"PER"]]]},"before":{"0":[[0,2,"GPE"]],"2":[[0,1,"ORG"],[2,3,"PER"]],"3":[[0,1,"ORG"]]},"appended":[[["Di","came"],[[0,1,"PER"]],0,0,[],["Di came",[[0,2],[3,7]]]]],"in_place":{"fingerprint":"7f497a19ea243a0d344267cd61c1951b","spans":{"0":[[1,2,"GPE"]],"2":[[0,1,"PER"],[2,3,"PER"]],"3":[[0,1,"PER"]]},"appended":[[["Di","came"],[[0,1,"PER"]],0,0,[],["Di came",[[0,2],[3,7]]]]]}}]}]}');
+CREATE TABLE log (number INTEGER PRIMARY KEY, record TEXT NOT NULL);
+INSERT INTO "log" VALUES(1,'{"entry":"verdict","id":"verdict 0","origin":"dfffb296cdf140b6-1/user 3","task":"dfffb296cdf140b6-1","reviewer":"user 3","time":"2027-01-04T17:26:05.169450Z","seconds":2.0,"choice":"accept","edits":{"0":[[[0,2,"GPE"]],[[1,2,"GPE"]]]}}');
+INSERT INTO "log" VALUES(2,'{"entry":"naming","verdict":"verdict 0","reviewer":"first"}');
+INSERT INTO "log" VALUES(3,'{"entry":"loss","verdicts":["verdict 0"],"time":"2027-01-04T17:26:05.170974Z"}');
+INSERT INTO "log" VALUES(4,'{"entry":"verdict","id":"verdict 3","origin":"00e66ff1465e4a31-1/first","task":"00e66ff1465e4a31-1","reviewer":"first","time":"2027-01-04T17:26:05.172727Z","seconds":2.0,"choice":"accept","edits":{"0":[[[0,2,"GPE"]],[[1,2,"GPE"]]]}}');
+INSERT INTO "log" VALUES(5,'{"entry":"retraction","verdicts":["verdict 3"],"time":"2027-01-04T17:26:05.173392Z"}');
+INSERT INTO "log" VALUES(6,'{"entry":"verdict","id":"verdict 5","origin":"2dbab52bf5de8447-1/first","task":"2dbab52bf5de8447-1","reviewer":"first","time":"2027-01-04T17:26:05.175182Z","seconds":2.0,"choice":"edit","edits":{"0":[[[0,1,"ORG"]],[[0,1,"PER"]]]}}');
+INSERT INTO "log" VALUES(7,'{"entry":"verdict","id":"verdict 6","origin":"2dbab52bf5de8447-1/second","task":"2dbab52bf5de8447-1","reviewer":"second","time":"2027-01-04T17:26:05.175869Z","seconds":2.0,"choice":"keep"}');
+INSERT INTO "log" VALUES(8,'{"entry":"verdict","id":"verdict 7","origin":"67e71debfb21c316-1/third","task":"67e71debfb21c316-1","reviewer":"third","time":"2027-01-04T17:26:05.177967Z","seconds":2.0,"choice":"accept","edits":{"0":[[[0,1,"ORG"]],[[0,1,"PER"]]]}}');
+INSERT INTO "log" VALUES(9,'{"entry":"verdict","id":"verdict 8","origin":"04e83ac012aefdc8-1/first","task":"04e83ac012aefdc8-1","reviewer":"first","time":"2027-01-04T17:26:05.179531Z","seconds":2.0,"choice":"keep","problem":"The spans were edited, but the verdict was to keep the original."}');
+INSERT INTO "log" VALUES(10,'{"entry":"verdict","id":"verdict 9","origin":"04e83ac012aefdc8-2/first","task":"04e83ac012aefdc8-2","reviewer":"first","time":"2027-01-04T17:26:05.181099Z","seconds":2.0,"choice":"accept","edits":{"0":[[[0,1,"ORG"]],[[0,1,"PER"]]]}}');
+INSERT INTO "log" VALUES(11,'{"entry":"verdict","id":"verdict 10","origin":"cf14648537ecde4e-1/careless","task":"cf14648537ecde4e-1","reviewer":"careless","time":"2027-01-04T17:26:05.182718Z","seconds":2.0,"choice":"accept","edits":{"0":[[[0,1,"ORG"]],[[0,1,"PER"]]]}}');
+INSERT INTO "log" VALUES(12,'{"entry":"withdrawal","verdicts":["verdict 10"],"time":"2027-01-04T17:26:05.183408Z"}');
+INSERT INTO "log" VALUES(13,'{"entry":"verdict","id":"6e07699cd1ff5521-1","origin":"6e07699cd1ff5521-1","task":"6e07699cd1ff5521-1","reviewer":"first","time":"2027-01-04T17:26:05.184931Z","choice":"edit","edits":{"0":[[],[[0,1,"PER"]]]}}');
+INSERT INTO "log" VALUES(14,'{"entry":"release","tasks":8,"needed":1}');
+CREATE TABLE servers (number INTEGER PRIMARY KEY, record TEXT NOT NULL);
+INSERT INTO "servers" VALUES(1,'{"number":1,"identity":"1@1798761600.0","address":"embedded","bound":true,"users":{"3":"first"},"projects":{"sentences":{"id":7,"created":"2027-01-01T00:00:00Z"}}}');
+CREATE TABLE tasks (number INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, record TEXT NOT NULL);
+INSERT INTO "tasks" VALUES(1,'dfffb296cdf140b6-1','{"key":"dfffb296cdf140b6-1","kind":"sentence","items":[{"anchor":["corpus.conll","c4db21a77362a71f","","fbec7093845e1d7a",0,1,1,1,1],"line":1,"text":["the US won",[[0,3],[4,6],[7,10]]],"original":[[0,2,"GPE"]],"shown":[[0,2,"GPE"]],"fix":[[[0,2,"GPE"]],[[1,2,"GPE"]]]}],"needed":2}');
+INSERT INTO "tasks" VALUES(2,'00e66ff1465e4a31-1','{"key":"00e66ff1465e4a31-1","kind":"sentence","items":[{"anchor":["corpus.conll","fbec7093845e1d7a","c4db21a77362a71f","5b549997e6c0e1cd",0,1,1,1,1],"line":5,"text":["the UK lost",[[0,3],[4,6],[7,11]]],"original":[[0,2,"GPE"]],"shown":[[0,2,"GPE"]],"fix":[[[0,2,"GPE"]],[[1,2,"GPE"]]]}]}');
+INSERT INTO "tasks" VALUES(3,'2dbab52bf5de8447-1','{"key":"2dbab52bf5de8447-1","kind":"sentence","items":[{"anchor":["corpus.conll","5b549997e6c0e1cd","fbec7093845e1d7a","84a8e90c51a4d444",0,1,1,1,1],"line":9,"text":["Jordan met Ada",[[0,6],[7,10],[11,14]]],"original":[[0,1,"ORG"],[2,3,"PER"]],"shown":[[0,1,"ORG"],[2,3,"PER"]]}]}');
+INSERT INTO "tasks" VALUES(4,'67e71debfb21c316-1','{"key":"67e71debfb21c316-1","kind":"adjudication","items":[{"anchor":["corpus.conll","5b549997e6c0e1cd","fbec7093845e1d7a","84a8e90c51a4d444",0,1,1,1,1],"line":9,"text":["Jordan met Ada",[[0,6],[7,10],[11,14]]],"original":[[0,1,"ORG"],[2,3,"PER"]],"shown":[[0,1,"ORG"],[2,3,"PER"]],"fix":[[[0,1,"ORG"]],[[0,1,"PER"]]]}],"score":1.0,"causes":["verdict 5","verdict 6"],"earlier":[{"reviewer":"first","choice":"edit","edit":[[[0,1,"ORG"]],[[0,1,"PER"]]]},{"reviewer":"second","choice":"keep","edit":[[],[]]}]}');
+INSERT INTO "tasks" VALUES(5,'04e83ac012aefdc8-1','{"key":"04e83ac012aefdc8-1","kind":"sentence","items":[{"anchor":["corpus.conll","84a8e90c51a4d444","5b549997e6c0e1cd","6adbcad37a247cbb",0,1,1,1,1],"line":13,"text":["Bo ran",[[0,2],[3,6]]],"original":[[0,1,"ORG"]],"shown":[[0,1,"ORG"]],"fix":[[[0,1,"ORG"]],[[0,1,"PER"]]]}]}');
+INSERT INTO "tasks" VALUES(6,'04e83ac012aefdc8-2','{"key":"04e83ac012aefdc8-2","kind":"sentence","items":[{"anchor":["corpus.conll","84a8e90c51a4d444","5b549997e6c0e1cd","6adbcad37a247cbb",0,1,1,1,1],"line":13,"text":["Bo ran",[[0,2],[3,6]]],"original":[[0,1,"ORG"]],"shown":[[0,1,"ORG"]],"fix":[[[0,1,"ORG"]],[[0,1,"PER"]]]}],"parent":"04e83ac012aefdc8-1","replaces":"verdict 8","causes":["verdict 8"],"earlier":[{"reviewer":"first","choice":"keep","problem":"The spans were edited, but the verdict was to keep the original."}]}');
+INSERT INTO "tasks" VALUES(7,'cf14648537ecde4e-1','{"key":"cf14648537ecde4e-1","kind":"sentence","items":[{"anchor":["corpus.conll","6adbcad37a247cbb","84a8e90c51a4d444","",0,1,1,1,1],"line":16,"text":["Cy sat",[[0,2],[3,6]]],"original":[[0,1,"ORG"]],"shown":[[0,1,"ORG"]],"fix":[[[0,1,"ORG"]],[[0,1,"PER"]]]}]}');
+INSERT INTO "tasks" VALUES(8,'6e07699cd1ff5521-1','{"key":"6e07699cd1ff5521-1","kind":"addition","items":[{"anchor":["corpus.conll","21c55a09a4011885","","",0,0,0,0,0],"line":0,"text":["Di came",[[0,2],[3,7]]],"original":[],"shown":[]}],"source":"project 1","blind":true}');
+CREATE TRIGGER log_is_never_changed BEFORE UPDATE ON log BEGIN SELECT RAISE(ABORT, 'append only'); END;
+CREATE TRIGGER log_is_never_cut BEFORE DELETE ON log BEGIN SELECT RAISE(ABORT, 'append only'); END;
+COMMIT;
+PRAGMA user_version = 2;
