@@ -153,11 +153,13 @@ class Studio:
     def set_seats(self, task: int, seats: int, *, full: bool) -> None:
         self._call(lambda sdk: sdk.tasks.update(str(task), overlap=seats, is_labeled=full))
 
-    def skip_for(self, user: int, task: int, result: list[dict[str, Any]]) -> None:
-        self._call(
-            lambda sdk: sdk.annotations.create(task, completed_by=user, was_cancelled=True, result=result),
-            repeatable=False,
-        )
+    def skip_for(self, user: int, task: int, result: list[dict[str, Any]]) -> int:
+        """Skip a task in a user's name, and give that annotation's id."""
+        skip = {"completed_by": user, "was_cancelled": True, "result": result}
+        return int(self._call(lambda sdk: sdk.annotations.create(task, **skip), repeatable=False).id)
+
+    def delete_annotation(self, annotation: int) -> None:
+        self._call(lambda sdk: sdk.annotations.delete(annotation), repeatable=False)
 
     def delete_unanswered(self, project: int, ids: Sequence[int]) -> None:
         """The server checks that they are unanswered, since an answer may have come in after we looked."""

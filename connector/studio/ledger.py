@@ -6,7 +6,7 @@ the server that gave it out.
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from pydantic import BaseModel, Field
@@ -83,8 +83,8 @@ class Copy:
     annotations: int = 0
     taken: int = 0
     """The seats that are filled: a skip takes none."""
-    visitors: tuple[int, ...] = ()
-    """The users to whom the server will not show it again."""
+    visitors: dict[int, int | None] = field(default_factory=dict)
+    """The users to whom the server will not show it again, each with the id of our barrier if that is the cause."""
     unread: bool = False
     """It has changed since."""
 
@@ -132,7 +132,7 @@ class Ledger:
             self._copies[place] = {}
             for _, _, *row in self._database.read("SELECT * FROM copies WHERE server = ? AND project = ?", *place):
                 copy = self._copies[place][row[0]] = Copy(*row[:-2])
-                copy.visitors, copy.unread = tuple(map(int, row[-2].split())), bool(row[-1])
+                copy.visitors, copy.unread = dict(json.loads(row[-2])) if row[-2] else {}, bool(row[-1])
         return self._copies[place]
 
     def note(self, server: Server, project: Project, copies: Iterable[Copy] = (), gone: Iterable[int] = ()) -> None:
@@ -142,7 +142,8 @@ class Ledger:
         rows = []
         for copy in copies:
             held[copy.id] = copy
-            counts = (copy.annotations, copy.taken, " ".join(map(str, copy.visitors)), copy.unread)
+            visitors = json.dumps(list(copy.visitors.items())) if copy.visitors else None
+            counts = (copy.annotations, copy.taken, visitors, copy.unread)
             rows.append((*place, copy.id, copy.key, copy.seats, copy.identity, copy.stamp, *counts))
         if removed or rows:
             with self._database.transaction():

@@ -6,7 +6,7 @@ from connector.studio.client import Studio
 from connector.studio.ledger import Copy, Ledger, Project, Server
 from connector.studio.remote import TaskHead
 
-_SURVEYED = ("data", "overlap", "total_annotations", "cancelled_annotations", "created_at", "updated_at")
+SURVEYED = ("data", "overlap", "total_annotations", "cancelled_annotations", "created_at", "updated_at")
 
 
 class Site:
@@ -32,16 +32,15 @@ class Site:
     def survey(self, project: Project) -> None:
         """List all of the project's tasks, to learn which came, went or changed without our noticing."""
         known, started = self.copies(project), self.studio.clock
-        heads = {head.id: head for head in self.studio.heads(project.id, _SURVEYED)}
+        heads = {head.id: head for head in self.studio.heads(project.id, SURVEYED)}
         gone = [copy for copy in known.values() if copy.id not in heads or not is_same(copy, heads[copy.id])]
         project.vanished += (copy.identity for copy in gone if copy.annotations)
         self.note(project, gone=[copy.id for copy in gone])
         changed = []
         for head in heads.values():
             copy = known.get(head.id) or Copy(head.id, head.key, head.overlap)
-            annotations = head.total_annotations + head.cancelled_annotations
-            differs = (copy.annotations, copy.stamp) != (annotations, head.stamp) and (annotations or copy.annotations)
-            copy.identity, copy.seats, copy.unread = head.identity, head.overlap, copy.unread or bool(differs)
+            copy.unread = copy.unread or has_changed(copy, head)
+            copy.identity, copy.seats = head.identity, head.overlap
             changed.append(copy)
         project.cursor = min(started, max((head.updated_at or started for head in heads.values()), default=started))
         self.note(project, changed)
@@ -50,6 +49,12 @@ class Site:
 def is_same(copy: Copy, head: TaskHead) -> bool:
     """Whether a listed task is the one that had its id when we last looked."""
     return copy.identity == head.identity if copy.identity else copy.key == head.key
+
+
+def has_changed(copy: Copy, head: TaskHead) -> bool:
+    """Whether its annotations may differ from those that we read."""
+    annotations = head.total_annotations + head.cancelled_annotations
+    return annotations != copy.annotations or (annotations > 0 and head.stamp != copy.stamp)
 
 
 def _recognise(studio: Studio, ledger: Ledger) -> Server | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from datetime import timedelta
 
+from connector.screens.tasks import is_barrier
 from connector.studio.client import Filter
 from connector.studio.ledger import Copy, Project
 from connector.studio.remote import RemoteTask
@@ -63,7 +64,13 @@ def vanished_among(site: Site, project: Project, tasks: list[RemoteTask], ids: l
 
 
 def as_read(task: RemoteTask) -> Copy:
-    annotators = [(note.completed_by and note.completed_by.id, note.was_cancelled) for note in task.annotations]
-    taken = len({user for user, skipped in annotators if not skipped})
-    visitors = tuple(sorted({user for user, _ in annotators if isinstance(user, int)}))
-    return Copy(task.id, task.key, task.overlap, task.identity, task.stamp, len(annotators), taken, visitors)
+    copy = Copy(task.id, task.key, task.overlap, task.identity, task.stamp, annotations=len(task.annotations))
+    seated = set()
+    for annotation in task.annotations:
+        user = annotation.completed_by.id if annotation.completed_by else None
+        if not annotation.was_cancelled:
+            seated.add(user)
+        if user is not None and (user not in copy.visitors or is_barrier(annotation)):
+            copy.visitors[user] = annotation.id if is_barrier(annotation) else None
+    copy.taken = len(seated)
+    return copy

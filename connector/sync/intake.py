@@ -178,5 +178,6 @@ def _was_removed_by_author(review: Review, verdict: Verdict, remote: RemoteTask,
         (user.is_same_as(note.author) or user.is_same_as(note.updated_by))
         and (note.origin, note.revision) not in review.standing.revisions
         and is_later(note.saved_at, verdict)
+        and not is_barrier(note)
         for note in remote.annotations
     )

@@ -4,11 +4,12 @@ Label Studio cannot assign a task. It serves one until its seats are taken, to a
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import NamedTuple
 
 from connector.screens.tasks import barrier
 from connector.studio.ledger import Copy, Project
-from connector.studio.site import Site, is_same
+from connector.studio.site import SURVEYED, Site, has_changed, is_same
 from connector.sync.people import People
 from spanmend.progress import Progress
 from spanmend.review.session import Review
@@ -19,6 +20,8 @@ class _Adjustment(NamedTuple):
     seats: int
     to_bar: list[int]
     """Users who have answered its question elsewhere: on a copy that is gone, or on the task that it asks again."""
+    to_admit: dict[int, int]
+    """Users whose answer no longer counts, each with the barrier that keeps them from giving another."""
 
 
 def seat(review: Review, site: Site, project: Project, wanted: Mapping[str, int], progress: Progress) -> None:
@@ -43,43 +46,48 @@ def seat(review: Review, site: Site, project: Project, wanted: Mapping[str, int]
             needless.append(copy.id)
             continue
         to_bar = [user for user in voters.get(copy.key, ()) if more and user not in copy.visitors]
-        if to_bar or copy.seats != copy.taken + more:
-            adjustments[copy.id] = _Adjustment(copy, copy.taken + more, to_bar)
+        barred = {user: skip for user, skip in copy.visitors.items() if skip is not None}
+        to_admit = {user: skip for user, skip in barred.items() if more and user not in voters.get(copy.key, ())}
+        if to_bar or to_admit or copy.seats != copy.taken + more:
+            adjustments[copy.id] = _Adjustment(copy, copy.taken + more, to_bar, to_admit)
     _delete(site, project, needless)
     _adjust(review, site, project, adjustments, progress)
 
 
 def _delete(site: Site, project: Project, ids: list[int]) -> None:
     """An unanswered task is sent again if it is ever wanted again."""
-    if still_ours := _still_ours(site, project, ids):
-        site.studio.delete_unanswered(project.id, still_ours)
-        site.note(project, gone=still_ours)
+    if unchanged := _unchanged(site, project, ids):
+        site.studio.delete_unanswered(project.id, unchanged)
+        site.note(project, gone=unchanged)
 
 
 def _adjust(
     review: Review, site: Site, project: Project, adjustments: Mapping[int, _Adjustment], progress: Progress
 ) -> None:
-    for done, number in enumerate(_still_ours(site, project, list(adjustments))):
+    for done, number in enumerate(_unchanged(site, project, list(adjustments))):
         progress("Opening and closing tasks", done / len(adjustments))
-        copy, seats, to_bar = adjustments[number]
+        copy, seats, to_bar, to_admit = adjustments[number]
         for user in to_bar:
-            site.studio.skip_for(user, copy.id, barrier(review.tasks[copy.key]))
-            copy.visitors, copy.annotations = (*copy.visitors, user), copy.annotations + 1
+            copy.visitors[user] = site.studio.skip_for(user, copy.id, barrier(review.tasks[copy.key]))
+        for user, skip in to_admit.items():
+            site.studio.delete_annotation(skip)
+            del copy.visitors[user]
+        copy.annotations += len(to_bar) - len(to_admit)
         if seats != copy.seats:
             site.studio.set_seats(copy.id, seats, full=seats <= copy.taken)
             copy.seats = seats
         site.note(project, [copy])
 
 
-def _still_ours(site: Site, project: Project, ids: list[int]) -> list[int]:
-    """An id may have gone to another task since we last looked, even to one in someone else's project."""
+def _unchanged(site: Site, project: Project, ids: list[int]) -> list[int]:
+    """Those that are still as the ledger has them. The others wait until the next pull has read them.
+
+    After a restore, an id may even belong to a task or an annotation in someone else's project.
+    """
     copies = site.copies(project)
-    found = [
-        head.id
-        for head in site.studio.heads(project.id, ("data", "created_at"), ids=ids)
-        if is_same(copies[head.id], head)
-    ]
-    if len(found) < len(ids):
+    heads = [head for head in site.studio.heads(project.id, SURVEYED, ids=ids) if is_same(copies[head.id], head)]
+    if len(heads) < len(ids):
         project.cursor = None
-        site.save()
-    return found
+    changed = [replace(copies[head.id], unread=True) for head in heads if has_changed(copies[head.id], head)]
+    site.note(project, changed)
+    return [head.id for head in heads if not copies[head.id].unread]

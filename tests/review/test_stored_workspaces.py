@@ -38,7 +38,7 @@ def test_it_opens_with_all_that_it_had_decided(tmp_path, version, entries, overl
 def test_format_2_knows_its_server_and_what_is_missing_there(tmp_path):
     with Review.open(unpack(2, tmp_path) / "work") as review:
         ledger = Ledger(review.workspace.database)
-        assert ledger.copies(ledger.bound, ledger.bound.projects["sentences"])[21].visitors == (3,)
+        assert ledger.copies(ledger.bound, ledger.bound.projects["sentences"])[21].visitors == {3: None}
         assert [verdict.reviewer for verdict in review.standing.missing] == ["first"]
 
 

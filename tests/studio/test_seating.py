@@ -105,3 +105,25 @@ def test_an_adjudication_shows_each_answer_against_what_that_person_saw(desk, re
     assert "accepted the fix" in said("Isle", ada) and said("Isle", bob) == "</b> kept the original."
     assert "Acme" not in said("praised", ada) and "Ada" in said("praised", ada)
     assert "<ins>Acme<small>GPE" in said("praised", bob) and "Ada" not in said("praised", bob)
+
+
+@pytest.mark.parametrize("end", ["the owner accepts its loss", "she deletes it"])
+def test_a_reviewer_whose_answer_stops_counting_can_give_another(desk, reviewers, end):
+    ada, bob, _ = reviewers
+    task, project = pushed(desk, "--overlap", 2, lines=LINES[:1]).task("Talks"), desk.project()
+    given = bob.answer(task, "accept")
+    desk.run("pull")
+    if end == "she deletes it":
+        ada.update(given, task, "accept")
+        desk.run("withdraw", "--reviewer", bob.email)
+        desk.run("pull")
+        barred = ada
+    else:
+        ada.delete(given)
+        desk.run("pull")
+        barred = bob
+    assert barred.next(project) is None
+    ada.delete(given) if end == "she deletes it" else desk.run("withdraw", "--missing")
+    desk.run("pull")
+    assert desk.status()["verdicts"] == 0
+    assert barred.work(project) == ["Talks"]
