@@ -31,7 +31,7 @@ def apply_review(review: Review, output: Path | str = "corrected", *, in_place: 
         if present is not None and present != data and not ours:
             applied.rescued[path] = workspace.folder / "replaced" / fingerprint(present) / path.name
             write_atomically(applied.rescued[path], present, private=True)
-        if present != data or not in_place:  # a copy is always made anew, and so follows its source's permissions
+        if present != data or (source.exists() and _access(path) != _access(source)):
             drafts.enter_context(staged(path, data, like=None if in_place else source))
 
     with workspace.files_locked():
@@ -69,3 +69,8 @@ def apply_review(review: Review, output: Path | str = "corrected", *, in_place: 
             version.in_place = coming
         originals.save()
     return applied
+
+
+def _access(path: Path) -> tuple[int, int]:
+    found = path.stat()
+    return found.st_mode, found.st_gid
