@@ -99,7 +99,7 @@ def _run(loop: LiveLoop, news: _News, access: Access, stop: Event, after_turn: C
             say("Label Studio answers again.")
             trouble = None
         news.tell(intake)
-        if intake.verdicts or intake.retractions:
+        if intake.verdicts or intake.marks:
             last_verdict = time.monotonic()
             if last_verdict - last_report >= _REPORT_SECONDS:
                 last_report = last_verdict

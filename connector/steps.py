@@ -12,6 +12,7 @@ from connector.foreign.planning import plan_tasks
 from connector.foreign.recording import plan_recording
 from connector.studio.client import Studio
 from connector.studio.ledger import Ledger
+from connector.studio.remote import RemoteProject
 from connector.sync.delivery import BATCH
 from connector.sync.exports import as_remote_task, is_ours, read_export
 from connector.sync.intake import Intake, plan_intake
@@ -114,15 +115,7 @@ def pull(
         if project is not None:
             remote = studio.project(project)
             if all(remote.identity != own.identity for own in server.projects.values()):
-                config = remote.label_config or "<View/>"
-                read_fields(config)  # refuses a project of another kind before its tasks are fetched
-                progress("Fetching the project's annotations", 0)
-                link.exporter.meet(tasks := list(studio.tasks(project)))
-                link.site.save()
-                plan = plan_tasks(corpus := review.corrected(), tasks, config, link.exporter.people, progress)
-                plan, intake = plan_recording(review, plan, link.exporter.people, remote, append=append)
-                intake.commit(review)
-                return Pulled(intake, foreign=(plan, corpus))
+                return _pull_other_project(link, remote, progress, append=append)
         if bound and not server.bound and not server.projects:
             raise NotTheReviewsServer(studio.address, bound.address)
         intake = link.exporter.look_and_pull(progress)
@@ -137,7 +130,7 @@ def pull_export(review: Review, path: Path, progress: Progress = silent, *, appe
     tasks = read_export(path)
     with review.workspace.exclusive():
         review.log.catch_up()
-        if is_ours(tasks):
+        if not tasks or is_ours([task["data"] for task in tasks]):
             remotes = [as_remote_task(place, task) for place, task in enumerate(tasks, 1)]
             people = People.behind(remotes, Ledger(review.workspace.database))
             pulled = Pulled(plan_intake(review, remotes, people, live=False))
@@ -146,6 +139,22 @@ def pull_export(review: Review, path: Path, progress: Progress = silent, *, appe
             plan, intake = plan_recording(review, plan, People(), None, append=append)
             pulled = Pulled(intake, foreign=(plan, corpus))
         pulled.intake.commit(review)
+    return pulled
+
+
+def _pull_other_project(link: Link, project: RemoteProject, progress: Progress, *, append: bool) -> Pulled:
+    review, people, config = link.review, link.exporter.people, project.label_config or "<View/>"
+    read_fields(config)  # refuses a project of another kind before its tasks are fetched
+    progress("Fetching the project's annotations", 0)
+    link.exporter.meet(tasks := list(link.site.studio.tasks(project.id)))
+    link.site.save()
+    if is_ours([task.data for task in tasks]):  # another workspace's review, or one that ours has replaced
+        pulled = Pulled(plan_intake(review, tasks, people, live=True))
+    else:
+        plan = plan_tasks(corpus := review.corrected(), tasks, config, people, progress)
+        plan, intake = plan_recording(review, plan, people, project, append=append)
+        pulled = Pulled(intake, foreign=(plan, corpus))
+    pulled.intake.commit(review)
     return pulled
 
 

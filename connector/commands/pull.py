@@ -35,17 +35,16 @@ def pull(
     from connector.opening import open_review
     from connector.terminal.summaries import report_intake, report_progress, report_unresolved
 
-    names_files = bool(files or reading.train or reading.dev or reading.test)  # the workspace takes those in anyway
-    with open_review(workspace, files, reading, team, read_only=preview and not names_files) as review:
-        if preview and names_files:
-            review.workspace.detach()
+    if preview and (files or reading.train or reading.dev or reading.test):
+        open_review(workspace, files, reading).workspace.close()  # the workspace remembers its corpus all the same
+    with open_review(workspace, files, reading, team, read_only=preview) as review:
         if export:
             with progress_bar() as progress:
                 pulled = steps.pull_export(review, export, progress, append=append)
         else:
             pulled = _from_server(review, server, project, append=append)
         report_intake(review, pulled.intake, pulled.notices)
-        retractions = len(pulled.intake.retractions)
+        retractions = len(pulled.intake.retracted(review))
         if pulled.foreign:
             print_plan(*pulled.foreign)
             _report_new_sentences(pulled)

@@ -1,15 +1,16 @@
 """A plan as verdicts, so that its changes are applied, counted and withdrawn like any others."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 
 from connector.foreign.plan import Answer, Plan
 from connector.studio.remote import RemoteProject
-from connector.sync.intake import Intake, is_later
+from connector.sync.intake import Intake
 from connector.sync.people import People
 from connector.sync.verdicts import provenance
+from connector.sync.witness import check, is_older
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Sentence, Spans
 from spanmend.corpus.positions import visible
@@ -41,35 +42,38 @@ class _Recorder:
         for sentences in (plan.confirmed, plan.changes, plan.disagreements):
             self._answers.update(sentences.items())
         self._logged: dict[_Place, list[Verdict]] = defaultdict(list)
-        """The project's earlier verdicts whose annotations are still there."""
-        remotes = {task.identity: task for task in plan.tasks}
-        for verdict in review.standing.present:
+        """All that the project's annotators have said before, unless they have updated it since."""
+        standing, remotes = review.standing, {task.identity: task for task in plan.tasks}
+        for verdict in standing.verdicts.values():
             task = review.tasks[verdict.task]
-            remote, names_no_task = remotes.get(verdict.task_copy), verdict.task_copy == f"project {number}"
-            if str(task.source).partition("@")[0] != f"project {number}" or (place := self._place(task)) is None:
+            if verdict.id in standing.updated or str(task.source).partition("@")[0] != f"project {number}":
                 continue
-            origins = (note.origin for note in remote.annotations if not note.was_cancelled) if remote else ()
-            if verdict.origin in origins or (names_no_task and place in self._answers):  # format 1 kept no ids
+            remote, place = remotes.get(verdict.task_copy), self._place(task)
+            names_no_task = verdict.task_copy == f"project {number}"  # format 1 kept no ids
+            if place is not None and (remote or names_no_task):
                 self._logged[place].append(verdict)
-                self._intake.note_present(review, verdict)
-            elif remote and (project or is_later(remote.updated_at, verdict)):
-                self._intake.note_vanished(review, verdict, remote, people)
-            elif project and (names_no_task or task.source == self._source):
-                self._intake.note_vanished(review, verdict, None, people)
+            if remote:
+                has_news = project is not None or not is_older(remote.updated_at, verdict)
+            else:
+                has_news = project is not None and (
+                    place not in self._answers if names_no_task else task.source == self._source
+                )
+            if has_news and verdict.id not in standing.retracted and (mark := check(standing, verdict, remote, people)):
+                self._intake.marks.append(mark)
 
     def finish(self, append: bool) -> tuple[Plan, Intake]:
         plan = self._plan
-        news = dict.fromkeys(place for place, answers in self._answers.items() if self._is_news(place, answers))
-        giving_way = tuple(verdict.id for place in news for verdict in self._logged[place])
-        others = self._review.resolution_with(
-            [*self._intake.retractions, Retraction(verdicts=giving_way, time=datetime.now(UTC))]
-        )
+        news = {place: fresh for place in self._answers if (fresh := self._news(place))}
+        giving_way = [self._earlier(place, answer) for place, answers in news.items() for answer in answers]
+        updates = Retraction(verdicts=tuple(verdict.id for verdict in giving_way if verdict), time=datetime.now(UTC))
+        others = self._review.resolution_with([*self._intake.marks, updates])
+
         new = {visible(one.sentence.tokens): one for one in plan.new}
-        unknown = [text for text in new if not self._logged[text] and text not in others.additions]
-        updated = [text for text in new if self._logged[text] and text in news]
-        items = self._changes([place for place in news if isinstance(place, int)], others)
+        updated = [text for text in new if any(self._earlier(text, answer) for answer in news.get(text, ()))]
+        unknown = [text for text in new if text in news and text not in others.additions and text not in updated]
+        items = self._changes(news, others)
         items |= self._additions({text: new[text].sentence for text in updated + (unknown if append else [])})
-        self._record(items)
+        self._record(items, news)
 
         # A sentence that gets no new verdict changes only if an old one has gone.
         overtaken = {
@@ -81,14 +85,48 @@ class _Recorder:
         still_new = [new[text] for text in updated + unknown]
         return replace(plan, changes=changes, overtaken=overtaken, new=still_new), self._intake
 
-    def _changes(self, numbers: Sequence[int], others: Resolution) -> dict[_Place, Item]:
-        """The sentences to record: those that the annotators changed, and those with an earlier answer to replace."""
+    def _news(self, place: _Place) -> list[Answer]:
+        """The answers that the log does not have yet, one for each annotator."""
+        news = {}
+        for answer in self._answers[place]:
+            earlier = self._earlier(place, answer)
+            if earlier is None or self._supersedes(answer, earlier):
+                news[answer.author] = answer
+            elif earlier.provisional and not answer.author.provisional:
+                self._intake.other_entries.append(Naming(verdict=earlier.id, reviewer=answer.author.name))
+        return list(news.values())
+
+    def _earlier(self, place: _Place, answer: Answer) -> Verdict | None:
+        """The last word of the answer's author. Whose name is not certain is known by their annotation."""
+        annotation, author = answer.annotation, answer.author
+        for verdict in reversed(self._logged[place]):
+            is_same_hand = not annotation.was_overwritten or verdict.revision == annotation.revision
+            is_uncertain = verdict.provisional or author.provisional
+            if verdict.reviewer == author.name or (
+                verdict.origin == annotation.origin and is_uncertain and is_same_hand
+            ):
+                return verdict
+        return None
+
+    def _supersedes(self, answer: Answer, earlier: Verdict) -> bool:
+        """An old export or a restored server has older forms, and those of annotations that were deleted since."""
+        saved, retracted = answer.annotation.saved_at, self._review.standing.retracted.get(earlier.id)
+        if retracted:
+            return saved is None or saved > retracted
+        if earlier.drawn is None:  # format 1
+            return earlier.edits[0].apply(self._review.tasks[earlier.task].items[0].shown) != answer.spans
+        return earlier.drawn != answer.drawn and not is_older(saved, earlier)
+
+    def _changes(self, news: Mapping[_Place, list[Answer]], others: Resolution) -> dict[_Place, Item]:
+        """The sentences to record. One that annotators dispute is left out, unless the log has one side of it."""
         items: dict[_Place, Item] = {}
-        for number in numbers:
-            answer = self._answers[number][0]
-            seen = _as_it_stood(others, number, answer)
-            if self._logged[number] or (number not in self._plan.disagreements and answer.spans != seen):
-                items[number] = self._review.item(number).model_copy(update={"shown": seen})
+        for number, answers in news.items():
+            if isinstance(number, int):
+                seen = _as_it_stood(others, number, answers[0])
+                is_update = any(self._earlier(number, answer) for answer in answers)
+                is_recorded = self._logged[number] or number not in self._plan.disagreements
+                if is_update or (is_recorded and any(answer.spans != seen for answer in answers)):
+                    items[number] = self._review.item(number).model_copy(update={"shown": seen})
         return items
 
     def _additions(self, sentences: Mapping[str, Sentence]) -> dict[_Place, Item]:
@@ -98,33 +136,8 @@ class _Recorder:
         render(file, {}, list(sentences.values()))  # fails now, and not at every later `apply`, if they do not fit
         return {text: Item.for_addition(file.name, sentence) for text, sentence in sentences.items()}
 
-    def _is_news(self, place: _Place, answers: Sequence[Answer]) -> bool:
-        """Whether any of these answers is not in the log yet."""
-        news = False
-        for answer in answers:
-            earlier = self._earlier(place, answer)
-            if earlier is None or not self._says_the_same(earlier, answer):
-                news = True
-            elif earlier.anonymous and not answer.author.anonymous:
-                self._intake.other_entries.append(Naming(verdict=earlier.id, reviewer=answer.author.name))
-        return news
-
-    def _earlier(self, place: _Place, answer: Answer) -> Verdict | None:
-        logged = self._logged[place]
-        same_annotation = (verdict for verdict in logged if verdict.origin == answer.annotation.origin)
-        same_author = (verdict for verdict in logged if verdict.reviewer == answer.author.name)
-        return next(same_annotation, None) or next(same_author, None)
-
-    def _says_the_same(self, verdict: Verdict, answer: Answer) -> bool:
-        """Or the answer is an older form of it, from an old export."""
-        if verdict.drawn is None:
-            return verdict.edits[0].apply(self._review.tasks[verdict.task].items[0].shown) == answer.spans
-        saved = answer.annotation.saved_at
-        return verdict.drawn == answer.drawn or (saved != verdict.time and not is_later(saved, verdict))
-
-    def _record(self, items: dict[_Place, Item]) -> None:
-        """One task for each sentence, with all of its answers. They take the place of the project's earlier ones."""
-        withdrawn = self._review.standing.withdrawn
+    def _record(self, items: Mapping[_Place, Item], news: Mapping[_Place, list[Answer]]) -> None:
+        """One task for each sentence, with its new answers."""
         self._intake.tasks = self._review.draft(
             Task(
                 kind="sentence" if isinstance(place, int) else "addition",
@@ -135,10 +148,8 @@ class _Recorder:
             for place, item in items.items()
         )
         for place, task in zip(items, self._intake.tasks, strict=True):
-            for answer in {answer.author: answer for answer in self._answers[place]}.values():
+            for answer in news[place]:
                 earlier = self._earlier(place, answer)
-                if earlier and earlier.id in withdrawn and self._says_the_same(earlier, answer):
-                    continue
                 self._intake.verdicts.append(
                     Verdict(
                         **provenance(task, answer.task, answer.annotation, answer.author),
@@ -150,7 +161,9 @@ class _Recorder:
                 )
 
     def _place(self, task: Task) -> _Place | None:
-        return visible(task.items[0].tokens) if task.kind == "addition" else self._review.locate(task)[0]
+        """Also where the user has relabelled the sentence since: pulling the same answer again must not undo that."""
+        item = task.items[0]
+        return visible(item.tokens) if task.kind == "addition" else self._review.locator.find(item.anchor)
 
 
 def _as_it_stood(resolution: Resolution, number: int, answer: Answer) -> Spans:

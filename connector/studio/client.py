@@ -201,9 +201,7 @@ class Studio:
 
     def _parsed(self, kind: type[_Remote], answer: BaseModel) -> _Remote:
         try:
-            return kind.model_validate(
-                BaseModel.model_dump(answer, exclude_unset=True, exclude_none=True, warnings=False)
-            )
+            return kind.model_validate(BaseModel.model_dump(answer, exclude_unset=True, warnings=False))
         except ValidationError:
             raise transport.not_label_studio(self.url) from None
 

@@ -66,6 +66,8 @@ class Server(BaseModel):
     users: dict[int, str] = Field(default_factory=dict)
     projects: dict[str, Project] = Field(default_factory=dict)
     """By our name for them."""
+    former_projects: list[Project] = Field(default_factory=list)
+    """Those that are gone or replaced. An export of one may still turn up."""
 
 
 @dataclass(slots=True)
@@ -155,4 +157,5 @@ class Ledger:
 
     def forget(self, server: Server, name: str) -> None:
         if project := server.projects.pop(name, None):
+            server.former_projects.append(Project(id=project.id, created=project.created))
             self.note(server, project, gone=self.copies(server, project))

@@ -66,11 +66,24 @@ class Annotation(BaseModel):
         return str(self.saved_at.timestamp()) if self.saved_at else None
 
     @property
+    def was_updated(self) -> bool:
+        return bool(self.created_at and self.updated_at and self.updated_at - self.created_at >= _ONE_SAVE)
+
+    @property
+    def was_imported(self) -> bool:
+        return self._has_no_editor and not self.was_updated
+
+    @property
     def was_overwritten(self) -> bool:
         """Whether someone else has updated it. One that was made on another's behalf is not theirs for that."""
-        if not (self.created_at and self.updated_at) or self.updated_at - self.created_at < _ONE_SAVE:
-            return False
-        return self.updated_by is not None and not self.updated_by.is_same_as(self.completed_by)
+        if self.updated_by is None:  # an editor whose account is deleted cannot be a maker whose account is not
+            return self.was_updated and self._has_no_editor and self.completed_by is not None
+        return self.was_updated and not self.updated_by.is_same_as(self.completed_by)
+
+    @property
+    def _has_no_editor(self) -> bool:
+        """The server says that it has none, which is more than a script's export leaving the field out."""
+        return self.updated_by is None and "updated_by" in self.model_fields_set
 
     @property
     def author(self) -> User | None:

@@ -17,7 +17,7 @@ from connector.studio.client import StudioError
 from connector.studio.ledger import Copy, PendingImport, Project
 from connector.studio.site import Site
 from connector.sync.projects import PROJECT_OF, Projects
-from connector.sync.seating import seat
+from connector.sync.seating import seat, serving_copies
 from spanmend.progress import Progress, silent
 from spanmend.review.record.records import Task
 from spanmend.review.session import Review
@@ -46,7 +46,7 @@ class Delivery:
         self._projects.follow_lowered_overlap()
         wanted = self.wanted()
         for name in sorted(wanted):  # "groups" exists before sentences point to it
-            there = self._keys(self._projects.ready(name))
+            there = serving_copies(self._review, self._site, self._projects.ready(name))
             if missing := [self._review.tasks[key] for key in wanted[name] if key not in there]:
                 self.send(name, missing, len(missing), progress)
             self._projects.prefill(name)

@@ -46,7 +46,7 @@ class Exporter:
         copies: dict[str, set[str]] = defaultdict(set)
         for verdict in self._review.standing.present:
             if (
-                verdict.anonymous
+                verdict.provisional
                 and verdict.task_copy not in ours
                 and verdict.task_id.isdecimal()
                 and not self._review.tasks[verdict.task].blind

@@ -27,9 +27,9 @@ def read_export(path: Path) -> list[Any]:
     return tasks
 
 
-def is_ours(tasks: list[Any]) -> bool:
-    """Whether these are review tasks, rather than those of some other NER project."""
-    return not tasks or any({"key", "why_html"} <= task["data"].keys() for task in tasks)
+def is_ours(data: list[dict[str, Any]]) -> bool:
+    """Whether this is the data of review tasks, rather than that of some other NER project."""
+    return any({"key", "why_html"} <= one.keys() for one in data)
 
 
 def as_remote_task(place: int, task: Any) -> RemoteTask:

@@ -12,32 +12,36 @@ _SIGNATURE = re.compile(r"(\S+@\S+), (\d+)$")
 
 class Person(NamedTuple):
     name: str
-    anonymous: bool = False
+    provisional: bool = False
 
 
 class People:
     """The users of one server, or of one that we cannot tell."""
 
-    def __init__(self, server: Server | None = None) -> None:
-        self._emails = server.users if server else {}
+    def __init__(self, server: Server | None = None, *, is_present: bool = True) -> None:
+        self._emails, self._is_present = server.users if server else {}, is_present
         self._where = f" of server {server.number}" if server and server.number > 1 else ""
 
     @classmethod
     def behind(cls, tasks: list[RemoteTask], ledger: Ledger) -> "People":
-        """For an export: the users of the one server that it can have come from."""
-        ours = {(task.project, task.id): task for task in tasks if isinstance(task.project, int)}
-        sources = [
+        """For an export: the users of the one server that it can have come from, as we last knew them."""
+        identities = {task.identity for task in tasks}
+        sure = [
+            server
+            for server in ledger.servers
+            for project in server.projects.values()
+            if any(copy.identity in identities for copy in ledger.copies(server, project).values())
+        ]
+        possible = [
             server
             for server in ledger.servers
             if any(
-                (task := ours.get((project.id, copy.id)))
-                and task.key == copy.key
-                and (task.identity == copy.identity if copy.identity else task.is_younger_than(project.created))
-                for project in server.projects.values()
-                for copy in ledger.copies(server, project).values()
+                task.project == project.id and task.is_younger_than(project.created)
+                for project in (*server.projects.values(), *server.former_projects)
+                for task in tasks
             )
         ]
-        return cls(sources[0] if len(sources) == 1 else None)
+        return cls(sure[0] if sure else possible[0] if len(possible) == 1 else None, is_present=False)
 
     def knows_all(self, tasks: list[RemoteTask]) -> bool:
         users = (annotation.author for task in tasks for annotation in task.annotations)
@@ -55,11 +59,12 @@ class People:
     def person(self, user: User | None, annotation: Annotation | None = None) -> Person:
         """Annotations that name nobody, as those of a deleted account do, may each be another person's."""
         if user is None or (user.id is None and not user.email):
-            return Person(f"annotation {annotation.id}" if annotation else "nobody", anonymous=True)
-        is_named = user.email and (user.id is None or "@" in user.email)
-        if email := user.email if is_named else self._emails.get(user.id or 0):
-            return Person(printable(email))
-        return Person(f"user {user.id}{self._where}", anonymous=True)
+            return Person(f"annotation {annotation.id}" if annotation else "nobody", provisional=True)
+        if user.email and (user.id is None or "@" in user.email):
+            return Person(printable(user.email))
+        if user.id in self._emails:  # after a restore, an id may have gone to someone else
+            return Person(printable(self._emails[user.id]), provisional=not self._is_present)
+        return Person(f"user {user.id}{self._where}", provisional=True)
 
     def ids(self) -> dict[str, int]:
         return {printable(email): number for number, email in self._emails.items()}

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from connector.screens.tasks import barrier
+from connector.studio.client import StudioError
 from connector.studio.ledger import Copy, Project
 from connector.studio.site import SURVEYED, Site, has_changed, is_same
 from connector.sync.people import People
@@ -24,22 +25,28 @@ class _Adjustment(NamedTuple):
     """Users whose answer no longer counts, each with the barrier that keeps them from giving another."""
 
 
+def serving_copies(review: Review, site: Site, project: Project) -> dict[str, Copy]:
+    """By key, the copy that collects a task's answers: of doubles, the most answered one.
+
+    A task with no answer that counts starts afresh if its copy holds others, whose authors could not answer it again.
+    """
+    answered = {review.tasks[v.task].parent or v.task for v in review.standing.with_status("counts")}
+    usable = (
+        copy
+        for copy in site.copies(project).values()
+        if (task := review.tasks.get(copy.key)) and (not copy.taken or (task.parent or task.key) in answered)
+    )
+    return {copy.key: copy for copy in sorted(usable, key=lambda copy: (copy.taken + copy.unread, -copy.id))}
+
+
 def seat(review: Review, site: Site, project: Project, wanted: Mapping[str, int], progress: Progress) -> None:
     """`wanted` says by key how many more answers each open task needs. All other tasks of ours are closed."""
     copies = [copy for copy in site.copies(project).values() if copy.key in review.tasks]
-    # Of doubles, the most answered one stays open.
-    serving = {copy.key: copy for copy in sorted(copies, key=lambda copy: (copy.taken + copy.unread, -copy.id))}
+    serving, voters = serving_copies(review, site, project), _voters(review, site)
     answered = {verdict.task_copy for verdict in review.standing.present if not verdict.skipped}
-    user_ids = People(site.server).ids()
-    voters = {
-        key: [user_ids[vote.reviewer] for vote in ballot.votes if vote.reviewer in user_ids]
-        for ballot in review.resolution.ballots
-        if ballot.votes
-        for key in ballot.wanted
-    }
     needless, adjustments = [], {}
     for copy in copies:
-        more = wanted.get(copy.key, 0) if serving[copy.key] is copy else 0
+        more = wanted.get(copy.key, 0) if serving.get(copy.key) is copy else 0
         if copy.unread or (not more and copy.seats <= copy.taken):
             continue
         if not more and not copy.taken and copy.identity not in answered:
@@ -52,6 +59,17 @@ def seat(review: Review, site: Site, project: Project, wanted: Mapping[str, int]
             adjustments[copy.id] = _Adjustment(copy, copy.taken + more, to_bar, to_admit)
     _delete(site, project, needless)
     _adjust(review, site, project, adjustments, progress)
+
+
+def _voters(review: Review, site: Site) -> dict[str, list[int]]:
+    """By the key of an open task, the users who have answered its question, except the one that a repeat is for."""
+    user_ids, voters = People(site.server).ids(), {}
+    for ballot in review.resolution.ballots:
+        for key in ballot.wanted if ballot.votes else ():
+            cause = review.standing.verdicts.get(review.tasks[key].replaces or "")
+            names = (vote.reviewer for vote in ballot.votes if not cause or vote.reviewer != cause.reviewer)
+            voters[key] = [user_ids[name] for name in names if name in user_ids]
+    return voters
 
 
 def _delete(site: Site, project: Project, ids: list[int]) -> None:
@@ -68,15 +86,26 @@ def _adjust(
         progress("Opening and closing tasks", done / len(adjustments))
         copy, seats, to_bar, to_admit = adjustments[number]
         for user in to_bar:
-            copy.visitors[user] = site.studio.skip_for(user, copy.id, barrier(review.tasks[copy.key]))
+            if user in site.server.users:
+                _bar(review, site, copy, user)
         for user, skip in to_admit.items():
             site.studio.delete_annotation(skip)
             del copy.visitors[user]
-        copy.annotations += len(to_bar) - len(to_admit)
+            copy.annotations -= 1
         if seats != copy.seats:
             site.studio.set_seats(copy.id, seats, full=seats <= copy.taken)
             copy.seats = seats
         site.note(project, [copy])
+
+
+def _bar(review: Review, site: Site, copy: Copy, user: int) -> None:
+    try:
+        copy.visitors[user] = site.studio.skip_for(user, copy.id, barrier(review.tasks[copy.key]))
+        copy.annotations += 1
+    except StudioError as error:
+        if error.status not in (400, 403):
+            raise
+        del site.server.users[user]  # their account is gone, or this edition lets nobody act in another's name
 
 
 def _unchanged(site: Site, project: Project, ids: list[int]) -> list[int]:

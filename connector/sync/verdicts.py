@@ -62,7 +62,7 @@ def provenance(task: Task, remote: RemoteTask, annotation: Annotation, author: P
         "task": task.key,
         "task_copy": remote.identity,
         "reviewer": author.name,
-        "anonymous": author.anonymous,
+        "provisional": author.provisional,
         "time": min(annotation.saved_at or now, now),
     }
 

@@ -34,9 +34,10 @@ def report_intake(review: Review, intake: "Intake", notices: Iterable[str] = ())
         elif verdict.problem:
             lines.append(f"{place}: {verdict.problem} It is asked again.")
     _say_some(lines)
-    lost = (standing.verdicts[verdict] for loss in intake.losses for verdict in loss.verdicts)
-    if missing := list(filter(standing.counts, lost)):
-        say(f"{counted(len(missing), 'saved verdict')} missing from Label Studio, and not removed by their authors:")
+    if missing := intake.missing(review):
+        say(
+            f"Missing from Label Studio, with no sign that the author deleted them: {counted(len(missing), 'verdict')}."
+        )
         _say_some(f"  {_whose(review, verdict)}" for verdict in missing)
         say("They still count. To accept their loss, run `spanmend withdraw --missing`.")
     if intake.unplaced:

@@ -35,8 +35,8 @@ class Review:
         self.workspace, self.log, self.originals, self.original = workspace, log, originals, original
         self.options = workspace.database.recall(Team).options
         self.tasks = log.tasks
-        self._locator = Locator(original, originals, log.tasks)
-        self.locate = self._locator.locate
+        self.locator = Locator(original, originals, log.tasks)
+        self.locate = self.locator.locate
         self._types = {*original.type_counts, *self.options.extra_type}
         self._tasks_typed = 0
         self._standing: tuple[int, Standing] | None = None
@@ -118,7 +118,7 @@ class Review:
         """A sentence as it stands now, for a new task."""
         sentence = self.original.sentences[number]
         return Item(
-            anchor=self._locator.anchor(number),
+            anchor=self.locator.anchor(number),
             line=sentence.line,
             text=display(sentence),
             original=sentence.spans,

@@ -226,3 +226,24 @@ def test_indented_json_gets_its_very_bytes_back_around_the_users_edit(distinct):
 
     deleted = range(0, 2000, 10)
     assert reverted(text(), text(deleted), text(deleted, retitled=1005)) == text(retitled=1005)
+
+
+def test_a_deleted_line_comes_back_beside_whichever_neighbour_is_untouched():
+    assert reverted(b"a\nb\nc\n", b"a\nc\n", b"A\nc\n") == b"A\nb\nc\n"
+    assert reverted(b"a\nb\nc\n", b"a\nc\n", b"a\nC\n") == b"a\nb\nC\n"
+    assert reverted(b"a\nb\n", b"a\n", b"A\n") == b"A\nb\n"
+
+
+def test_corrections_undone_one_by_one_stay_undone_to_the_last(folder):
+    correct_in_place(folder, 0, 1)
+    for lines in ([RIGHT[0], *WRONG[1:]], WRONG):
+        write_conll(folder / "corpus.conll", *lines)
+        correct_in_place(folder)
+        assert holds(folder, *lines)
+
+
+def test_the_only_correction_stays_undone_in_a_file_that_was_edited_elsewhere_too(folder):
+    correct_in_place(folder, 0)
+    write_conll(folder / "corpus.conll", *WRONG, "more")
+    correct_in_place(folder)
+    assert holds(folder, *WRONG, "more")

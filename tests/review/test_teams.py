@@ -184,3 +184,14 @@ def test_a_changed_conflict_gets_one_new_adjudication(tmp_path):
         (new,) = adjudicate(review)
         assert [ballot.task for ballot in review.resolution.ballots if ballot.open] == [new]
         assert [earlier.choice for earlier in new.earlier] == ["edit", "keep"]
+
+
+def test_an_adjudication_keeps_what_was_agreed_when_an_earlier_answer_changes(tmp_path):
+    with start(tmp_path, ORIGINAL) as review:
+        task = ask(review, 0, needed=2)
+        answer(review, task, "edit", BOTH)
+        answer(review, task, "edit", COMPANY, by="second")
+        (final,) = adjudicate(review)
+        answer(review, final, "accept", by="third")
+        retract(review, answer(review, task, "ambiguous"))
+        assert now_reads(review, 0) == BOTH

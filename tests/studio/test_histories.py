@@ -78,6 +78,23 @@ class History(RuleBasedStateMachine):
             return  # saving it again does not overrule the owner
         self.said = [*(said for said in self.said if said is not earlier), Said(person, sentence, annotation, result)]
 
+    def retract(self, person, annotation):
+        """With it goes what it had replaced, if that is no longer on the server for its author to delete."""
+        there = {given["created_at"] for _, given in self.annotations()}
+        for deleted in [said for said in self.said if (said.person, said.annotation) == (person, annotation)]:
+            last = self.last_word(person, deleted.sentence)
+            self.said = [
+                said
+                for said in self.said
+                if said is not deleted
+                and (
+                    (said.person, said.sentence) != (person, deleted.sentence)
+                    or said.annotation in there
+                    or said is last
+                    or said.withdrawn
+                )
+            ]
+
     # What people do
 
     def tasks(self):
@@ -107,7 +124,7 @@ class History(RuleBasedStateMachine):
         if found := self.annotations():
             _, given = found[pick % len(found)]
             getattr(self.server, person).delete(given)
-            self.said = [said for said in self.said if (said.person, said.annotation) != (person, given["created_at"])]
+            self.retract(person, given["created_at"])
 
     @precondition(lambda self: self.said)
     @rule(pick=picks)

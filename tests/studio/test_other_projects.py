@@ -6,6 +6,7 @@ import pytest
 
 from tests.server.support import FOREIGN_CONFIG, foreign_task, make_project, marked
 from tests.studio.reviewing import FIXED, LINES, Desk, corrected, pushed, read_back
+from tests.studio_support import api
 from tests.support import write_conll
 
 UNFIXED = "Talks with [the United States]GPE ended on Monday."
@@ -105,6 +106,22 @@ def test_each_annotator_has_a_verdict_and_a_later_disagreement_holds_the_change_
     assert {name for name, _, status in desk.verdicts() if status == "counts"} == {bob.email, cy.email}
 
 
+@pytest.mark.studio
+def test_a_colleagues_update_is_a_second_verdict_and_an_old_export_revives_none(desk, reviewers):
+    ada, bob, _ = reviewers
+    other = Other(desk, PERSON)
+    given = other.annotate(ada, PERSON)
+    export = api(desk.studio, "GET", f"/api/projects/{other.id}/export?exportType=JSON")
+    other.pull()
+    change(bob, given, "[Jordan]GPE won in [Chile]GPE.")
+    assert other.pull()[1] == LINES and len(desk.status()["conflicts"]) == 1
+    desk.run("withdraw", "--reviewer", bob.email)
+    assert other.pull()[1][3] == "[Jordan]PERSON won in [Chile]GPE ."
+    ada.delete(given)
+    assert other.pull()[1] == LINES
+    assert pull_export(desk, export)[1] == LINES
+
+
 @pytest.fixture
 def offline(tmp_path):
     write_conll(tmp_path / "corpus.conll", *LINES)
@@ -128,6 +145,15 @@ def test_an_export_of_one_type_deletes_no_other(offline):
         "She met [Ada Lovelace]PERSON in [May]DATE .",
     )
     assert "Nobody in the export marked any ORG" in said
+
+
+def test_pulling_the_same_answer_again_leaves_the_users_own_edit(offline):
+    tasks = [foreign_task(PERSON)]
+    pull_export(offline, tasks)
+    edited = (*LINES[:3], "[Jordan]GPE won in [Chile]GPE .", LINES[4])
+    write_conll(offline.folder / "corpus.conll", *edited)
+    assert pull_export(offline, tasks)[1] == edited
+    assert offline.status()["verdicts"] == 1
 
 
 def test_an_older_export_undoes_nothing(offline):

@@ -127,3 +127,25 @@ def test_a_reviewer_whose_answer_stops_counting_can_give_another(desk, reviewers
     desk.run("pull")
     assert desk.status()["verdicts"] == 0
     assert barred.work(project) == ["Talks"]
+
+
+def test_a_team_of_two_can_finish_a_half_answered_task_that_was_withdrawn(desk, reviewers):
+    ada, bob, _ = reviewers
+    task = pushed(desk, "--overlap", 2, lines=LINES[:1]).task("Talks")
+    ada.answer(task, "keep")
+    desk.run("pull")
+    desk.run("withdraw", "--task", task["id"])
+    desk.run("pull")
+    assert [reviewer.work(desk.project()) for reviewer in (ada, bob)] == [["Talks"], ["Talks"]]
+    assert corrected(desk) == FIXED[:1]
+
+
+def test_a_voters_slip_on_a_colleagues_annotation_comes_back_to_her(desk, reviewers):
+    ada, bob, _ = reviewers
+    task = pushed(desk, "--overlap", 2, lines=LINES[:1]).task("Talks")
+    ada.answer(task, "accept")
+    given = bob.answer(task, "accept")
+    desk.run("pull")
+    ada.update(given, task, "keep", "Talks with the United States ended on Monday .")
+    desk.run("pull")
+    assert [reviewer.work(desk.project()) for reviewer in (bob, ada)] == [[], ["Talks"]]

@@ -106,7 +106,7 @@ def test_a_preview_saves_and_sends_nothing(desk, studio, reviewer):
     export = api(studio, "GET", f"/api/projects/{desk.project()}/export?exportType=JSON")
     (desk.folder / "export.json").write_text(json.dumps(export))
     database = (desk.folder / ".spanmend/workspace.sqlite").read_bytes()
-    for source in ([], ["--export", "export.json"], ["--project", desk.project()], ["corpus.conll"]):
+    for source in ([], ["--export", "export.json"], ["--project", desk.project()], ["corpus.conll", "--overlap", 3]):
         assert desk.run("pull", "--preview", *source).stdout == "Would pull 2 verdicts.\n"
     assert (desk.folder / ".spanmend/workspace.sqlite").read_bytes() == database
     assert len(desk.tasks()) == 5
@@ -189,3 +189,11 @@ def test_names_that_are_not_utf_8_survive_the_whole_loop(desk, reviewer):
     for command in ("pull", "apply", "status", "log", "log --verdicts --json", "stats", "report --no-impact"):
         desk.run(*command.split())
     assert (desk.folder / "corrected" / corpus.name).read_bytes() == corpus.read_bytes().replace(b"PER", b"LIEU\xe9")
+
+
+def test_another_workspaces_review_is_read_as_verdicts(desk, reviewer):
+    reviewer.answer(pushed(desk).task("Talks"), "accept")
+    reviewer.answer(desk.task("Jordan"), "ambiguous", "Jordan won in Chile .")
+    desk.run("pull", "corpus.conll", "--project", desk.project(), "--workspace", "new")
+    desk.run("apply", "--workspace", "new")
+    assert read_back(desk.folder / "corrected/corpus.conll") == (FIXED[0], *LINES[1:])

@@ -89,3 +89,18 @@ def test_what_the_release_lost_or_left_open_can_be_put_right(old, desk, reviewer
     assert corrected(desk) == (*LINES[:3], PERSON, LINES[4])
     desk.run("withdraw", "--retracted", "--undo")
     assert corrected(desk)[0] == FIXED[0]
+
+
+@pytest.mark.parametrize("afterwards", ["withdrawn", "deleted"])
+def test_what_an_adjudication_had_kept_alive_stays(old, desk, reviewers, afterwards):
+    ada, bob, cy = reviewers
+    task = pushed(old, "--overlap", 2).task("Jordan")
+    given = ada.answer(task, "edit", "[Jordan]PERSON won in Chile .")
+    bob.answer(task, "edit", "[Jordan]GPE won in Chile .")
+    old.run("pull")
+    cy.answer(old.tasks("adjudication")[0], "accept")
+    old.run("pull")
+    ada.delete(given) if afterwards == "deleted" else old.run("withdraw", "--reviewer", ada.email)
+    decided = corrected(old)
+    assert decided[3] == "[Jordan]PERSON won in Chile ."
+    assert corrected(desk) == decided

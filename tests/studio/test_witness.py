@@ -229,3 +229,71 @@ def test_an_id_that_the_server_gave_out_twice_is_not_guessed_at(desk, ada):
     assert key in desk.run("log").stdout and key in desk.run("log", "--verdicts").stdout
     assert "Withdrew 1 verdict" in desk.run("withdraw", "--task", key).stdout
     assert len(set(corrected(desk)) & set(FIXED[:2])) == 1
+
+
+def test_deleting_a_second_answer_does_not_bring_back_the_deleted_first(desk, ada):
+    task = pushed(desk).task("Jordan")
+    first = ada.answer(task, "edit", PERSON)
+    desk.run("pull")
+    ada.delete(first)
+    second = ada.answer(task, "edit", PLACE)
+    assert corrected(desk)[3] == PLACE
+    ada.delete(second)
+    assert corrected(desk) == LINES
+
+
+def test_an_update_by_an_account_that_is_deleted_since_is_not_the_makers(desk, fragile, ada, bob):
+    task = pushed(desk).task("Talks")
+    given = ada.answer(task, "accept")
+    desk.run("pull")
+    bob.update(given, task, "keep")
+    run_sql(fragile, "UPDATE task_completion SET updated_by_id = NULL WHERE id = ?", given["id"])
+    desk.run("pull")
+    assert desk.verdicts() == [(f"annotation {given['id']}", "keep", "counts"), (ada.email, "accept", "counts")]
+
+
+def export(desk):
+    tasks = api(desk.studio, "GET", f"/api/projects/{desk.project()}/export?exportType=JSON")
+    (desk.folder / "export.json").write_text(json.dumps(tasks))
+    return tasks
+
+
+def test_a_restore_to_before_a_reviewer_signed_up_stops_nothing_and_her_id_is_not_her(desk, fragile, ada):
+    task = pushed(desk, "--overlap", 2).task("Talks")
+    backup, leaver = back_up(fragile), Reviewer(fragile)
+    number = leaver.answer(task, "accept")["completed_by"]
+    desk.run("pull")
+    restore(fragile, backup)
+    desk.run("push")
+    newcomer = Reviewer(fragile)
+    assert newcomer.answer(task, "accept")["completed_by"] == number
+    export(desk)
+    desk.run("pull", "--export", "export.json")
+    assert corrected(desk)[0] == FIXED[0]
+    assert [name for name, *_ in desk.verdicts()] == sorted([leaver.email, newcomer.email])
+
+
+def test_the_export_of_a_deleted_project_is_still_its_reviewers_and_counts_once(desk, fragile, ada):
+    ada.answer(pushed(desk, "--overlap", 2).task("Talks"), "accept")
+    (saved,) = export(desk)
+    ada.call("DELETE", f"/api/projects/{desk.project()}/")
+    desk.run("pull")
+    desk.run("pull", "--export", "export.json")
+    desk.run("pull")
+    assert "Talks" not in ada.work(desk.project(), "ambiguous")
+    desk.run("withdraw", "--task", saved["data"]["key"])
+    api(fragile, "POST", f"/api/projects/{desk.project()}/import", json=[saved | {"predictions": []}])
+    desk.run("pull")
+    assert [entry for entry in desk.verdicts() if entry[1] == "accept"] == [(ada.email, "accept", "withdrawn")]
+
+
+def test_a_retracted_answer_that_a_restore_brings_back_is_asked_again(desk, fragile, ada):
+    given = ada.answer(pushed(desk, lines=LINES[:1]).task("Talks"), "accept")
+    desk.run("pull")
+    backup = back_up(fragile)
+    ada.delete(given)
+    desk.run("pull")
+    restore(fragile, backup)
+    assert corrected(desk) == LINES[:1]
+    assert ada.work(desk.project()) == ["Talks"]
+    assert corrected(desk) == FIXED[:1]

@@ -17,7 +17,7 @@ class Locator:
         self._corpus, self._tasks, self._layer = corpus, tasks, originals.files.layer
         self._versions = {file.name: originals.tracked[file.name].version for file in corpus.files}
         self._index = CorpusIndex(corpus)
-        self.anchor = self._index.anchor
+        self.anchor, self.find = self._index.anchor, self._index.find
         overruled = (entry for version in self._versions.values() for entry in version.overruled)
         self._overruled = {self._index.find(anchor): tasks_made for anchor, tasks_made in overruled}
         self._order: dict[str, int] = {}

@@ -42,7 +42,7 @@ class Rebase:
 
         expected = version.in_place or InPlace()
         # With none of ours left, the user went back to the uncorrected file, which overrules nothing.
-        by_hand = ours or appended or self._has_added_text() or (expected.count == 1 and self.others_are_corrected)
+        by_hand = ours or appended or self._has_added_text() or (expected.count == 1 and self._is_single_undo)
         undone = [moved[place] for place in expected.spans if by_hand and place in moved and place not in ours]
         gone = _texts(expected.appended) - _texts(appended) if by_hand else set()
         spans = {new: self._written_spans(place, new) for place, new in ours.items()}
@@ -62,6 +62,12 @@ class Rebase:
     @property
     def _we_wrote_it(self) -> bool:
         return self.version.covers(fingerprint(self.edited.data))
+
+    @property
+    def _is_single_undo(self) -> bool:
+        """Without its only correction, a file may look just as if it had been put back whole. Other signs tell."""
+        is_the_original = fingerprint(self.edited.data) == self.version.original
+        return not is_the_original or self.others_are_corrected or bool(self.version.overruled)
 
     def _is_ours(self, place: int, base: Sentence, new: int) -> bool:
         present = self.edited.sentences[new]

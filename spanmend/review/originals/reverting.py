@@ -1,7 +1,7 @@
 """A three-way merge of bytes, which undoes our changes to a file and keeps the user's."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import groupby
 
 from rapidfuzz.distance import Levenshtein
@@ -22,19 +22,28 @@ def reverted(original: bytes, written: bytes, edited: bytes) -> bytes:
     most = _MOST_WORK // max(len(ours), len(theirs))
     if Levenshtein.distance(ours, theirs, score_cutoff=most, score_hint=_EXPECTED_DIFFERENCES) > most:
         return edited
-    now_at = {-1: -1}
+    now_at = {-1: -1, len(ours): len(theirs)}
     for block in Levenshtein.opcodes(ours, theirs, score_hint=_EXPECTED_DIFFERENCES).as_matching_blocks():
         now_at.update(zip(range(block.a, block.a + block.size), range(block.b, block.b + block.size), strict=True))
     merged: list[int] = []
     done = 0
     for changed, replaced in _differences(ours, old):
-        # What we deleted goes back after the piece that it followed.
-        places = [now_at[piece] for piece in changed or [changed.start - 1] if piece in now_at]
-        if len(places) == max(len(changed), 1) and places[-1] - places[0] == len(places) - 1:
-            merged += theirs[done : places[0] if changed else places[0] + 1] + old[replaced.start : replaced.stop]
-            done = places[-1] + 1
+        if stretch := _now_at(changed, now_at):
+            start, stop = stretch
+            merged += theirs[done : max(start, done)] + old[replaced.start : replaced.stop]
+            done = max(stop, done)
     pieces = list(numbers)
     return b"".join(pieces[number] for number in merged + theirs[done:])
+
+
+def _now_at(changed: range, now_at: Mapping[int, int]) -> tuple[int, int] | None:
+    """Where a stretch of our writing starts and ends in the user's file, if they have left it alone."""
+    if not changed:  # what we deleted goes back beside either of its neighbours
+        place = now_at[changed.start - 1] + 1 if changed.start - 1 in now_at else now_at.get(changed.start)
+        return None if place is None else (place, place)
+    places = [now_at[piece] for piece in changed if piece in now_at]
+    is_whole = len(places) == len(changed) and places[-1] - places[0] == len(places) - 1
+    return (places[0], places[-1] + 1) if is_whole else None
 
 
 def _differences(ours: list[int], old: list[int]) -> Iterator[tuple[range, range]]:

@@ -172,7 +172,13 @@ class Originals:
         if version.covers(fingerprint(file.data)) and version.before.keys() == version.applied.keys():
             undo = {place: spans for place, spans in version.before.items() if file.sentences[place].spans != spans}
             with suppress(CorpusError):
-                return self._read(tracked, file.path, render(file, undo))
+                rebuilt = self._read(tracked, file.path, render(file, undo))
+                if fingerprint(rebuilt.data) != version.original:
+                    self.remarks.append(
+                        f"The workspace has lost its copy of {file.path}. The original labels are known, but a mention "
+                        "that comes back will lack its ids and notes, and appended sentences count as the file's own."
+                    )
+                return rebuilt
         return None
 
     def _stand_in(self, tracked: Tracked) -> CorpusFile:

@@ -63,9 +63,9 @@ def _entries(stored_log: list[Stored], names: dict[str, str]) -> Iterator[Entry]
             version = f"{origin}/{revision}"
             ids[version].append(version + "+" * len(ids[version]))
             reviewer: str = names.get(stored["reviewer"]) or stored["reviewer"]
-            anonymous = reviewer == _REMOVED_MEMBER or reviewer.startswith("user ")
+            provisional = reviewer == _REMOVED_MEMBER or reviewer.startswith("user ")
             new = {"id": ids[version][-1], "revision": revision, "replaces": present.get(origin)}
-            yield (verdict := Verdict.model_validate(stored | new | {"reviewer": reviewer, "anonymous": anonymous}))
+            yield (verdict := Verdict.model_validate(stored | new | {"reviewer": reviewer, "provisional": provisional}))
             present[origin] = verdict.id
             if version in withdrawn:
                 yield Withdrawal(verdicts=(verdict.id,), time=verdict.time)
@@ -89,6 +89,11 @@ def _follow_ups(tasks: dict[str, Task], quoted: dict[str, list[Stored]], standin
         for position, item in enumerate(tasks[verdict.task].items):
             if not verdict.problem and tasks[verdict.task].kind not in ("adjudication", "list"):
                 about[item.anchor[:5]].append((verdict, position))
+    withdrawn: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for verdict in standing.with_status("withdrawn"):
+        for position in verdict.edits:
+            withdrawn[tasks[verdict.task].items[position].anchor[:2]].append(verdict.id)
+    answered |= {parent for key in answered if (parent := tasks[key].parent) and tasks[key].kind == "adjudication"}
     upgraded = {}
     for key, answers in quoted.items():
         task, item = tasks[key], tasks[key].items[0]
@@ -101,7 +106,8 @@ def _follow_ups(tasks: dict[str, Task], quoted: dict[str, list[Stored]], standin
             votes = [(vote, position) for vote, position in about[item.anchor[:5]] if vote.reviewer in reviewers]
             earlier = [EarlierAnswer.of(vote, position) for vote, position in votes] or earlier
             causes = tuple(vote.id for vote, _ in votes)
-        upgraded[key] = task.model_copy(update={"earlier": tuple(earlier), "causes": causes})
+        outlasts = tuple(withdrawn[item.anchor[:2]]) if key in answered and task.kind == "adjudication" else ()
+        upgraded[key] = task.model_copy(update={"earlier": tuple(earlier), "causes": causes, "outlasts": outlasts})
     return upgraded
 
 

@@ -119,6 +119,8 @@ class Task(Record):
     """The unusable verdict that this one asks again."""
     causes: tuple[str, ...] = ()
     """The verdicts that called for this task. It is obsolete once one of them has been changed or taken back."""
+    outlasts: tuple[str, ...] = ()
+    """In an adjudication from format 1: withdrawn verdicts whose corrections it had kept alive, and still does."""
     earlier: tuple[EarlierAnswer, ...] = ()
     population: int | None = None
     """Where it was drawn at random: from how many sentences."""
@@ -143,8 +145,8 @@ class Verdict(Record):
     task_copy: str = ""
     """Which copy of the task was answered: a task is pushed again if it vanishes from the server."""
     reviewer: str
-    anonymous: bool = False
-    """Nobody could tell us the reviewer's address, so `reviewer` is a stand-in."""
+    provisional: bool = False
+    """`reviewer` is a stand-in, or was looked up from a user's number, until the server itself names them."""
     time: datetime
     seconds: float | None = None
     choice: Choice | None = None
@@ -207,7 +209,7 @@ class Loss(Mark):
 
 
 class Naming(Record):
-    """We have learned who gave an anonymous verdict."""
+    """We have learned who gave a verdict whose reviewer was provisional."""
 
     entry: Literal["naming"] = "naming"
     verdict: str

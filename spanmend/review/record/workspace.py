@@ -39,7 +39,7 @@ class Workspace:
     """
 
     def __init__(self, folder: Path | str, *, create: bool = False, read_only: bool = False) -> None:
-        self.folder, self.read_only = Path(folder), False
+        self.folder, self.read_only = Path(folder), read_only
         if not (self.folder / DATABASE).exists():
             if read_only or not create:
                 raise SpanmendError(
@@ -49,7 +49,7 @@ class Workspace:
         self.database = Database(self.folder / DATABASE)
         try:
             if read_only:
-                self.detach()
+                self.database.detach()
             self._bring_up_to_date()
             if not is_private(self.folder):
                 self.database.remember(Provenance(is_foreign=True))
@@ -67,11 +67,6 @@ class Workspace:
 
     def close(self) -> None:
         self.database.close()
-
-    def detach(self) -> None:
-        """Be read-only from now on: whatever is stored afterwards is gone when the workspace closes."""
-        self.database.detach()
-        self.read_only = True
 
     @property
     def identity(self) -> str:

@@ -130,9 +130,12 @@ def resolve(corpus: Corpus, tasks: Mapping[str, Task], standing: Standing, locat
                 (resolution.picked if ticked else resolution.cleared).append((number, decision.item))
             else:
                 decisions[number].append(decision)
+    withdrawn = _withdrawn_edits(tasks, standing, locate)
     for number in sorted(decisions, key=lambda number: max(decision.time for decision in decisions[number])):
         state = resolution.sentences[number] = SentenceState(corpus.sentences[number].spans)
         for decision in decisions[number]:
+            if decision.task.kind == "adjudication":
+                _start_from_what_was_shown(state, decision.task, withdrawn[number])
             _decide(corpus, number, state, decision, policy)
     _close_needless_adjudications(resolution, locate)
     return resolution
@@ -153,8 +156,6 @@ def _close_needless_adjudications(resolution: Resolution, locate: Locate) -> Non
 def _decide(corpus: Corpus, number: int, state: SentenceState, decision: Decision, policy: str) -> None:
     item, votes = decision.item, decision.votes
     whole = decision.task.kind in WHOLE_SENTENCE_KINDS
-    if decision.task.kind == "adjudication":
-        _start_from_what_was_shown(state, item)
     edits = [decision.edit_of(vote) for vote in votes]
     merged = merge(edits, item.fix, policy, abstaining=all(vote.abstains for vote in votes))
     state.decisions.append(decision)
@@ -179,17 +180,32 @@ def _decide(corpus: Corpus, number: int, state: SentenceState, decision: Decisio
             state.conflicts.append(Change(Edit(), decision))
 
 
-def _start_from_what_was_shown(state: SentenceState, item: Item) -> None:
+def _start_from_what_was_shown(state: SentenceState, task: Task, withdrawn: Mapping[str, Edit]) -> None:
     """An adjudication is final, so later changes to earlier answers are dropped, and so are all conflicts.
 
-    But a correction that it merely showed is not its own, and lasts only while the verdicts behind it do.
+    But a correction that it merely showed is not its own, and goes when the owner withdraws a verdict behind it.
     """
-    standing = Edit.between(item.original, state.spans).parts()
+    (item,) = task.items
+    still_there = Edit.between(item.original, state.spans).parts()
+    unwanted = [part for verdict, edit in withdrawn.items() if verdict not in task.outlasts for part in edit.parts()]
     state.spans, state.conflicts = item.original, []
-    kept = [part for part in Edit.between(item.original, item.shown).parts() if part in standing]
-    for part in kept:
-        state.spans = part.apply(state.spans)
-    state.changes = [change for change in state.changes if any(change.edit.extent.overlaps(p.extent) for p in kept)]
+    for shown in Edit.between(item.original, item.shown).parts():
+        is_withdrawn = any(part.added == shown.added and part.extent.overlaps(shown.extent) for part in unwanted)
+        if shown in still_there or not is_withdrawn:
+            state.spans = shown.apply(state.spans)
+    kept = [part.extent for part in Edit.between(item.original, state.spans).parts()]
+    state.changes = [change for change in state.changes if any(map(change.edit.extent.overlaps, kept))]
+
+
+def _withdrawn_edits(
+    tasks: Mapping[str, Task], standing: Standing, locate: Locate
+) -> dict[int | None, dict[str, Edit]]:
+    """By sentence and verdict."""
+    edits: dict[int | None, dict[str, Edit]] = defaultdict(dict)
+    for verdict in standing.with_status("withdrawn"):
+        for position, edit in verdict.edits.items():
+            edits[locate(tasks[verdict.task])[position]][verdict.id] = edit
+    return edits
 
 
 def _place(state: SentenceState, change: Change) -> bool:

@@ -51,7 +51,7 @@ class Standing:
                 if entry.replaces:
                     self.updated.setdefault(entry.replaces, entry.time)
             case Naming():
-                named = {"reviewer": entry.reviewer, "anonymous": False}
+                named = {"reviewer": entry.reviewer, "provisional": False}
                 self.verdicts[entry.verdict] = self.verdicts[entry.verdict].model_copy(update=named)
             case Release():
                 self.releases.append(entry)
