@@ -95,7 +95,7 @@ class _Answers:
         answers = self._by_question[task.parent or task.key]
         if not logged and annotation.was_overwritten:
             maker = self._people.person(annotation.completed_by, annotation)
-            if all(verdict.reviewer != maker.name for verdict in answers):
+            if all(verdict.reviewer != maker.name for verdict in filter(self._standing.counts, answers)):
                 self._intake.verdicts.append(overwritten_verdict(task, remote, annotation, maker))
         own = [v for v in answers if v.task == task.key and named.get(v.id, v.reviewer) == author.name]
         if annotation.was_imported and any(verdict.raw == annotation.raw for verdict in own):

@@ -3,6 +3,7 @@
 Label Studio cannot assign a task. It serves one until its seats are taken, to anyone who has no annotation on it.
 """
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
@@ -28,14 +29,22 @@ class _Adjustment(NamedTuple):
 def serving_copies(review: Review, site: Site, project: Project) -> dict[str, Copy]:
     """By key, the copy that collects a task's answers: of doubles, the most answered one.
 
-    A task with no answer that counts starts afresh if its copy holds others, whose authors could not answer it again.
+    The server shows nobody a copy on which they have an annotation. So a task starts afresh if none of its answers
+    counts, or if its copy holds one that is neither counted nor withdrawn, as after a restore.
     """
-    answered = {review.tasks[v.task].parent or v.task for v in review.standing.with_status("counts")}
-    usable = (
-        copy
-        for copy in site.copies(project).values()
-        if (task := review.tasks.get(copy.key)) and (not copy.taken or (task.parent or task.key) in answered)
-    )
+    heard: dict[str, set[str]] = defaultdict(set)
+    begun = set()
+    for verdict in review.standing.with_status("counts", "withdrawn"):
+        question = review.tasks[verdict.task].parent or verdict.task
+        heard[question].add(verdict.reviewer)
+        if review.standing.counts(verdict):
+            begun.add(question)
+
+    def is_usable(copy: Copy) -> bool:
+        question = review.tasks[copy.key].parent or copy.key
+        return copy.taken <= (len(heard[question]) if question in begun else 0)
+
+    usable = (copy for copy in site.copies(project).values() if copy.key in review.tasks and is_usable(copy))
     return {copy.key: copy for copy in sorted(usable, key=lambda copy: (copy.taken + copy.unread, -copy.id))}
 
 

@@ -137,6 +137,10 @@ def test_coming_round_to_a_colleagues_answer_on_their_annotation_settles_the_con
 
 def test_an_answer_overwritten_before_any_pull_is_asked_of_its_author_again(desk, ada, bob):
     task = pushed(desk, "--overlap", 2, lines=LINES[:4]).task("Talks")
+    retracted = ada.answer(task, "accept")
+    desk.run("pull")
+    ada.delete(retracted)
+    desk.run("pull")
     bob.update(ada.answer(task, "keep"), task, "accept")
     assert "overwrote" in desk.run("pull").stderr
     assert "Talks" not in bob.work(desk.project())
@@ -287,8 +291,10 @@ def test_the_export_of_a_deleted_project_is_still_its_reviewers_and_counts_once(
     assert [entry for entry in desk.verdicts() if entry[1] == "accept"] == [(ada.email, "accept", "withdrawn")]
 
 
-def test_a_retracted_answer_that_a_restore_brings_back_is_asked_again(desk, fragile, ada):
-    given = ada.answer(pushed(desk, lines=LINES[:1]).task("Talks"), "accept")
+@pytest.mark.parametrize("overlap", [1, 2])
+def test_a_retracted_answer_that_a_restore_brings_back_is_asked_again(desk, fragile, ada, bob, overlap):
+    given = ada.answer(pushed(desk, "--overlap", overlap, lines=LINES[:1]).task("Talks"), "accept")
+    bob.work(desk.project())
     desk.run("pull")
     backup = back_up(fragile)
     ada.delete(given)
