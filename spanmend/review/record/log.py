@@ -4,6 +4,9 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from hashlib import blake2b
+from typing import TypeVar
+
+from pydantic import TypeAdapter
 
 from spanmend.review.record.database import Database
 from spanmend.review.record.records import ENTRIES, Entry, Task, Verdict, to_json
@@ -14,6 +17,13 @@ TABLES = (
     "CREATE TRIGGER log_is_never_changed BEFORE UPDATE ON log BEGIN SELECT RAISE(ABORT, 'append only'); END",
     "CREATE TRIGGER log_is_never_cut BEFORE DELETE ON log BEGIN SELECT RAISE(ABORT, 'append only'); END",
 )
+_TASKS = TypeAdapter(Task)
+_Record = TypeVar("_Record")
+
+
+def _parsed(kind: TypeAdapter[_Record], record: str) -> _Record:
+    """Pydantic's own parser is the faster, but refuses the lone surrogates that `to_json` may have written."""
+    return kind.validate_python(json.loads(record)) if "\\ud" in record else kind.validate_json(record)
 
 
 class Log:
@@ -31,8 +41,8 @@ class Log:
         # The entries first: a verdict is then never newer than the tasks that we know.
         entries = self._database.read("SELECT record FROM log WHERE number > ? ORDER BY number", len(self.entries))
         tasks = self._database.read("SELECT record FROM tasks WHERE number > ? ORDER BY number", len(self.tasks))
-        self._hold(Task.model_validate(json.loads(record)) for (record,) in tasks)
-        self.entries += (ENTRIES.validate_python(json.loads(record)) for (record,) in entries)
+        self._hold(_parsed(_TASKS, record) for (record,) in tasks)
+        self.entries += (_parsed(ENTRIES, record) for (record,) in entries)
 
     def has_verdicts(self, layer: int) -> bool:
         return any(isinstance(entry, Verdict) and self.tasks[entry.task].layer == layer for entry in self.entries)

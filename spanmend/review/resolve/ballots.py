@@ -45,20 +45,26 @@ def count_ballots(tasks: Mapping[str, Task], standing: Standing) -> list[Ballot]
         answers[tasks[verdict.task].parent or verdict.task].append(verdict)
     ballots = []
     for order, task in enumerate(tasks.values()):
-        if not task.parent:
-            needed = min([task.needed, *(release.needed for release in standing.releases if order < release.tasks)])
-            ballots.append(
-                _ballot(Ballot(task, needed), repeats.get(task.key, ()), answers.get(task.key, ()), standing)
-            )
+        if task.parent:
+            continue
+        ballot = Ballot(task, task.needed)
+        for release in standing.releases:
+            if order < release.tasks:
+                ballot.needed = min(ballot.needed, release.needed)
+        if task.key in answers or task.causes:
+            _count(ballot, repeats.get(task.key, ()), answers.get(task.key, ()), standing)
+        elif not task.source:
+            ballot.wanted[task.key] = ballot.needed
+        ballots.append(ballot)
     return ballots
 
 
-def _ballot(ballot: Ballot, repeats: Sequence[Task], answers: Sequence[Verdict], standing: Standing) -> Ballot:
+def _count(ballot: Ballot, repeats: Sequence[Task], answers: Sequence[Verdict], standing: Standing) -> None:
     counted = list(filter(standing.counts, answers))
     ballot.votes = list({verdict.reviewer: verdict for verdict in counted if verdict.problem is None}.values())
     all_withdrawn = not counted and len(answers) >= ballot.needed  # its sentence goes back to the queue
     if all_withdrawn or any(standing.status[cause] != "counts" for cause in ballot.task.causes):
-        return ballot
+        return
     last_words = {verdict.reviewer: verdict for verdict in counted}.values()
     asked_again = {task.replaces: task.key for task in repeats}
     ballot.unusable = [verdict for verdict in last_words if verdict.problem and verdict.id not in asked_again]
@@ -74,4 +80,3 @@ def _ballot(ballot: Ballot, repeats: Sequence[Task], answers: Sequence[Verdict],
             missing -= 1
     if missing > 0 and not ballot.task.source:
         ballot.wanted[ballot.task.key] = missing
-    return ballot
