@@ -43,7 +43,12 @@ class _Recorder:
             self._answers.update(sentences.items())
         self._logged: dict[_Place, list[Verdict]] = defaultdict(list)
         """All that the project's annotators have said before, unless they have updated it since."""
-        standing, remotes = review.standing, {task.identity: task for task in plan.tasks}
+        self._recall_earlier_verdicts(number, people, is_whole=project is not None)
+
+    def _recall_earlier_verdicts(self, number: object, people: People, *, is_whole: bool) -> None:
+        """Find them by place, and note those that the project has lost, or their authors have deleted."""
+        review, standing = self._review, self._review.standing
+        remotes = {task.identity: task for task in self._plan.tasks}
         for verdict in standing.verdicts.values():
             task = review.tasks[verdict.task]
             if verdict.id in standing.updated or str(task.source).partition("@")[0] != f"project {number}":
@@ -53,11 +58,11 @@ class _Recorder:
             if place is not None and (remote or names_no_task):
                 self._logged[place].append(verdict)
             if remote:
-                has_news = project is not None or not is_older(remote.updated_at, verdict)
-            else:
-                has_news = project is not None and (
-                    place not in self._answers if names_no_task else task.source == self._source
-                )
+                has_news = is_whole or not is_older(remote.updated_at, verdict)
+            elif names_no_task:
+                has_news = is_whole and place not in self._answers
+            else:  # its task is gone, unless it came from a project with the same number on another server
+                has_news = is_whole and task.source == self._source
             if has_news and verdict.id not in standing.retracted and (mark := check(standing, verdict, remote, people)):
                 self._intake.marks.append(mark)
 
