@@ -12,6 +12,7 @@ import trustme
 from connector import steps
 from connector.embedded import EmbeddedServer
 from connector.studio.client import Studio, StudioError
+from spanmend.files import is_private
 from spanmend.review.session import Review
 from tests.server.support import FOREIGN_CONFIG, make_project, marked
 from tests.studio.faults import Proxy
@@ -86,13 +87,16 @@ def test_a_review_that_moves_keeps_apart_the_ids_of_both_servers(tmp_path):
         assert (contents(one), contents(two)) == ([(1, 5)], [(1, 5)])
 
 
-def test_a_workspace_that_came_with_a_clone_does_not_choose_the_server(desk, studio, tmp_path_factory):
+@pytest.mark.parametrize("first", ["status", "report"])
+def test_a_workspace_that_came_with_a_clone_does_not_choose_the_server(desk, studio, tmp_path_factory, first):
     with Proxy(studio.url) as proxy:
         desk.env["LABEL_STUDIO_URL"] = proxy.url
         clone = Desk(shutil.copytree(pushed(desk).folder, tmp_path_factory.mktemp("clone") / "corpus"))
         (clone.folder / ".spanmend").chmod(0o755)  # as git makes it
         clone.env["LABEL_STUDIO_API_KEY"] = studio.token
         proxy.seen.clear()
+        clone.run(first)
+        assert is_private(clone.folder / ".spanmend") == (first == "report")
         for command in ("pull", "push", "invite", "pull"):
             assert "--url" in clone.run(command, status=2).stderr
         assert proxy.seen == []
