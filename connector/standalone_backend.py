@@ -65,7 +65,7 @@ def run_backend(
 
 
 def _load(files: Sequence[Path], workspace: Path, reading: ReadOptions, detecting: DetectOptions) -> Knowledge:
-    if not (files or reading.train or reading.dev or reading.test):
+    if not (files or reading.split_paths):
         RuleSet.for_types((), detecting)  # a mistake in the options shows now, and not at the first request
         say("With no corpus given, the backend offers rule-based fixes only, and nothing for raw text.")
         return Knowledge(options=detecting)

@@ -1,7 +1,7 @@
 """Spans as Label Studio results, and results as spans. Offsets are code points, both ways."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -117,23 +117,27 @@ def _is_offset(value: object) -> bool:
 
 def _locate(start: int, end: int, claimed: object, string: str) -> tuple[int, int]:
     """The region in code points. Some editors count UTF-16 units, which the region's own text gives away."""
-    inside = 0 <= start < end <= len(string)
     if not isinstance(claimed, str) or not claimed:
-        if not inside:
+        if not 0 <= start < end <= len(string):
             raise _Unreadable(f"A mention lies at characters {start} to {end}, but the text has {len(string)}.")
         return start, end
-    readings = [(start, end)] * inside
+    for form in (_as_quoted, _as_rendered):
+        for first, last in _readings(start, end, string):
+            if form(string[first:last]) == form(claimed):
+                return first, last
+    raise _Unreadable(f"The mention {_quote(claimed)} is not at characters {start} to {end} of this text.")
+
+
+def _readings(start: int, end: int, string: str) -> Iterator[tuple[int, int]]:
+    """Where the offsets lie if they count code points, and then if they count UTF-16 units."""
+    if 0 <= start < end <= len(string):
+        yield start, end
     units = string.encode("utf-16-le", "surrogatepass")
     if 0 <= start < end <= len(units) // 2:
         before, within = (
             part.decode("utf-16-le", "surrogatepass") for part in (units[: 2 * start], units[2 * start : 2 * end])
         )
-        readings.append((len(before), len(before) + len(within)))
-    for form in (_as_quoted, _as_rendered):
-        for first, last in readings:
-            if form(string[first:last]) == form(claimed):
-                return first, last
-    raise _Unreadable(f"The mention {_quote(claimed)} is not at characters {start} to {end} of this text.")
+        yield len(before), len(before) + len(within)
 
 
 def _as_quoted(selection: str) -> str:

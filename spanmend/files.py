@@ -10,6 +10,8 @@ from pathlib import Path
 from spanmend.errors import SpanmendError
 from spanmend.permissions import OWNER_ONLY, pass_on_permissions
 
+_OTHERS_RIGHTS = stat.S_IRWXG | stat.S_IRWXO
+
 
 @contextmanager
 def staged(path: Path, data: bytes, *, private: bool = False, like: Path | None = None) -> Iterator[Path]:
@@ -59,12 +61,11 @@ def make_private_folder(path: Path) -> None:
     path.mkdir(mode=stat.S_IRWXU, parents=True, exist_ok=True)
     if sys.platform != "win32":
         found = path.stat()
-        open_to_others = found.st_mode & (stat.S_IRWXG | stat.S_IRWXO)
-        if open_to_others and found.st_uid == os.geteuid():
+        if found.st_mode & _OTHERS_RIGHTS and found.st_uid == os.geteuid():
             with suppress(OSError):  # a read-only file system, or one that knows no permissions
-                path.chmod(stat.S_IMODE(found.st_mode) & ~open_to_others)
+                path.chmod(stat.S_IMODE(found.st_mode) & ~_OTHERS_RIGHTS)
 
 
 def is_private(folder: Path) -> bool:
     """Whether only its owner can enter the folder. Windows does not say, and keeps a user's own folders closed."""
-    return sys.platform == "win32" or not folder.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO)
+    return sys.platform == "win32" or not folder.stat().st_mode & _OTHERS_RIGHTS

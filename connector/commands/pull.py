@@ -35,7 +35,7 @@ def pull(
     from connector.opening import open_review
     from connector.terminal.summaries import report_intake, report_progress, report_unresolved
 
-    if preview and (files or reading.train or reading.dev or reading.test):
+    if preview and (files or reading.split_paths):
         open_review(workspace, files, reading).workspace.close()  # the workspace remembers its corpus all the same
     with open_review(workspace, files, reading, team, read_only=preview) as review:
         if export:

@@ -39,8 +39,8 @@ def _with_id(record: Mapping[str, Any], spare_ids: Iterator[int]) -> dict[str, A
 
 def latest_by_annotator(task: RemoteTask, people: People) -> dict[Person, Annotation]:
     """Each annotator's last word."""
-    answers = (note for note in task.annotations if note.result is not None and not note.was_cancelled)
-    in_order = sorted(answers, key=lambda note: note.saved_at.timestamp() if note.saved_at else 0)
+    answers = (given for given in task.annotations if given.result is not None and not given.was_cancelled)
+    in_order = sorted(answers, key=lambda given: given.saved_at.timestamp() if given.saved_at else 0)
     return {people.author_of(annotation): annotation for annotation in in_order}
 
 
@@ -64,7 +64,7 @@ def infer_fields(tasks: Sequence[RemoteTask]) -> list[Field]:
 
 def _label_regions(task: RemoteTask) -> Iterator[Mapping[str, Any]]:
     predictions = answers_of({"predictions": task.predictions}, "predictions")
-    for results in (*(note.result for note in task.annotations), *(one["result"] for one in predictions)):
+    for results in (*(given.result for given in task.annotations), *(one["result"] for one in predictions)):
         for result in results or ():
             if (
                 isinstance(result, Mapping)

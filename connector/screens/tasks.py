@@ -126,9 +126,11 @@ def _leading_answer(item: Item) -> Iterator[str]:
 
 
 def _earlier_answers(task: Task) -> Iterator[str]:
-    headings = {False: "The answers differ: your verdict is final", True: "Asked again"}
+    headings_shown = set()
     for answer in task.earlier:
-        if heading := headings.pop(answer.problem is not None, None):
+        heading = "The answers differ: your verdict is final" if answer.problem is None else "Asked again"
+        if heading not in headings_shown:
+            headings_shown.add(heading)
             yield paragraph(heading, "heading")
         said = f"<b>{escape(answer.reviewer)}</b> {_CHOICES[answer.choice]}"
         changes = "" if answer.edit is None else _changes(task.items[0], answer.edit)

@@ -81,7 +81,7 @@ class Copy:
     identity: str = ""
     """Empty until a listing has shown it."""
     stamp: str = ""
-    """When it had last changed at the time that we read its annotations. So it is with the next three."""
+    """Its time of change when we last read its annotations. The next three fields are from that reading too."""
     annotations: int = 0
     taken: int = 0
     """The seats that are filled: a skip takes none."""
@@ -132,9 +132,11 @@ class Ledger:
         """By id."""
         if (place := (server.number, project.id)) not in self._copies:
             self._copies[place] = {}
-            for _, _, *row in self._database.read("SELECT * FROM copies WHERE server = ? AND project = ?", *place):
-                copy = self._copies[place][row[0]] = Copy(*row[:-2])
-                copy.visitors, copy.unread = dict(json.loads(row[-2])) if row[-2] else {}, bool(row[-1])
+            rows = self._database.read("SELECT * FROM copies WHERE server = ? AND project = ?", *place)
+            for _server, _project, *plain_fields, visitors, unread in rows:
+                copy = Copy(*plain_fields)
+                copy.visitors, copy.unread = dict(json.loads(visitors)) if visitors else {}, bool(unread)
+                self._copies[place][copy.id] = copy
         return self._copies[place]
 
     def note(self, server: Server, project: Project, copies: Iterable[Copy] = (), gone: Iterable[int] = ()) -> None:
@@ -152,7 +154,7 @@ class Ledger:
                 self._database.write("DELETE FROM copies WHERE server = ? AND project = ? AND id = ?", removed)
                 self._database.write("INSERT OR REPLACE INTO copies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
                 self.save(server)
-        else:
+        else:  # an idle poll takes no write lock
             self.save(server)
 
     def forget(self, server: Server, name: str) -> None:

@@ -20,7 +20,9 @@ def _one_user(user: object) -> object:
         user = user[0] if user else None
     if isinstance(user, dict):
         return {"id": user.get("id", user.get("user_id")), "email": user.get("email")}
-    return {"email": user} if isinstance(user, str) else None if user is None else {"id": user}
+    if user is None:
+        return None
+    return {"email": user} if isinstance(user, str) else {"id": user}
 
 
 class User(BaseModel):

@@ -8,10 +8,10 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from html import escape
 from itertools import islice
 from urllib.parse import urlsplit
 
+from connector.screens.markup import escape
 from connector.screens.tasks import screen
 from connector.studio.client import StudioError
 from connector.studio.ledger import Copy, PendingImport, Project

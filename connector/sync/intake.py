@@ -1,4 +1,4 @@
-"""Everything that comes in takes this path: it is fetched, planned as an `Intake`, shown, and committed.
+"""Everything that comes in takes this path: it is fetched, planned as an `Intake`, and committed.
 
 The server is a witness and not the record. A form of an annotation that is older than the log's is no update, and
 what vanishes is a retraction only if its own author removed it.
@@ -66,8 +66,10 @@ def plan_intake(
             intake.unplaced.append(remote.id)
     intake.verdicts.sort(key=lambda verdict: verdict.time)
     for verdict in review.standing.present:
-        witness = fetched.get(verdict.task_copy)
-        has_news = live or not is_older(witness.updated_at, verdict) if witness else verdict.task_copy in vanished
+        if witness := fetched.get(verdict.task_copy):
+            has_news = live or not is_older(witness.updated_at, verdict)
+        else:
+            has_news = verdict.task_copy in vanished
         if has_news and (mark := check(review.standing, verdict, witness, people)):
             intake.marks.append(mark)
     return intake
@@ -83,7 +85,7 @@ class _Answers:
         """By the key of a first-hand task, the answers to it and to its repeats."""
         for verdict in self._standing.verdicts.values():
             self._by_origin[verdict.origin].append(verdict)
-            self._by_question[review.tasks[verdict.task].parent or verdict.task].append(verdict)
+            self._by_question[review.tasks[verdict.task].question].append(verdict)
 
     def take(self, task: Task, remote: RemoteTask, annotation: Annotation) -> None:
         author, logged = self._people.author_of(annotation), self._by_origin[annotation.origin]
@@ -92,7 +94,7 @@ class _Answers:
             return
         if author.provisional and logged and not annotation.was_overwritten:  # its maker, whom we knew
             author = Person(logged[0].reviewer, logged[0].provisional)
-        answers = self._by_question[task.parent or task.key]
+        answers = self._by_question[task.question]
         if not logged and annotation.was_overwritten:
             maker = self._people.person(annotation.completed_by, annotation)
             if all(verdict.reviewer != maker.name for verdict in filter(self._standing.counts, answers)):

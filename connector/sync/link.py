@@ -24,7 +24,7 @@ class Link:
         self.delivery = Delivery(review, self.site, self.projects)
         self.exporter = Exporter(review, self.site, self.projects)
         if self.site.server.bound and self.site.server.address == studio.address:
-            review.workspace.adopt()
+            review.workspace.trust()
 
     def bind(self) -> None:
         """Make this the server that the review's tasks go to."""
@@ -35,7 +35,7 @@ class Link:
                 notice += f" To collect answers that are still there: `spanmend pull --url {earlier.address}`."
             self.notices.append(notice)
         self.site.ledger.bind(self.site.server, self.site.studio.address)
-        self.review.workspace.adopt()
+        self.review.workspace.trust()
 
     def push(self, progress: Progress = silent) -> None:
         """Send every open task that the server lacks, after making those that the answers call for."""

@@ -32,6 +32,8 @@ class People:
             for project in server.projects.values()
             if any(copy.identity in identities for copy in ledger.copies(server, project).values())
         ]
+        if sure:
+            return cls(sure[0], is_present=False)
         possible = [
             server
             for server in ledger.servers
@@ -41,7 +43,7 @@ class People:
                 for task in tasks
             )
         ]
-        return cls(sure[0] if sure else possible[0] if len(possible) == 1 else None, is_present=False)
+        return cls(possible[0] if len(possible) == 1 else None, is_present=False)
 
     def knows_all(self, tasks: list[RemoteTask]) -> bool:
         users = (annotation.author for task in tasks for annotation in task.annotations)

@@ -35,13 +35,13 @@ def serving_copies(review: Review, site: Site, project: Project) -> dict[str, Co
     heard: dict[str, set[str]] = defaultdict(set)
     begun = set()
     for verdict in review.standing.with_status("counts", "withdrawn"):
-        question = review.tasks[verdict.task].parent or verdict.task
+        question = review.tasks[verdict.task].question
         heard[question].add(verdict.reviewer)
         if review.standing.counts(verdict):
             begun.add(question)
 
     def is_usable(copy: Copy) -> bool:
-        question = review.tasks[copy.key].parent or copy.key
+        question = review.tasks[copy.key].question
         return copy.taken <= (len(heard[question]) if question in begun else 0)
 
     usable = (copy for copy in site.copies(project).values() if copy.key in review.tasks and is_usable(copy))

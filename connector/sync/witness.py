@@ -12,7 +12,9 @@ from spanmend.review.resolve.standing import Standing
 def check(standing: Standing, verdict: Verdict, remote: RemoteTask | None, people: People) -> Loss | Retraction | None:
     """What the log must hear of, given the verdict's task as it is now; None for a task that is gone."""
     now, known_loss = datetime.now(UTC), standing.lost.get(verdict.id)
-    annotation = next((note for note in remote.annotations if note.origin == verdict.origin), None) if remote else None
+    annotation = (
+        next((given for given in remote.annotations if given.origin == verdict.origin), None) if remote else None
+    )
     if annotation and not is_older(annotation.saved_at, verdict):
         return Loss(verdicts=(verdict.id,), time=now, undone=True) if known_loss else None
     if known_loss and known_loss.rolled_back == (annotation is not None):
@@ -39,12 +41,12 @@ def _was_removed_by_author(standing: Standing, verdict: Verdict, remote: RemoteT
     user = remote.updated_by
     if user is None or people.person(user).name != verdict.reviewer or is_older(remote.updated_at, verdict):
         return False
-    if remote.total_annotations > sum(not note.was_cancelled for note in remote.annotations):
+    if remote.total_annotations > sum(not given.was_cancelled for given in remote.annotations):
         return False  # nobody deleted it in Label Studio, which still counts it; an export may have filtered it out
     return not any(
-        (user.is_same_as(note.author) or user.is_same_as(note.updated_by))
-        and (note.origin, note.revision) not in standing.revisions
-        and not is_older(note.saved_at, verdict)
-        and not is_barrier(note)
-        for note in remote.annotations
+        (user.is_same_as(given.author) or user.is_same_as(given.updated_by))
+        and (given.origin, given.revision) not in standing.revisions
+        and not is_older(given.saved_at, verdict)
+        and not is_barrier(given)
+        for given in remote.annotations
     )

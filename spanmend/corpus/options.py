@@ -17,3 +17,8 @@ class ReadOptions:
     train: tuple[Path, ...] = ()
     dev: tuple[Path, ...] = ()
     test: tuple[Path, ...] = ()
+
+    @property
+    def split_paths(self) -> tuple[Path, ...]:
+        """The files and folders that were given as a split. They belong to the corpus too."""
+        return (*self.train, *self.dev, *self.test)

@@ -28,9 +28,9 @@ def measure_agreement(ballots: Iterable[Ballot]) -> Agreement | None:
         if len(votes) < 2 or task.kind == "list" or task.blind:
             continue
         for row in range(len(task.items) if task.kind == "group" else 1):
-            units.append(_categories([vote.edits.get(row) or Edit() for vote in votes], task.items[row].fix))
+            units.append(_categories([vote.edit_on(row) for vote in votes], task.items[row].fix))
         if task.kind in WHOLE_SENTENCE_KINDS:
-            results = [set((vote.edits.get(0) or Edit()).apply(task.items[0].shown)) for vote in votes]
+            results = [set(vote.edit_on(0).apply(task.items[0].shown)) for vote in votes]
             for first, second in combinations(results, 2):
                 shared += 2 * len(first & second)
                 total += len(first) + len(second)

@@ -55,7 +55,7 @@ class Review:
     ) -> Self:
         """Open the review in a folder. With files, start it or add them to it. With `read_only`, write nothing."""
         progress("Opening the review", 0)
-        named = bool(files or reading.train or reading.dev or reading.test)
+        named = bool(files or reading.split_paths)
         workspace = Workspace(folder, create=named, read_only=read_only)
         try:
             with workspace.files_locked():

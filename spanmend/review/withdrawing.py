@@ -39,12 +39,12 @@ def put_back(review: Review, selection: Selection) -> list[Verdict]:
     """Undo withdrawals; for one task, or on request, retractions too. Gives the verdicts that count again."""
     before, chosen, now = review.standing, _select(review, selection), datetime.now(UTC)
     entries: list[Entry] = []
-    if withdrawn := tuple(verdict.id for verdict in chosen if verdict.id in before.withdrawn):
-        entries += [] if selection.retracted else [Withdrawal(verdicts=withdrawn, time=now, undone=True)]
-    if retracted := tuple(verdict.id for verdict in chosen if verdict.id in before.retracted):
-        entries += (
-            [Retraction(verdicts=retracted, time=now, undone=True)] if selection.retracted or selection.task else []
-        )
+    withdrawn = tuple(verdict.id for verdict in chosen if verdict.id in before.withdrawn)
+    if withdrawn and not selection.retracted:
+        entries.append(Withdrawal(verdicts=withdrawn, time=now, undone=True))
+    retracted = tuple(verdict.id for verdict in chosen if verdict.id in before.retracted)
+    if retracted and (selection.retracted or selection.task):
+        entries.append(Retraction(verdicts=retracted, time=now, undone=True))
     review.record(entries)
     return [verdict for verdict in chosen if review.standing.counts(verdict) and not before.counts(verdict)]
 

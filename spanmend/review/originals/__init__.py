@@ -1,5 +1,6 @@
 """The user's files as they were before any correction.
 
 `store` keeps the byte copies, and `versions` what we have written from each. When the user edits a file that holds our
-corrections, `rebasing` takes them back out, with the byte-level merge in `reverting`.
+corrections, `rebasing` takes them back out, with the byte-level merge in `reverting`. `parsing` says how the files
+are read, and `locating` finds a task's sentences in them.
 """

@@ -32,7 +32,7 @@ class Locator:
             if len(self._order) < len(self._tasks):
                 known = len(self._order)
                 self._order.update((key, order) for order, key in enumerate(islice(self._tasks, known, None), known))
-            self._located[task.key] = self._find_all(task, self._order[task.parent or task.key])
+            self._located[task.key] = self._find_all(task, self._order[task.question])
         return self._located[task.key]
 
     def _find_all(self, task: Task, order: int) -> list[int | None]:

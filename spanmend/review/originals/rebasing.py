@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 from spanmend.corpus.model import CorpusFile, Sentence, Spans
 from spanmend.corpus.positions import visible
@@ -46,27 +47,30 @@ class Rebase:
         undone = [moved[place] for place in expected.spans if by_hand and place in moved and place not in ours]
         gone = _texts(expected.appended) - _texts(appended) if by_hand else set()
         spans = {new: self._written_spans(place, new) for place, new in ours.items()}
+        in_place = InPlace(fingerprint=self._edited_fingerprint, spans=spans, appended=appended)
         return Version(
             original=fingerprint(base.data),
-            written=[fingerprint(edited.data)],
+            written=[self._edited_fingerprint],
             applied={new: version.applied[place] for place, new in ours.items()},
             before=undo,
             appended=appended,
-            in_place=InPlace(fingerprint=fingerprint(edited.data), spans=spans, appended=appended)
-            if ours or appended
-            else None,
+            in_place=in_place if ours or appended else None,
             overruled=[*version.overruled, *((now.anchor(place), self.tasks_made) for place in undone)],
             taken_over=[*version.taken_over, *sorted(gone)],
         ), base
 
+    @cached_property
+    def _edited_fingerprint(self) -> str:
+        return fingerprint(self.edited.data)
+
     @property
     def _we_wrote_it(self) -> bool:
-        return self.version.covers(fingerprint(self.edited.data))
+        return self.version.covers(self._edited_fingerprint)
 
     @property
     def _is_single_undo(self) -> bool:
         """Without its only correction, a file may look just as if it had been put back whole. Other signs tell."""
-        is_the_original = fingerprint(self.edited.data) == self.version.original
+        is_the_original = self._edited_fingerprint == self.version.original
         return not is_the_original or self.others_are_corrected or bool(self.version.overruled)
 
     def _is_ours(self, place: int, base: Sentence, new: int) -> bool:

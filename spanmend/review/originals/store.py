@@ -73,7 +73,7 @@ class Originals:
 
     def add(self, paths: Sequence[Path | str], options: ReadOptions) -> None:
         """Take the given files into the review, beside those that it already covers."""
-        named = [*options.train, *options.dev, *options.test]
+        named = options.split_paths
         if not paths and not named:
             return
         outputs = [self._workspace.folder / path for path in self.files.outputs]

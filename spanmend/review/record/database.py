@@ -38,10 +38,9 @@ class Database:
         """Go on with a copy in memory, so that nothing reaches the file any more."""
         copy = sqlite3.connect(":memory:", isolation_level=None)
         with self._explained(), closing(self._connection) as file:
+            # A read waits for a writer only so long, where a backup would wait for ever. So a read takes the lock.
             file.execute("BEGIN")
-            file.execute(
-                "PRAGMA user_version"
-            ).fetchall()  # waits for a writer as long as any read; a backup never ends
+            file.execute("PRAGMA user_version").fetchall()
             file.backup(copy)
         self._connection = copy
 

@@ -27,7 +27,7 @@ def _parsed(kind: TypeAdapter[_Record], record: str) -> _Record:
 
 
 class Log:
-    """Both are held in memory too, oldest first."""
+    """The stored tasks and entries, held in memory too, oldest first."""
 
     def __init__(self, database: Database) -> None:
         self._database = database

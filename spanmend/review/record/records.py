@@ -97,7 +97,7 @@ class EarlierAnswer(Record):
     @classmethod
     def of(cls, verdict: "Verdict", position: int) -> "EarlierAnswer":
         """A usable answer's word on one item of its task."""
-        edit = verdict.edits.get(position) or Edit()
+        edit = verdict.edit_on(position)
         return cls(reviewer=verdict.reviewer, choice=verdict.choice_on(position), edit=edit, note=verdict.note)
 
 
@@ -128,6 +128,11 @@ class Task(Record):
     """Where a task that we did not push was answered."""
     blind: bool = False
     """Its annotators worked elsewhere, and may not have seen the corrections in `shown`."""
+
+    @property
+    def question(self) -> str:
+        """The key under which its answers count: its own, or that of the task that it asks again."""
+        return self.parent or self.key
 
 
 class Verdict(Record):
@@ -167,6 +172,10 @@ class Verdict(Record):
     def task_id(self) -> str:
         """The id that the answered copy had on its server."""
         return self.task_copy.partition("@")[0]
+
+    def edit_on(self, position: int) -> Edit:
+        """Its edit to one item, which is empty where it left the item alone."""
+        return self.edits.get(position) or Edit()
 
     def choice_on(self, position: int) -> Choice | None:
         """An unticked row, or accepting where nothing was suggested, keeps the original."""

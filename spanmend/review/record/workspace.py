@@ -77,8 +77,8 @@ class Workspace:
         """Whether what it remembers about a server may be someone else's choice."""
         return self.database.recall(Provenance).is_foreign
 
-    def adopt(self) -> None:
-        """The user has named its server themselves."""
+    def trust(self) -> None:
+        """The user has named its server themselves, so it is no longer foreign."""
         self.database.remember(Provenance())
 
     def exclusive(self) -> AbstractContextManager[None]:

@@ -42,7 +42,7 @@ def count_ballots(tasks: Mapping[str, Task], standing: Standing) -> list[Ballot]
             repeats[task.parent].append(task)
     answers: dict[str, list[Verdict]] = defaultdict(list)
     for verdict in standing.with_status("counts", "withdrawn"):
-        answers[tasks[verdict.task].parent or verdict.task].append(verdict)
+        answers[tasks[verdict.task].question].append(verdict)
     ballots = []
     for order, task in enumerate(tasks.values()):
         if task.parent:

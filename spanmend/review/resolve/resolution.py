@@ -35,7 +35,7 @@ class Decision(NamedTuple):
         return max(vote.time for vote in self.votes)
 
     def edit_of(self, verdict: Verdict) -> Edit:
-        return verdict.edits.get(self.position) or Edit()
+        return verdict.edit_on(self.position)
 
 
 class Change(NamedTuple):

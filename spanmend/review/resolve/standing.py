@@ -18,9 +18,11 @@ class Standing:
         self.revisions: set[tuple[str, str]] = set()
         """Every form of an annotation that the log has taken in, as its origin and revision."""
         self.updated: dict[str, datetime] = {}
-        """When each of these verdicts gave way to an update. The next two are alike."""
+        """By verdict, when it gave way to an update."""
         self.retracted: dict[str, datetime] = {}
+        """By verdict, when its author took it back."""
         self.withdrawn: dict[str, datetime] = {}
+        """By verdict, when the owner took it out."""
         self.lost: dict[str, Loss] = {}
         self.releases: list[Release] = []
         for entry in entries:
