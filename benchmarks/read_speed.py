@@ -16,7 +16,7 @@ import tempfile
 from multiprocessing import Process
 from pathlib import Path
 
-from spanmend.corpus.formats.conll2012 import Brackets
+from spanmend.corpus.formats.rows.conll2012 import Brackets
 from spanmend.corpus.reading import read_file
 from spanmend.corpus.schemes import to_bio
 from spanmend.corpus.text import display

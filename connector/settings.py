@@ -21,6 +21,7 @@ _LABEL_STUDIO_VARIABLES = {"url": "LABEL_STUDIO_URL"}
 # What the file may set in any command, since these flags mean the same everywhere.
 _SHARED_SETTINGS = {
     *("encoding", "scheme", "column", "labels", "train", "dev", "test"),
+    *("offsets", "whole-records", "with-unannotated", "exclude"),
     *("detector", "rare-type", "profile", "strict", "rules-file", "reference", "predictions"),
     *("overlap", "overlap-share", "policy", "extra-type", "groups", "lists", "audit"),
     *("workspace", "browser", "json", "format"),

@@ -54,6 +54,10 @@ _FLAGS: dict[type, dict[str, tuple[Any, str | None, str]]] = {
         "train": (list[Path], "PATH", "A file or folder of training data."),
         "dev": (list[Path], "PATH", "A file or folder of development data."),
         "test": (list[Path], "PATH", "A file or folder of test data."),
+        "offsets": (str | None, "NAME", "How offsets count, if the file does not show it: code-points, utf-16, bytes."),
+        "whole_records": (bool, None, "Cut no text into sentences: a record, or a line in brat, is one."),
+        "with_unannotated": (bool, None, "Also read what nobody annotated: as its prediction, or with no mentions."),
+        "exclude": (list[str], "GLOB", "Leave out the files and folders that match. Repeatable."),
     },
     DetectOptions: {
         "detector": (list[str], "NAME", "Use only this detector; `rules` and `paper` name several. Repeatable."),

@@ -1,18 +1,13 @@
 """Bytes as text, and changes to the text as changes to those same bytes."""
 
 import codecs
-import math
 import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from charset_normalizer import from_bytes
-
 from spanmend.errors import SpanmendError
 
 _MARKED = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")
-# One for each script: among the code pages of one script, a column of tokens is too little to tell them apart.
-_DETECTED = ["utf_8", "cp1252", "cp1251", "gb18030", "big5", "cp932", "cp949"]
 
 
 class Splice(NamedTuple):
@@ -34,14 +29,19 @@ class Encoded(NamedTuple):
     data: bytes
     codec: str
     mark: bytes
+    guessed_at: int | None = None
+    """If the encoding is a guess: the first line that is not UTF-8."""
 
     @classmethod
-    def of(cls, data: bytes, encoding: str | None = None) -> "Encoded":
+    def of(cls, data: bytes, encoding: str | None = None, earlier_guess: str | None = None) -> "Encoded":
         codec = _codec_named(encoding) if encoding else None
         for marked in _MARKED:
             if data.startswith(mark := "\ufeff".encode(marked)):
                 return cls(data, marked, mark)
-        return cls(data, codec or _codec_of(data), b"")
+        if codec or (stray := _first_stray_byte(data)) is None:
+            return cls(data, codec or "utf-8", b"")
+        line_start = data.rfind(b"\n", 0, stray) + 1
+        return cls(data, earlier_guess or _guess(data[line_start:]), b"", data.count(b"\n", 0, stray) + 1)
 
     @property
     def _errors(self) -> str:
@@ -78,8 +78,16 @@ def _codec_named(encoding: str) -> str:
     return {"utf-8-sig": "utf-8", "utf-16": "utf-16-le", "utf-32": "utf-32-le"}.get(name, name)
 
 
-def _codec_of(data: bytes) -> str:
-    # No threshold, since tags look like noise to the detector. Whatever can be UTF-8 is.
-    matches = from_bytes(data, cp_isolation=_DETECTED, threshold=math.inf, preemptive_behaviour=False)
-    best = min(matches, key=lambda match: (match.encoding != "utf_8", match), default=None)
-    return codecs.lookup(best.encoding if best else "utf-8").name
+def _first_stray_byte(data: bytes) -> int | None:
+    try:
+        data.decode("utf-8", "surrogatepass")  # Java and MySQL write an emoji as two halves
+    except UnicodeDecodeError as error:
+        return error.start
+    return None
+
+
+def _guess(data: bytes) -> str:
+    import chardet
+
+    guess = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
+    return codecs.lookup(guess["encoding"] or "utf-8").name

@@ -7,12 +7,17 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
-from typing import Literal, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Literal, NamedTuple, TypeVar
 
 from spanmend.errors import CorpusError
 
+if TYPE_CHECKING:
+    from spanmend.corpus.formats.layout import Layout
+
 _Value = TypeVar("_Value")
 Role = Literal["train", "dev", "test"]
+RecordId = str | int
+"""What a file calls one of its tasks, records or documents."""
 
 
 class Span(NamedTuple):
@@ -36,6 +41,15 @@ class MalformedTag(NamedTuple):
     token: int
     line: int
     problem: str
+    is_padding: bool = False
+    """It is no tag, but a mention whose offsets take in white space at an edge."""
+
+
+class AnnotatorVersion(NamedTuple):
+    """One person's mentions in a sentence."""
+
+    annotator: str
+    spans: Spans
 
 
 class Text(NamedTuple):
@@ -56,22 +70,23 @@ class Sentence(NamedTuple):
     malformed: tuple[MalformedTag, ...] = ()
     source: Text | None = None
     """The sentence's own text, in formats that keep one."""
+    record: RecordId | None = None
+    versions: tuple[AnnotatorVersion, ...] = ()
+    """Where several people annotated it: what each said. The first is the corpus as it was read."""
+    unannotated: bool = False
+    """Nobody has labelled it, or not all of it. A corpus leaves such sentences out, unless it is asked for them."""
 
     def words(self, span: Span) -> tuple[str, ...]:
         return self.tokens[span.start : span.end]
 
+    @property
+    def whereabouts(self) -> str:
+        return whereabouts(self.line, self.record)
 
-class Layout(Protocol):
-    """How one file holds its sentences: all that is needed to write it back as it came."""
 
-    def describe(self) -> dict[str, str | int]:
-        """How the file was understood: its format, encoding, scheme, columns, mentions left untouched."""
-
-    def cannot_hold(self, sentence: int, spans: Spans) -> str | None:
-        """Why the file could not store these spans for that sentence, or None if it can."""
-
-    def rewrite(self, changes: Mapping[int, Spans], appended: Sequence[Sentence] = ()) -> bytes:
-        """The file's bytes with the given sentences relabelled, and well-formed, and new ones at the end."""
+def whereabouts(line: int, record: RecordId | None) -> str:
+    """Where a sentence stands in its file, as people are told."""
+    return f"line {line}" if record is None else f"line {line}, record {record}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +98,7 @@ class CorpusFile:
     """Its relative path within the corpus, with forward slashes; corrected copies go under this name."""
     data: bytes
     sentences: Sequence[Sentence]
-    layout: Layout
+    layout: "Layout"
     role: Role = "train"
     genre: str | None = None
     companions: tuple[Path, ...] = ()
@@ -92,9 +107,18 @@ class CorpusFile:
     """By place, the sentences that have been relabelled since `data` was read."""
     appended: Sequence[Sentence] = ()
     """New sentences for its end. They are written and counted, and are not among `sentences`."""
+    layout_places: Sequence[int] | None = None
+    """Where unannotated sentences were left out: the place of each remaining one among the layout's."""
 
     def __repr__(self) -> str:
         return f"<CorpusFile {self.name} ({self.role}), {len(self.sentences):,} sentences>"
+
+    def in_layout(self, place: int) -> int:
+        return place if self.layout_places is None else self.layout_places[place]
+
+    def cannot_hold(self, place: int, spans: Spans) -> str | None:
+        """Why the file could not store these spans for that sentence, or None if it can."""
+        return self.layout.cannot_hold(self.in_layout(place), spans)
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,7 +169,7 @@ class Corpus:
             sentences, changed = list(file.sentences), dict(file.changes)
             for place, given in own.items():
                 changed[place] = spans = tuple(sorted(Span(*span) for span in given))
-                if problem := file.layout.cannot_hold(place, spans) or self._tag_for_type(spans):
+                if problem := file.cannot_hold(place, spans) or self._tag_for_type(spans):
                     raise CorpusError(file.path, f"{problem}. Nothing was changed.", sentences[place].line)
                 sentences[place] = sentences[place]._replace(spans=spans, malformed=())
             files.append(replace(file, sentences=sentences, changes=changed))
@@ -159,4 +183,4 @@ class Corpus:
 
     def cannot_hold(self, number: int, spans: Spans) -> str | None:
         file, place = self.locate(number)
-        return file.layout.cannot_hold(place, spans)
+        return file.cannot_hold(place, spans)

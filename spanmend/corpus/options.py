@@ -1,6 +1,6 @@
 """What a user can say about their files where reading alone cannot tell."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 
@@ -17,8 +17,21 @@ class ReadOptions:
     train: tuple[Path, ...] = ()
     dev: tuple[Path, ...] = ()
     test: tuple[Path, ...] = ()
+    offsets: str | None = None
+    """How offsets count: names from `formats.standoff.conventions`, separated by commas."""
+    whole_records: bool = False
+    """Cut sentences only where the file does: at the end of a record, or of a line in brat."""
+    with_unannotated: bool = False
+    """Also read what nobody has annotated: from its prediction if it has one, or else as having no mentions."""
+    exclude: tuple[str, ...] = ()
+    """Glob patterns for files and folders to leave out."""
 
     @property
     def split_paths(self) -> tuple[Path, ...]:
         """The files and folders that were given as a split. They belong to the corpus too."""
         return (*self.train, *self.dev, *self.test)
+
+    @property
+    def without_splits(self) -> "ReadOptions":
+        """For other files that are to be read in the same way."""
+        return replace(self, train=(), dev=(), test=())

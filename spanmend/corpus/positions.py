@@ -21,12 +21,13 @@ def visible(tokens: Iterable[str]) -> str:
     return "".join("".join(tokens).split())
 
 
-def _edges(tokens: Sequence[str]) -> list[int]:
+def visible_edges(tokens: Sequence[str]) -> list[int]:
+    """How many visible characters stand before each token, and then how many there are in all."""
     return list(accumulate((len(visible(token)) for token in tokens), initial=0))
 
 
 def places(tokens: Sequence[str], spans: Sequence[Span]) -> list[Place]:
-    edges = _edges(tokens) if spans else []
+    edges = visible_edges(tokens) if spans else []
     return [
         Place(
             edges[start],
@@ -41,7 +42,7 @@ def places(tokens: Sequence[str], spans: Sequence[Span]) -> list[Place]:
 
 def span_at(tokens: Sequence[str], place: Place) -> Span | None:
     """The span at a place, or None if the place starts or ends inside a token."""
-    edges = _edges(tokens)
+    edges = visible_edges(tokens)
     starts, ends = (range(bisect_left(edges, edge), bisect_right(edges, edge)) for edge in place[:2])
     if not starts or not ends:
         return None

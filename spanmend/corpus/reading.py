@@ -1,36 +1,43 @@
 """From paths to a corpus, whatever the format."""
 
 import gc
-import logging
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
-from spanmend.corpus.formats import brat, columns, conll2012, conllu, docbin, json_file
-from spanmend.corpus.formats.base import FileLayout, Habits, Input, is_type_name, quoted
+from spanmend.corpus.formats import docbin, records
+from spanmend.corpus.formats.input import Guesses, Habits, Input, quoted
+from spanmend.corpus.formats.layout import Layout, is_type_name
+from spanmend.corpus.formats.rows import columns, conll2012, conllu
+from spanmend.corpus.formats.standoff import brat, inline_xml, pubtator, webanno
+from spanmend.corpus.formats.unread import refuse_by_name
 from spanmend.corpus.limits import MAX_FILE_BYTES, MAX_SENTENCE_TOKENS, MAX_TYPE_LENGTH, MAX_TYPES
 from spanmend.corpus.model import Corpus, CorpusFile, Role
 from spanmend.corpus.options import ReadOptions
+from spanmend.corpus.packing import unpacked
+from spanmend.corpus.remarks import warn_of_omissions
 from spanmend.corpus.schemes import scheme_named
 from spanmend.corpus.sources import Paths, Source, annotation_file, find_files, survey
+from spanmend.corpus.unannotated import annotated_part, without_unlabelled_files
 from spanmend.errors import CorpusError
 from spanmend.progress import Progress, silent
 
 __all__ = ["Source", "assemble", "find_files", "read_corpus", "read_file"]
 
 # Each returns None for a file that is not of its kind. What none of them takes is read as columns.
-FORMATS: tuple[Callable[[Input], FileLayout | None], ...] = (
+FORMATS: tuple[Callable[[Input], Layout | None], ...] = (
     docbin.read,
     brat.read,
-    json_file.read,
+    records.read,
+    webanno.read,
+    pubtator.read,
+    inline_xml.read,
     conll2012.read,
     conllu.read,
 )
 _DETECT = ReadOptions()
-_LONG_SENTENCE = 150
 _MANY_OBJECTS = 100_000
 
 
@@ -53,21 +60,6 @@ def read_corpus(
     return corpus
 
 
-def warn_of_omissions(corpus: Corpus, passed_over: Sequence[Path]) -> None:
-    if passed_over:
-        names = ", ".join(map(str, passed_over[:5])) + (f" and {len(passed_over) - 5} more" * (len(passed_over) > 5))
-        _warn_once(f"Passed over, as no annotation shows: {names}. Name a file to have it read.")
-    if guessed := [file for file in corpus.files if _is_guessed_legacy(file)]:
-        codec = guessed[0].layout.describe()["encoding"]
-        _warn_once(
-            f"{guessed[0].path} is not valid UTF-8, and is read as {codec}. If it looks garbled, set --encoding."
-        )
-    if unbroken := [file.path for file in corpus.files if _is_unbroken(file)]:
-        _warn_once(f"{unbroken[0]} has no sentence breaks, so it is one sentence. Put a blank line after each.")
-    if untouched := sum(file.layout.untouched for file in corpus.files if isinstance(file.layout, FileLayout)):
-        _warn_once(f"Mentions kept untouched and not reviewed (nested, discontinuous or misplaced): {untouched:,}.")
-
-
 def read_file(
     path: Path | str,
     options: ReadOptions = _DETECT,
@@ -76,36 +68,39 @@ def read_file(
     role: Role = "train",
     genre: str | None = None,
     data: bytes | None = None,
+    guesses: Guesses = Guesses(),
 ) -> CorpusFile:
     """Read one file. `data` stands in for the bytes at `path`."""
     path = Path(path)
     if data is None:
         path = annotation_file(path)
         data = _bytes_at(path)
-    layout = parse(Input(path, data, options))
-    return CorpusFile(path, name or path.name, data, layout.sentences, layout, role, genre, layout.companions)
+    layout = parse(Input(path, unpacked(path, data), options, guesses=guesses))
+    return annotated_part(CorpusFile(path, name or path.name, data, (), layout, role, genre, layout.companions))
+
+
+def read_again(file: CorpusFile, options: ReadOptions, guesses: Guesses | None = None) -> CorpusFile:
+    """The same bytes, read in another way."""
+    source = replace(file.layout.source, options=options, guesses=guesses or file.layout.source.guesses)
+    return annotated_part(replace(file, layout=parse(source)))
 
 
 def assemble(files: Sequence[CorpusFile]) -> Corpus:
     """Files as one corpus, in which one whose tags fit several schemes takes the scheme that the others show."""
-    layouts = [file.layout for file in files if isinstance(file.layout, FileLayout)]
+    layouts = [file.layout for file in files]
     weights: Counter[Habits] = Counter()
     for layout in layouts:
         if layout.habits and layout.habits.has_mentions:
             weights[layout.habits] += len(layout.sentences)
     usual = [habits for habits, _ in weights.most_common()]
-    corpus = Corpus([_taking_after(file, usual) for file in files])
+    corpus = Corpus(without_unlabelled_files([_taking_after(file, usual) for file in files]))
     if len(files) > 1 and len(corpus.type_counts) > MAX_TYPES:
         raise _too_many_types(files[0].path.parent, len(corpus.type_counts))
     return corpus
 
 
-def _is_unbroken(file: CorpusFile) -> bool:
-    return len(file.sentences) == 1 and not file.sentences[0].source and len(file.sentences[0].tokens) > _LONG_SENTENCE
-
-
 def _taking_after(file: CorpusFile, usual: list[Habits]) -> CorpusFile:
-    if not isinstance(file.layout, FileLayout) or not (own := file.layout.habits):
+    if not (own := file.layout.habits):
         return file
     if own.has_mentions:
         like = next((habits for habits in usual if habits.tagging.rivals < own.tagging.rivals), own)
@@ -114,28 +109,24 @@ def _taking_after(file: CorpusFile, usual: list[Habits]) -> CorpusFile:
         like = next(iter(usual), own)
     if like is own:
         return file
-    layout = parse(Input(file.path, file.data, file.layout.options, like))
-    return replace(file, layout=layout, sentences=layout.sentences)
+    return annotated_part(replace(file, layout=parse(replace(file.layout.source, like=like))))
 
 
-def parse(source: Input) -> FileLayout:
+def parse(source: Input) -> Layout:
     if source.options.scheme:
         scheme_named(source.options.scheme)
+    refuse_by_name(source)
     with _collector_paused():
         layout = next(filter(None, (read(source) for read in FORMATS)), None)
         if layout is None and not source.text.strip():
             raise source.error("the file is empty. Give one that holds annotated sentences.")
         layout = layout or columns.read(source)
         _check_limits(layout)
+    source.forget_text()
     return layout
 
 
-def _is_guessed_legacy(file: CorpusFile) -> bool:
-    detected = isinstance(file.layout, FileLayout) and not file.layout.options.encoding
-    return detected and not str(file.layout.describe().get("encoding", "utf")).startswith("utf")
-
-
-def _check_limits(layout: FileLayout) -> None:
+def _check_limits(layout: Layout) -> None:
     types: dict[str, int] = {}
     for sentence in layout.sentences:
         if len(sentence.tokens) > MAX_SENTENCE_TOKENS:
@@ -182,8 +173,3 @@ def _collector_paused() -> Iterator[None]:
                 gc.freeze()  # with the next line: straight into the oldest generation, not through each in turn
                 gc.unfreeze()
             gc.enable()
-
-
-@cache
-def _warn_once(message: str) -> None:
-    logging.getLogger("spanmend.corpus").warning(message)

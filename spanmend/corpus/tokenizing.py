@@ -1,5 +1,6 @@
 """Raw text, in any script, as tokens that remember their offsets."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 # Where a name can end inside a run of letters, each character is a token, so that a reviewer can select any.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 _LETTER = rf"[\w\u00ad--[{_UNSPACED}]]"
+_INSIDE_WORD = rf"(?V1)[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]{{2}}|\d\d"
 _ABBREVIATIONS = "Mr|Mrs|Ms|Dr|Prof|St|Jr|Sr|Inc|Corp|Co|Ltd|Bros|Gen|Gov|Sen|Rep|Mt|Jan|Feb|Aug|Sept?|Oct|Nov|Dec"
 _TOKEN = rf"""(?x)(?V1)
     [A-Za-z]++(?=[ ,]|$)                                  # most words, quickly
@@ -28,28 +30,55 @@ _TOKEN = rf"""(?x)(?V1)
 """
 
 
+_ATTACHED_PUNCTUATION = re.compile(r"(?<=[^\W\d])[,;!?)]|(?<=\w{4})\.(?!\S)|[\u3001-\u9fff]{5}")
+_WORD = re.compile(r"\S+")
+_Offsets = Sequence[tuple[int, int]]
+
+
 @cache
-def _pattern() -> "regex.Pattern[str]":
+def _compiled(pattern: str) -> "regex.Pattern[str]":
     import regex
 
-    return regex.compile(_TOKEN)
+    return regex.compile(pattern)
 
 
 def tokenize(text: str, boundaries: Iterable[int] = ()) -> Sentence:
     """The text as a sentence with no spans, in which no token straddles one of the `boundaries`."""
-    return sentence_at(text, [token.span() for token in _pattern().finditer(text)], boundaries)
+    source = Text(text, tuple(split_at(token_offsets(text), boundaries)))
+    return Sentence(tokens_at(source), source=source)
 
 
-def sentence_at(text: str, offsets: Sequence[tuple[int, int]], boundaries: Iterable[int] = ()) -> Sentence:
-    """The same for a text whose tokens are known."""
-    if cuts := sorted(set(boundaries)):
-        whole, offsets, done = offsets, [], 0
-        for cut in cuts:
-            at = bisect_left(whole, (cut, 0)) - 1
-            if at >= done and cut < whole[at][1]:
-                start, end = whole[at]
-                inner = cuts[bisect_right(cuts, start) : bisect_left(cuts, end)]
-                offsets += [*whole[done:at], *pairwise([start, *inner, end])]
-                done = at + 1
-        offsets += whole[done:]
-    return Sentence(tuple([intern(text[start:end]) for start, end in offsets]), source=Text(text, tuple(offsets)))
+def is_tokenised(text: str) -> bool:
+    """Whether spaces already set its punctuation apart, so that its own tokens should stand."""
+    apart = text.count(" , ") + text.count(" .\n") + text.count(" .\r") + text.endswith(" .")
+    return apart > 0 and apart > 10 * len(_ATTACHED_PUNCTUATION.findall(text))
+
+
+def token_offsets(text: str, *, has_words: bool = False) -> _Offsets:
+    """With `has_words`, the tokens are what stands between the text's spaces."""
+    return [token.span() for token in (_WORD if has_words else _compiled(_TOKEN)).finditer(text)]
+
+
+def tokens_at(text: Text) -> tuple[str, ...]:
+    string = text.string
+    return tuple([intern(string[start:end]) for start, end in text.offsets])
+
+
+def split_at(tokens: _Offsets, boundaries: Iterable[int]) -> _Offsets:
+    """The tokens, with each that straddles one of the boundaries cut there."""
+    cuts = sorted(set(boundaries))
+    offsets: list[tuple[int, int]] = []
+    done = 0
+    for cut in cuts:
+        at = bisect_left(tokens, (cut, 0)) - 1
+        if at >= done and cut < tokens[at][1]:
+            start, end = tokens[at]
+            inner = cuts[bisect_right(cuts, start) : bisect_left(cuts, end)]
+            offsets += [*tokens[done:at], *pairwise([start, *inner, end])]
+            done = at + 1
+    return [*offsets, *tokens[done:]] if done else tokens
+
+
+def cuts_a_word(text: str, offset: int) -> bool:
+    """Whether an offset lies between two letters of one word, or two digits of one number."""
+    return 0 < offset < len(text) and _compiled(_INSIDE_WORD).match(text, offset - 1) is not None

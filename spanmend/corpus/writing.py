@@ -2,10 +2,13 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from spanmend.corpus.formats.base import FileLayout, Input
+from spanmend.corpus.aligning import on_common_cuts
+from spanmend.corpus.formats.layout import Layout
 from spanmend.corpus.model import Corpus, CorpusFile, Sentence, Span, Spans
+from spanmend.corpus.packing import packed_like
 from spanmend.corpus.positions import places, visible
 from spanmend.corpus.reading import parse
 from spanmend.errors import CorpusError
@@ -24,12 +27,14 @@ def render(file: CorpusFile, changes: Changes, appended: Sequence[Sentence] = ()
     for place, spans in wanted.items():
         if not 0 <= place < len(file.sentences):
             raise CorpusError(file.path, f"it has no sentence {place}, counting from 0.")
-        if reason := file.layout.cannot_hold(place, spans):
+        if reason := file.cannot_hold(place, spans):
             raise CorpusError(file.path, f"{reason}. Nothing was written.", file.sentences[place].line)
+    wanted = {file.in_layout(place): spans for place, spans in wanted.items()}
     data = file.layout.rewrite(wanted, appended)
-    if isinstance(file.layout, FileLayout):
-        _read_back(file.layout, data, wanted, appended)
-    return data
+    if data == file.layout.source.data:
+        return file.data
+    _read_back(file.layout, data, wanted, appended)
+    return packed_like(file.data, data)
 
 
 def write_corpus(corpus: Corpus, changes: Changes, output: Path | str) -> list[Path]:
@@ -65,7 +70,7 @@ def protect_originals(corpus: Corpus, targets: Sequence[Path], others: Iterable[
 def files_read(*corpora: Corpus) -> list[Path]:
     """Every file that these were read from, and that no output may replace: companions and label lists too."""
     files = [file for corpus in corpora for file in corpus.files]
-    label_lists = {file.layout.options.labels for file in files if isinstance(file.layout, FileLayout)}
+    label_lists = {file.layout.options.labels for file in files}
     return [
         *(path for file in files for path in (file.path, *file.companions)),
         *(Path(labels) for labels in label_lists if labels and os.path.isfile(labels)),  # noqa: PTH113 (may be a list)
@@ -78,16 +83,18 @@ def companion_copies(file: CorpusFile, target: Path) -> list[tuple[Path, Path]]:
     return [(copy, companion) for copy, companion in pairs if copy.resolve() != companion.resolve()]
 
 
-def _read_back(layout: FileLayout, data: bytes, changes: Mapping[int, Spans], appended: Sequence[Sentence]) -> None:
+def _read_back(layout: Layout, data: bytes, changes: Mapping[int, Spans], appended: Sequence[Sentence]) -> None:
     """Read the new bytes as any later command would, and refuse them unless they say just what was meant."""
     meant = [*layout.sentences, *appended]
     for place, spans in changes.items():
         meant[place] = meant[place]._replace(spans=layout.reads_as(place, spans))
     remedy = "so nothing was written. Say how to read it, with --column, --scheme or --encoding."
     try:
-        found = parse(Input(layout.path, data, layout.options, layout.like)).sentences
+        found = parse(replace(layout.source, data=data, guesses=layout.guesses)).sentences
     except CorpusError as error:
         raise CorpusError(layout.path, f"once changed it could not be read again, {remedy}", error.line) from error
+    if len(found) != len(meant):  # an added text may hold several sentences, and a new mention may hold two together
+        meant, found = on_common_cuts(meant, found)
     for ours, theirs in zip(meant, found, strict=False):
         if ours[:2] != theirs[:2] and not _says_the_same(ours, theirs):
             raise CorpusError(layout.path, f"once changed it would read differently, {remedy}", theirs.line)

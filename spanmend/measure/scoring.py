@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from spanmend.corpus.formats.base import FileLayout
 from spanmend.corpus.model import Corpus, CorpusFile, Sentence, Spans
 from spanmend.corpus.reading import read_file
 from spanmend.frames import data_frame
@@ -119,7 +118,7 @@ def score(gold: Corpus, predicted: Corpus, *, train: Corpus | None = None, mode:
 def _in_scheme_of(gold: CorpusFile, predicted: CorpusFile) -> CorpusFile:
     """Predictions that open their mentions with I- look like IOB1 or IO; beside BIO gold, they are broken BIO."""
     layout = predicted.layout
-    if not isinstance(layout, FileLayout) or layout.options.scheme:
+    if layout.options.scheme:
         return predicted
     if gold.layout.describe().get("scheme") != "BIO" or layout.describe().get("scheme") not in ("IOB1", "IO"):
         return predicted

@@ -10,7 +10,7 @@ from unicodedata import normalize
 import numpy as np
 
 from spanmend.corpus.decoding import Encoded
-from spanmend.corpus.formats.base import quoted
+from spanmend.corpus.formats.input import quoted
 from spanmend.corpus.model import Corpus
 from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.reading import read_corpus

@@ -9,19 +9,17 @@ import subprocess
 import pytest
 
 from spanmend.corpus.limits import MAX_FILE_BYTES, MAX_SENTENCE_TOKENS, MAX_TYPES
-from spanmend.corpus.reading import read_corpus
 from tests.corpus.cases import read
 from tests.support import PROGRAM
 
 REFUSED = {
-    "no sentence break": lambda: b"word O\nAda B-PER\n" * 1_000_000,
-    "no sentence break follows": lambda: b"word O\n" * 2_000,
-    "10,000 is the limit": lambda: json.dumps({"text": "a " * 500_000, "label": []}).encode(),
+    "10,000 is the limit": lambda: json.dumps({"tokens": ["a"] * 500_000, "tags": ["O"] * 500_000}).encode(),
     "1,000 is the limit": lambda: "".join(f"a O\nb B-T{n}\n\n" for n in range(MAX_TYPES + 1)).encode(),
     "cannot be a type": lambda: b"a O\nb B-" + b"X" * 100_000,
     "binary file, not a corpus": lambda: random.Random(0).randbytes(1_000_000),
     "--encoding utf-16": lambda: "Ada B-PER\n".encode("utf-16-le"),
-    "gzip": lambda: gzip.compress(b"Ada B-PER\n"),
+    "gzip file is damaged": lambda: gzip.compress(b"Ada B-PER\n")[:-9],
+    "unpacks to over": lambda: gzip.compress(bytes(1 << 24), 1) * 130,
     "no column of entity tags": lambda: b"Plain prose with nothing marked in it.\nIt goes on for two lines.\n",
     "in lines such as 'aaa": lambda: b"a" * 20_000_000,
     "in lines such as 'a a": lambda: b"a " * 2_000_000,
@@ -53,12 +51,6 @@ def test_a_huge_file_is_refused_unread(tmp_path):
     with (tmp_path / "corpus.txt").open("wb") as file:
         file.truncate(MAX_FILE_BYTES + 1)
     assert "is the limit" in refusal(tmp_path / "corpus.txt")
-
-
-def test_a_short_file_without_sentence_breaks_gets_a_warning(tmp_path, caplog):
-    (tmp_path / "corpus.txt").write_text("a O\n" * 300)
-    read_corpus([tmp_path])
-    assert "has no sentence breaks" in caplog.text
 
 
 def test_input_at_the_limits_is_read():

@@ -4,7 +4,7 @@ import pytest
 
 from spanmend.corpus.writing import render
 from spanmend.errors import CorpusError
-from tests.corpus.cases import assert_edit, before, read, shown, spans
+from tests.corpus.cases import after, assert_edit, before, read, shown, spans
 from tests.support import sentence
 
 WAS, NOW = ["[Ada King]PER left Paris"], ["[Ada]PER King left [Paris]LOC"]
@@ -107,7 +107,9 @@ def test_a_field_that_repeats_the_tags_as_integers_is_kept_in_step():
 
 def test_offsets_that_nobody_edited_stay_exact():
     text = '{"text": "met  Ada in Parisian bars", "label": [[3, 9, "«PER→ORG»"], [12, 17, "LOC"]«→, [21, 25, "X"]»]}'
-    assert_edit(text, ["met [Ada]PER in [Paris]LOC ian bars"], ["met [Ada]ORG in [Paris]LOC ian [bars]X"])
+    file = read(before(text))
+    assert shown(file) == ["met [Ada]PER in [Paris]LOC ian bars"]
+    assert render(file, {0: spans("met [Ada]ORG in [Paris]LOC ian [bars]X")}).decode() == after(text)
 
 
 def test_deleting_a_mention_inside_a_word_joins_the_word_again():
@@ -169,7 +171,6 @@ def test_a_long_document_is_cut_into_sentences():
         ('{"question": "why"}', r"fields \['question'\]"),
         ('{"text": "no labels"}', "no record has a list of spans"),
         ('{"text": "a", "label": ["positive"]}', "'positive' is not a span"),
-        ('{"text": "a bb", "tokens": ["a", "bb"], "spans": [{"start": 1, "end": 2, "label": "X"}]}', "count tokens"),
         pytest.param("[" * 100_000, "too deeply", id="deep"),
         ("[]", "no record"),
     ],

@@ -18,7 +18,9 @@ EXPECTED = {row["file"]: row for row in csv.DictReader(TABLE, delimiter="\t")}
 @needs_shared
 @pytest.mark.parametrize("name", EXPECTED)
 def test_counts_and_round_trip(name):
-    corpus = read_corpus([FOLDER / name], ReadOptions(labels=LABELS if "int-tags" in name else None))
+    whole_records = "records counted as sentences" in EXPECTED[name]["quirk"]
+    options = ReadOptions(labels=LABELS if "int-tags" in name else None, whole_records=whole_records)
+    corpus = read_corpus([FOLDER / name], options)
     summary, [file] = summarize(corpus), corpus.files
     for count in ("sentences", "tokens", "mentions"):
         assert EXPECTED[name][count] in ("NA", str(summary[count]))

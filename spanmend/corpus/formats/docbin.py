@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
-from spanmend.corpus.formats.base import FileLayout, Input
+from spanmend.corpus.formats.input import Input
+from spanmend.corpus.formats.layout import Layout
 from spanmend.corpus.limits import MAX_FILE_BYTES
 from spanmend.corpus.model import Sentence, Spans, Text
 from spanmend.corpus.schemes import Tag, spans_of
@@ -21,7 +22,7 @@ class _Origin(NamedTuple):
     """Tokens at which spaCy starts a sentence inside a mention, so that we could not."""
 
 
-class DocBinLayout(FileLayout):
+class DocBinLayout(Layout):
     def __init__(self, source: Input, sentences: list[Sentence], origins: list[_Origin]) -> None:
         super().__init__(source, sentences, {"format": "spaCy DocBin"})
         self.data, self.origins = source.data, origins
@@ -56,7 +57,7 @@ class DocBinLayout(FileLayout):
         return bytes(docs.to_bytes()) if changed or appended else self.data
 
 
-def read(source: Input) -> FileLayout | None:
+def read(source: Input) -> Layout | None:
     if source.path.suffix.lower() != ".spacy":
         return None
     try:

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from spanmend.corpus.decoding import Encoded
-from spanmend.corpus.formats.base import Input, quoted
+from spanmend.corpus.formats.input import Input, quoted
 from spanmend.errors import SpanmendError
 
 

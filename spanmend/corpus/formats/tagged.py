@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from spanmend.corpus.formats.base import Input
+from spanmend.corpus.formats.input import Input
 from spanmend.corpus.model import MalformedTag, Sentence
 from spanmend.corpus.schemes import SCHEMES, scheme_named
 from spanmend.corpus.tagging import Reading, Tagging, read_tags

@@ -38,7 +38,7 @@ class Rebase:
             base, ours, appended = edited, {}, []
         undo = {new: self.old.sentences[place].spans for place, new in ours.items()}
         changed = {n: spans for n, spans in undo.items() if spans != base.sentences[n].spans}
-        if possible := {n: spans for n, spans in changed.items() if not base.layout.cannot_hold(n, spans)}:
+        if possible := {n: spans for n, spans in changed.items() if not base.cannot_hold(n, spans)}:
             base = self.read(render(base, possible))
 
         expected = version.in_place or InPlace()

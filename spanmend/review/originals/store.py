@@ -8,7 +8,8 @@ from pathlib import Path
 
 from spanmend.corpus.model import Corpus, CorpusFile
 from spanmend.corpus.options import ReadOptions
-from spanmend.corpus.reading import Source, assemble, read_file, warn_of_omissions
+from spanmend.corpus.reading import Source, assemble, read_file
+from spanmend.corpus.remarks import warn_of_omissions
 from spanmend.corpus.sources import survey
 from spanmend.corpus.writing import render
 from spanmend.errors import CorpusError, SpanmendError

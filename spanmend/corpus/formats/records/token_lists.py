@@ -4,11 +4,12 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from spanmend.corpus.formats.base import FileLayout, Habits, Input, quoted
-from spanmend.corpus.formats.column_roles import Content, content_of
-from spanmend.corpus.formats.json_records import JsonLayout, Record, Records
-from spanmend.corpus.formats.json_text import Json
+from spanmend.corpus.formats.input import Habits, Input, quoted
 from spanmend.corpus.formats.labels import Labels
+from spanmend.corpus.formats.layout import Layout
+from spanmend.corpus.formats.records.container import Container, Record, new_records
+from spanmend.corpus.formats.records.paths import Json
+from spanmend.corpus.formats.rows.column_roles import Content, content_of
 from spanmend.corpus.formats.tagged import Tagged, Words
 from spanmend.corpus.model import Sentence, Spans
 from spanmend.corpus.tagging import Tagging
@@ -27,12 +28,13 @@ class Fields(NamedTuple):
     quotes_numbers: bool
 
 
-class TokenLayout(JsonLayout):
-    def __init__(self, records: Records, fields: Fields, tagged: Tagged, starts: list[int]) -> None:
+class TokenLayout(Layout):
+    def __init__(self, records: Container, fields: Fields, tagged: Tagged, keys: list[int]) -> None:
         reading = tagged.read(records.source)
-        facts = {"format": "Hugging Face JSON", "scheme": reading.notation.name}
+        facts = {"format": f"Hugging Face {records.name}", "scheme": reading.notation.name}
         facts |= {"token_field": fields.tokens, "tag_field": fields.tags}
-        super().__init__(records, tagged.sentences(reading), starts, facts)
+        super().__init__(records.source, tagged.sentences(reading), {**facts, **records.facts()})
+        self.records, self.keys = records, keys
         self.fields, self.notation = fields, reading.notation
         if isinstance(reading.notation, Tagging):
             self.habits = Habits(reading.notation, fields.tags, any(reading.spans))
@@ -55,15 +57,19 @@ class TokenLayout(JsonLayout):
         )
         return {self.fields.tags: tags} | numbered | quoted_numbers
 
-    def relabelled(self, record: Json, changes: Mapping[int, Spans]) -> Json:
-        [(place, spans)] = changes.items()
-        sentence = self.sentences[place]
+    def rewrite(self, changes: Mapping[int, Spans], appended: Sequence[Sentence] = ()) -> bytes:
+        changed = {self.keys[place]: self._relabelled(place, spans) for place, spans in changes.items()}
+        added = new_records(appended, self.records.value_at(self.keys[-1]), len(self.keys), self._new_record)
+        return self.records.rewrite(changed, added)
+
+    def _relabelled(self, place: int, spans: Spans) -> Json:
+        record, sentence = self.records.value_at(self.keys[place]), self.sentences[place]
         new = self._tag_fields(spans, len(sentence.tokens))
         if record.get("spans") == _listed(sentence):
             new["spans"] = _listed(sentence._replace(spans=spans))
         return record | {name: value for name, value in new.items() if name in record}
 
-    def new_record(self, sentence: Sentence, last: Json) -> Json:
+    def _new_record(self, sentence: Sentence) -> Json:
         if objection := self._objection(sentence.spans, len(sentence.tokens)):
             raise self.cannot_append(objection)
         return {self.fields.tokens: list(sentence.tokens)} | self._tag_fields(sentence.spans, len(sentence.tokens))
@@ -79,11 +85,11 @@ def token_field(record: Json) -> str | None:
     return next((name for name in lists if not any(isinstance(item, dict | list) for item in record[name][:1])), None)
 
 
-def read(records: Records, sample: Sequence[Json]) -> FileLayout | None:
+def read(records: Container, sample: Sequence[Json]) -> Layout | None:
     source = records.source
     if not (fields := _find_fields(source, sample)):
         return None
-    tagged, starts = Tagged(), []
+    tagged, keys = Tagged(), []
     words, names = Words(_token), Words(_tag)
     numbers = fields.labels.names.items() if fields.labels else ()
     by_number: dict[Json, str] = {str(number) if fields.quotes_numbers else number: tag for number, tag in numbers}
@@ -95,7 +101,7 @@ def read(records: Records, sample: Sequence[Json]) -> FileLayout | None:
         tokens, cells = _lists_of(source, record, fields)
         if not tokens:
             continue
-        if (name := record.value.get(document_field, records.array)) != document_name:
+        if (name := record.value.get(document_field, record.group)) != document_name:
             document, document_name = document + 1, name
         try:
             tags = list(map(look_up, cells))
@@ -107,8 +113,8 @@ def read(records: Records, sample: Sequence[Json]) -> FileLayout | None:
         except TypeError:
             problem = f"`{fields.tokens}` or `{fields.tags}` holds a value of the wrong kind, such as null or a list."
             raise source.error(f"{problem} Give each token one string and one tag.", record.line) from None
-        starts.append(record.start)
-    layout = TokenLayout(records, fields, tagged, starts)
+        keys.append(record.key)
+    layout = TokenLayout(records, fields, tagged, keys)
     for name, pairs in twins.items():
         if len(pairs) == len(dict(pairs)) == len({number for _, number in pairs}):
             given = Labels.given(source).names if source.options.labels else {}

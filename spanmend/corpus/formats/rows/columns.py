@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from spanmend.corpus.formats.base import FileLayout, Input, quoted
-from spanmend.corpus.formats.cells import NumberCell, Quoted, Spaces, Splitter
-from spanmend.corpus.formats.column_roles import Content, find_roles, is_header
-from spanmend.corpus.formats.dialect import Dialect, samples
+from spanmend.corpus.formats.input import Input, quoted
 from spanmend.corpus.formats.labels import Labels
-from spanmend.corpus.formats.row_layout import RowLayout
-from spanmend.corpus.formats.row_scanner import DOCUMENT_START, REMARK_STARTS, RowScanner
+from spanmend.corpus.formats.layout import Layout
+from spanmend.corpus.formats.rows.cells import NumberCell, Quoted, Spaces, Splitter
+from spanmend.corpus.formats.rows.column_roles import Content, find_roles, is_header
+from spanmend.corpus.formats.rows.dialect import Dialect, samples
+from spanmend.corpus.formats.rows.layout import RowLayout
+from spanmend.corpus.formats.rows.scanner import DOCUMENT_START, REMARK_STARTS, RowScanner
 from spanmend.corpus.tagging import is_tag
 
 _DECLARED_NAMES = re.compile(r"#\s*global\.columns\s*=(.*)")
@@ -18,7 +19,7 @@ _LANGUAGE_PREFIX = re.compile(r"[a-z]{2,3}(-[a-z]+){0,2}:(?=.)")
 _NUMBERED_CHARACTER = re.compile(r"[^\x00-\u2e7f][0-9]{1,2}")
 
 
-def read(source: Input) -> FileLayout:
+def read(source: Input) -> Layout:
     dialect = find_dialect(source)
     if dialect is None:
         raise _no_tags(source)

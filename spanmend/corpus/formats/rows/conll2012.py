@@ -3,12 +3,13 @@
 import re
 from collections.abc import Mapping, Sequence
 
-from spanmend.corpus.formats.base import FileLayout, Input, outermost
-from spanmend.corpus.formats.cells import Spaces, Splitter
-from spanmend.corpus.formats.column_roles import Content, Roles
-from spanmend.corpus.formats.dialect import Dialect, samples
-from spanmend.corpus.formats.row_layout import RowLayout
-from spanmend.corpus.formats.row_scanner import RowScanner
+from spanmend.corpus.formats.input import Input
+from spanmend.corpus.formats.layout import Layout, outermost
+from spanmend.corpus.formats.rows.cells import Spaces, Splitter
+from spanmend.corpus.formats.rows.column_roles import Content, Roles
+from spanmend.corpus.formats.rows.dialect import Dialect, samples
+from spanmend.corpus.formats.rows.layout import RowLayout
+from spanmend.corpus.formats.rows.scanner import RowScanner
 from spanmend.corpus.model import Sentence, Span, Spans
 from spanmend.corpus.tagging import Reading
 
@@ -45,7 +46,7 @@ class BracketLayout(RowLayout):
         return super().rewrite(changes)
 
 
-def read(source: Input) -> FileLayout | None:
+def read(source: Input) -> Layout | None:
     written = [line for line in next(samples(source))[:200] if line.strip() and line[0] != "#"]
     only_tabs = all(line.count("\t") >= _ENTITIES for line in written)
     splitter = Splitter("\t") if only_tabs else Spaces()

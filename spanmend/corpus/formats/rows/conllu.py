@@ -3,11 +3,12 @@
 import re
 from collections import Counter
 
-from spanmend.corpus.formats import columns
-from spanmend.corpus.formats.base import FileLayout, Input
-from spanmend.corpus.formats.cells import Spaces, Splitter, TagCell
-from spanmend.corpus.formats.column_roles import Content, Roles
-from spanmend.corpus.formats.dialect import Dialect, samples
+from spanmend.corpus.formats.input import Input
+from spanmend.corpus.formats.layout import Layout
+from spanmend.corpus.formats.rows import columns
+from spanmend.corpus.formats.rows.cells import Spaces, Splitter, TagCell
+from spanmend.corpus.formats.rows.column_roles import Content, Roles
+from spanmend.corpus.formats.rows.dialect import Dialect, samples
 from spanmend.corpus.tagging import lettered
 
 _STANDARD = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
@@ -32,7 +33,7 @@ class AttributeCell(TagCell):
         return cell.replace(cell.strip(), "|".join(parts) or "_", 1)
 
 
-def read(source: Input) -> FileLayout | None:
+def read(source: Input) -> Layout | None:
     for lines in samples(source):
         names = tuple(columns.declared_names(lines)) or _STANDARD
         written = [line for line in lines if line.strip() and line[0] != "#"]

@@ -3,11 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from spanmend.corpus.decoding import Splice, line_end_of
+from spanmend.corpus.formats.records.paths import Json
 
-Json = Any
 value_at = json.JSONDecoder(strict=False).raw_decode
 _SPACE = re.compile(r"[ \t\r\n\ufeff\x1a]*")
 

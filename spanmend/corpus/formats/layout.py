@@ -1,81 +1,14 @@
-"""What every format is given, and what it gives back."""
+"""What every format gives back: a file's sentences, and the way from changed labels to its bytes."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
-from spanmend.corpus.decoding import Encoded
 from spanmend.corpus.edits import first_overlap
+from spanmend.corpus.formats.input import Guesses, Habits, Input, TextFields, quoted
 from spanmend.corpus.limits import MAX_TYPE_LENGTH
 from spanmend.corpus.model import Sentence, Span, Spans
-from spanmend.corpus.options import ReadOptions
-from spanmend.corpus.tagging import Tagging
 from spanmend.errors import CorpusError
-
-_BINARY_KINDS = {
-    b"\x1f\x8b": "a gzip archive. Unpack it first",
-    b"BZh9": "a bzip2 archive. Unpack it first",
-    b"\xfd7zXZ": "an xz archive. Unpack it first",
-    b"PK\x03\x04": "a zip archive or an Excel workbook. Unpack it, or save the sheet as CSV",
-    b"\xd0\xcf\x11\xe0": "an Excel or Word file. Save it as CSV or text",
-    b"PAR1": "a Parquet file. Export it as JSONL, for instance with Dataset.to_json",
-    b"%PDF-": "a PDF. Give the annotated corpus instead",
-}
-
-
-class Habits(NamedTuple):
-    """How a file writes its mentions. One with too few to show that takes after the others in its corpus."""
-
-    tagging: Tagging
-    column: str
-    has_mentions: bool
-
-
-@dataclass(frozen=True)
-class Input:
-    """A file to read."""
-
-    path: Path
-    data: bytes
-    options: ReadOptions
-    like: Habits | None = None
-
-    @cached_property
-    def encoded(self) -> Encoded:
-        for magic, kind in _BINARY_KINDS.items():
-            if self.data.startswith(magic):
-                raise self.error(f"this is a binary file, {kind}.")
-        if self.data.startswith(b"version https://git-lfs"):
-            raise self.error("this is a Git LFS pointer, not the corpus itself. Run `git lfs pull`.")
-        if b"\0\0\0\0" in self.data[:65536] and not self.data.startswith((b"\xff\xfe", b"\0\0\xfe\xff")):
-            raise self._binary()
-        return Encoded.of(self.data, self.options.encoding)
-
-    @cached_property
-    def text(self) -> str:
-        try:
-            text = self.encoded.decode()
-        except UnicodeError:
-            raise self.error(f"its bytes are not {self.encoded.codec}. Name the encoding with --encoding.") from None
-        head = text[:8192]
-        if sum(map(head.count, "\0\1\2\3\4\5\6")) > len(head) // 100 + 1:
-            raise self._binary()
-        return text
-
-    def _binary(self) -> CorpusError:
-        return self.error("this is a binary file, not a corpus. If it is text in UTF-16, add --encoding utf-16.")
-
-    def error(self, problem: str, line: int | None = None) -> CorpusError:
-        return CorpusError(self.path, problem, line)
-
-
-def quoted(value: object) -> str:
-    """A value from a file, short enough for a message."""
-    shown = repr(value[:80] if isinstance(value, str) else value)
-    return shown if len(shown) <= 60 else f"{shown[:56]}..."
 
 
 def is_type_name(kind: str) -> bool:
@@ -91,13 +24,22 @@ def outermost(spans: Iterable[Span]) -> Spans:
     return tuple(chosen)
 
 
-class FileLayout(ABC):
-    """A file as it was read: its sentences, and the way back to its bytes."""
+class Layout(ABC):
+    """A file as it was read. It has every sentence, the unannotated ones too, and numbers them from 0."""
 
     def __init__(self, source: Input, sentences: list[Sentence], facts: Mapping[str, str | int]) -> None:
-        self.path, self.options, self.like = source.path, source.options, source.like
+        self.source, self.path, self.options = source, source.path, source.options
         self.sentences = sentences
         self.facts = facts
+        self.text_fields: TextFields = ()
+        self.offsets: str | None = None
+        """With `text_fields`: what the format has guessed, for `guesses`."""
+        self.other_columns: tuple[str, ...] = ()
+        """The other values of --column under which the file has labels."""
+        self.texts = [source] if "encoding" in facts else []
+        """The files that were decoded as text."""
+        self.names_annotators = False
+        """Whether it says who annotated each document, so that one with no mention is known to have none."""
         self.habits: Habits | None = None
         self.companions: tuple[Path, ...] = ()
         self.nested: dict[int, Spans] = {}
@@ -105,10 +47,23 @@ class FileLayout(ABC):
         self.untouched = 0
         """How many mentions cannot be reviewed, the nested ones among them."""
 
+    @property
+    def guesses(self) -> Guesses:
+        source = self.source
+        code_page = next((text.encoded.codec for text in self.inputs_of_guessed_encoding), source.guesses.code_page)
+        joins = frozenset(source.cutter.joins)
+        return Guesses(code_page, joins, self.text_fields, self.offsets, source.guesses.as_before_documents)
+
+    @property
+    def inputs_of_guessed_encoding(self) -> list[Input]:
+        return [text for text in self.texts if text.encoded.guessed_at]
+
     def describe(self) -> dict[str, str | int]:
+        """How the file was understood: its format, encoding, scheme, columns, mentions left untouched."""
         return {name: fact for name, fact in {**self.facts, "untouched_mentions": self.untouched}.items() if fact}
 
     def cannot_hold(self, sentence: int, spans: Spans) -> str | None:
+        """Why the file could not store these spans for that sentence, or None if it can."""
         length = len(self.sentences[sentence].tokens)
         for start, end, kind in spans:
             if not 0 <= start < end <= length:
@@ -142,4 +97,5 @@ class FileLayout(ABC):
         """Why this format could not store spans that are sound in themselves."""
 
     @abstractmethod
-    def rewrite(self, changes: Mapping[int, Spans], appended: Sequence[Sentence] = ()) -> bytes: ...
+    def rewrite(self, changes: Mapping[int, Spans], appended: Sequence[Sentence] = ()) -> bytes:
+        """The file's unpacked bytes with the given sentences relabelled, and well-formed, and new ones at the end."""

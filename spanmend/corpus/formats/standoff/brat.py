@@ -6,8 +6,10 @@ from itertools import count
 from typing import NamedTuple
 
 from spanmend.corpus.decoding import Splice, line_end_of
-from spanmend.corpus.formats.base import FileLayout, Input, quoted
-from spanmend.corpus.formats.standoff import Mark, Standoff, Stretch, stretches
+from spanmend.corpus.formats.input import Input, quoted
+from spanmend.corpus.formats.layout import Layout
+from spanmend.corpus.formats.standoff.conventions import Claim, Ruler, Sample, fit_of, ruler_for, settle
+from spanmend.corpus.formats.standoff.marks import Document, Mark, Part, StandoffLayout
 from spanmend.corpus.limits import MAX_FILE_BYTES
 from spanmend.corpus.model import Sentence, Spans
 
@@ -28,21 +30,21 @@ class _Line(NamedTuple):
     number: int
 
 
-class BratLayout(FileLayout):
-    def __init__(self, source: Input, text: str, standoff: Standoff) -> None:
+class BratLayout(StandoffLayout):
+    def __init__(self, source: Input, document: Document, ruler: Ruler) -> None:
         companion = source.path.with_suffix(".txt")
         facts = {"format": "brat", "encoding": source.encoded.describe(), "text_file": companion.name}
-        super().__init__(source, standoff.sentences, facts)
-        standoff.lend_to(self)
-        self.encoded, self.text, self.standoff, self.companions = source.encoded, text, standoff, (companion,)
+        super().__init__(source, [document], facts | {"offsets": ruler.convention.describe()})
+        self.encoded, self.text, self.ruler, self.companions = source.encoded, document.text, ruler, (companion,)
+        self.offsets = ruler.convention.name
 
     def objection(self, sentence: int, spans: Spans) -> str | None:
-        for _, mark in self.standoff.moves(sentence, spans):
+        for _, mark in self.moves(sentence, spans):
             if mark and len(mark.type.split()) > 1:
                 return f"brat does not allow a space in a type such as {mark.type!r}"
             if mark and not self.encoded.can_encode(mark.type + self.text[mark.start : mark.end]):
                 return f"the {mark.type} mention cannot be written in {self.encoded.codec}, this file's encoding"
-        return self.standoff.objection(sentence, spans)
+        return super().objection(sentence, spans)
 
     def rewrite(self, changes: Mapping[int, Spans], appended: Sequence[Sentence] = ()) -> bytes:
         if appended:
@@ -55,13 +57,14 @@ class BratLayout(FileLayout):
         splices: list[Splice] = []
         deleted: set[str] = set()
         added: list[str] = []
-        for old, new in (move for change in sorted(changes.items()) for move in self.standoff.moves(*change)):
+        for old, new in (move for change in sorted(changes.items()) for move in self.moves(*change)):
             if old:
                 line, found = lines[old.key - 1], mentions[old.key]
                 splices += self._redrawn(line, found, new) if new else [Splice(line.start, line.end, "")]
                 deleted |= set() if new else {found["id"]}
             elif new:
-                added.append(f"T{next(fresh)}\t{new.type} {new.start} {new.end}\t{self.text[new.start : new.end]}")
+                start, end = self.ruler.measure(new.start, new.end)
+                added.append(f"T{next(fresh)}\t{new.type} {start} {end}\t{self.text[new.start : new.end]}")
         # As in brat itself, a mention's attributes and notes go with it.
         splices += [Splice(line.start, line.end, "") for line in lines if deleted.intersection(_references(line.text))]
         if added:
@@ -74,12 +77,13 @@ class BratLayout(FileLayout):
     def _redrawn(self, line: _Line, found: re.Match[str], mark: Mark) -> list[Splice]:
         parts = {"type": mark.type}
         if mark.key < 0:
-            parts |= {"start": str(mark.start), "end": str(mark.end), "quote": self.text[mark.start : mark.end]}
+            start, end = self.ruler.measure(mark.start, mark.end)
+            parts |= {"start": str(start), "end": str(end), "quote": self.text[mark.start : mark.end]}
         present = [name for name in parts if found[name] is not None]
         return [Splice(line.start + found.start(name), line.start + found.end(name), parts[name]) for name in present]
 
 
-def read(source: Input) -> FileLayout | None:
+def read(source: Input) -> Layout | None:
     if source.path.suffix.lower() != ".ann":
         return None
     mentions, needed = [], set()
@@ -92,46 +96,32 @@ def read(source: Input) -> FileLayout | None:
             problem = f"{quoted(line.text)} is not a brat annotation, such as 'T1<tab>PER 0 3<tab>Ada'."
             raise source.error(f"{problem} Mend or remove the line.", line.number)
     whole = [(number, found) for number, found in mentions if not found["more"]]
-    text, fitting = max(((text, _fitting(text, whole)) for text in _texts(source)), key=lambda pair: len(pair[1]))
-    if 2 * len(fitting) < len(whole):
-        number, found = min(dict(whole).items() - dict(fitting).items())
-        problem = (
-            f"{found['id']} quotes {quoted(found['quote'])}, but the text has {quoted(_covered(text, found))} there."
-        )
-        raise source.error(f"{problem} Put the text that was annotated beside it, unchanged.", number)
+    claims = [Claim(int(found["start"]), int(found["end"]), found["quote"]) for _, found in whole]
+    companion = _companion(source)
+    texts = (
+        [companion.text, f" {companion.text}"] if companion.encoded.mark else [companion.text]
+    )  # offsets may count it
+    samples = [Sample(text, claims, [number for number, _ in whole]) for text in texts]
+    sample = max(samples, key=lambda one: fit_of([one])) if len(samples) > 1 else samples[0]
+    ruler = ruler_for(source, sample, settle(source, [sample]))
     marks = [
-        Mark(int(found["start"]), int(found["end"]), found["type"], number, "a relation" * (found["id"] in needed))
-        for number, found in fitting
+        Mark(*extent, found["type"], number, "a relation" * (found["id"] in needed))
+        for (number, found), claim in zip(whole, claims, strict=True)
+        if (extent := ruler.locate(claim))
     ]
-    standoff = Standoff()
-    standoff.add(text, marks, _sentences(text))
-    standoff.untouched += len(mentions) - len(marks)
-    return BratLayout(source, text, standoff)
+    parts = [Part(line.start, line.start + len(line.text), line.number) for line in _lines(sample.text)]
+    layout = BratLayout(source, Document(sample.text, marks, parts), ruler)
+    layout.texts.append(companion)
+    companion.forget_text()
+    layout.untouched += len(mentions) - len(marks)
+    return layout
 
 
-def _texts(source: Input) -> list[str]:
-    """The text, and what it was before an editor changed its line ends: offsets may count either."""
+def _companion(source: Input) -> Input:
     path = source.path.with_suffix(".txt")
     if not path.is_file() or path.stat().st_size > MAX_FILE_BYTES:
         raise source.error(f"brat annotations need their text, of {MAX_FILE_BYTES:,} bytes at most. Put it in {path}.")
-    companion = Input(path, path.read_bytes(), source.options)
-    text = companion.text
-    unix = text.replace("\r\n", "\n")
-    texts = list(dict.fromkeys([text, unix, unix.replace("\n", "\r\n")]))
-    return texts + [f" {text}" for text in texts if companion.encoded.mark]
-
-
-def _covered(text: str, mention: re.Match[str]) -> str:
-    return text[int(mention["start"]) : int(mention["end"])]
-
-
-def _fitting(text: str, mentions: list[tuple[int, re.Match[str]]]) -> list[tuple[int, re.Match[str]]]:
-    """The mentions that quote what the text has at their offsets."""
-    return [
-        (n, found)
-        for n, found in mentions
-        if not found["quote"] or _covered(text, found).split() == found["quote"].split()
-    ]
+    return Input(path, path.read_bytes(), source.options, guesses=source.guesses)
 
 
 def _lines(text: str) -> Iterator[_Line]:
@@ -139,11 +129,6 @@ def _lines(text: str) -> Iterator[_Line]:
         yield _Line(*found.span(), found[1], number)
         if not found[2]:
             return
-
-
-def _sentences(text: str) -> Iterator[Stretch]:
-    for line in _lines(text):
-        yield from stretches(text, line.start, line.start + len(line.text), line.number)
 
 
 def _references(line: str) -> list[str]:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from sys import intern
 
-from spanmend.corpus.formats.base import Input, quoted
-from spanmend.corpus.formats.cells import NumberCell
-from spanmend.corpus.formats.dialect import Dialect, lines_of
+from spanmend.corpus.formats.input import Input, quoted
+from spanmend.corpus.formats.rows.cells import NumberCell
+from spanmend.corpus.formats.rows.dialect import Dialect, lines_of
 from spanmend.corpus.formats.tagged import Tagged, Words
 from spanmend.corpus.limits import MAX_SENTENCE_TOKENS
 from spanmend.corpus.tagging import is_tag

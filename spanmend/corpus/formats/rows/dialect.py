@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from spanmend.corpus.formats.base import Input
-from spanmend.corpus.formats.cells import Spaces, Splitter, TagCell
-from spanmend.corpus.formats.column_roles import Content, Roles
+from spanmend.corpus.formats.input import Input
+from spanmend.corpus.formats.rows.cells import Spaces, Splitter, TagCell
+from spanmend.corpus.formats.rows.column_roles import Content, Roles
 from spanmend.corpus.tagging import OUTSIDE, is_tag
 
 _SAMPLE_LINES = (1_000, 200_000)

@@ -5,14 +5,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count
 
 from spanmend.corpus.decoding import Splice, line_end_of
-from spanmend.corpus.formats.base import FileLayout, Habits, Input
-from spanmend.corpus.formats.dialect import Dialect
+from spanmend.corpus.formats.input import Habits, Input
+from spanmend.corpus.formats.layout import Layout
+from spanmend.corpus.formats.rows.dialect import Dialect
 from spanmend.corpus.formats.tagged import Tagged
 from spanmend.corpus.model import Sentence, Spans
 from spanmend.corpus.tagging import Reading, Tagging
 
 
-class RowLayout(FileLayout):
+class RowLayout(Layout):
     """Only each token's line is remembered; its tag's cell is looked for when it has to change."""
 
     def __init__(self, source: Input, dialect: Dialect, tagged: Tagged, reading: Reading) -> None:

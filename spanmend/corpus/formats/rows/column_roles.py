@@ -7,8 +7,8 @@ from enum import IntEnum
 from itertools import pairwise
 from typing import NamedTuple
 
-from spanmend.corpus.formats.base import Input
-from spanmend.corpus.formats.cells import TagCell
+from spanmend.corpus.formats.input import Input
+from spanmend.corpus.formats.rows.cells import TagCell
 from spanmend.corpus.tagging import OUTSIDE, are_bare, is_tag, lettered
 
 _TOKEN_NAMES = (re.compile(r"(?i)(token|word|form|char(acter)?)s?|tok"), re.compile(r"(?i)text|term|surface"))

@@ -1,0 +1,93 @@
+"""What every format is given: a file's bytes, the user's options, and what other readings have settled."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from spanmend.corpus.decoding import Encoded
+from spanmend.corpus.options import ReadOptions
+from spanmend.corpus.sentences import Cutter, Join
+from spanmend.corpus.tagging import Tagging
+from spanmend.errors import CorpusError
+
+TextFields = tuple[tuple[str, tuple[str | int, ...]], ...]
+"""Of a record's texts, those that are annotated: what its spans call each, and the way to it."""
+
+
+class Habits(NamedTuple):
+    """How a file writes its mentions. One with too few to show that takes after the others in its corpus."""
+
+    tagging: Tagging
+    column: str
+    has_mentions: bool
+
+
+@dataclass(frozen=True)
+class Guesses:
+    """What one reading of a file had to guess. A corrected version is read with them, so that it reads alike."""
+
+    code_page: str | None = None
+    joins: frozenset[Join] = frozenset()
+    text_fields: TextFields = ()
+    offsets: str | None = None
+    """How offsets count, as --offsets would say it."""
+    as_before_documents: bool = False
+    """It is read for a review or a patch from when a record was a sentence. See `earlier.py`."""
+
+
+@dataclass(frozen=True)
+class Input:
+    """A file to read. Its `data` is unpacked."""
+
+    path: Path
+    data: bytes
+    options: ReadOptions
+    like: Habits | None = None
+    guesses: Guesses = field(default_factory=Guesses)
+
+    @property
+    def suffix(self) -> str:
+        """The extension that names its format, in lower case: `.conll` for `train.CONLL.gz`."""
+        return Path(self.path.name.lower().removesuffix(".gz")).suffix
+
+    @cached_property
+    def cutter(self) -> Cutter:
+        if self.guesses.as_before_documents:
+            from spanmend.corpus.earlier import EarlierCutter
+
+            return EarlierCutter()
+        return Cutter(self.guesses.joins, enabled=not self.options.whole_records)
+
+    @cached_property
+    def encoded(self) -> Encoded:
+        if b"\0\0\0\0" in self.data[:65536] and not self.data.startswith((b"\xff\xfe", b"\0\0\xfe\xff")):
+            raise self._binary()
+        return Encoded.of(self.data, self.options.encoding, self.guesses.code_page)
+
+    @cached_property
+    def text(self) -> str:
+        try:
+            text = self.encoded.decode()
+        except UnicodeError:
+            raise self.error(f"its bytes are not {self.encoded.codec}. Name the encoding with --encoding.") from None
+        head = text[:8192]
+        if sum(map(head.count, "\0\1\2\3\4\5\6")) > len(head) // 100 + 1:
+            raise self._binary()
+        return text
+
+    def forget_text(self) -> None:
+        """Free the memory. The text is decoded again if the file is written."""
+        vars(self).pop("text", None)
+
+    def _binary(self) -> CorpusError:
+        return self.error("this is a binary file, not a corpus. If it is text in UTF-16, add --encoding utf-16.")
+
+    def error(self, problem: str, line: int | None = None) -> CorpusError:
+        return CorpusError(self.path, problem, line)
+
+
+def quoted(value: object) -> str:
+    """A value from a file, short enough for a message."""
+    shown = repr(value[:80] if isinstance(value, str) else value)
+    return shown if len(shown) <= 60 else f"{shown[:56]}..."

@@ -1,0 +1,233 @@
+"""From documents with marks to sentences with spans, and from edits back to marks."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from spanmend.corpus.formats.input import Input
+from spanmend.corpus.formats.layout import Layout, outermost
+from spanmend.corpus.model import AnnotatorVersion, MalformedTag, RecordId, Sentence, Span, Spans, Text
+from spanmend.corpus.sentences import Extent
+from spanmend.corpus.tokenizing import is_tokenised, split_at, token_offsets, tokens_at
+
+_LONGEST_LINE_WORDS = 200
+"""In a tokenised text, a longer line is a paragraph and not a sentence."""
+_LINE = re.compile(r"[^\r\n]+")
+
+
+class Mark(NamedTuple):
+    """A mention as its file has it, in code points of its document's text."""
+
+    start: int
+    end: int
+    type: str
+    key: int = -1
+    """What the format knows it by, such as its line. A mark that an edit has drawn has none."""
+    needed_by: str = ""
+    """What would be left dangling without it."""
+
+
+class Part(NamedTuple):
+    """A stretch of a text that the file itself sets apart: a line, a paragraph, a title, a sentence."""
+
+    start: int
+    end: int
+    line: int
+    is_sentence: bool = False
+    """If so, it is not cut further."""
+
+
+class Document(NamedTuple):
+    text: str
+    marks: Sequence[Mark]
+    parts: Sequence[Part]
+    """In order. No sentence runs from one into the next, and a mark that does stays untouched."""
+    record: RecordId | None = None
+    tokens: Sequence[Extent] | None = None
+    """The file's own tokens, if it has any."""
+    annotator: str = ""
+    others: Sequence[tuple[str, Sequence[Mark]]] = ()
+    """The marks of further annotators, by name."""
+    unannotated: bool = False
+
+
+class Move(NamedTuple):
+    """A mark before and after an edit. One that is only retyped keeps its key and its offsets."""
+
+    old: Mark | None
+    """None if it is new."""
+    new: Mark | None
+    """None if it goes."""
+
+
+class _Placed(NamedTuple):
+    """A mark's extent without white space at its edges."""
+
+    start: int
+    end: int
+    mark: Mark
+
+
+class _Origin(NamedTuple):
+    document: int
+    offset: int
+    marks: Mapping[Span, Sequence[Mark]]
+
+
+class StandoffLayout(Layout):
+    """A subclass writes the `moves` into its file. Documents are numbered from 0, in the order given."""
+
+    def __init__(self, source: Input, documents: Iterable[Document], facts: Mapping[str, str | int]) -> None:
+        super().__init__(source, [], facts)
+        self._origins: list[_Origin] = []
+        for number, document in enumerate(documents):
+            self._add(document, number)
+
+    def document_of(self, place: int) -> int:
+        return self._origins[place].document
+
+    def moves(self, place: int, spans: Spans) -> list[Move]:
+        """What an edit does to the marks. One that is retyped or redrawn stays the same mark, with all else it has.
+
+        With the spans that the sentence already has, the edit trims white space from the marks' edges.
+        """
+        sentence, marks = self.sentences[place], self._origins[place].marks
+        if spans == sentence.spans:
+            redrawn = (Move(mark, self._drawn(place, span)) for span in spans for mark in marks[span])
+            return [move for move in redrawn if move.old and move.new and move.old[:2] != move.new[:2]]
+        # Where two mentions become one, it goes on as the one that something depends on.
+        removed = [span for span in sentence.spans if span not in spans]
+        removed.sort(key=lambda span: not any(mark.needed_by for mark in marks[span]))
+        moves: list[Move] = []
+        for new in (span for span in spans if span not in marks and span not in self.nested.get(place, ())):
+            if old := next(filter(new.overlaps, removed), None):
+                removed.remove(old)
+                is_retyped = old[:2] == new[:2]
+                moves += [
+                    Move(m, m._replace(type=new.type) if is_retyped else self._drawn(place, new)) for m in marks[old]
+                ]
+            else:
+                moves.append(Move(None, self._drawn(place, new)))
+        return moves + [Move(mark, None) for span in removed for mark in marks[span]]
+
+    def moves_by_document(self, changes: Mapping[int, Spans]) -> dict[int, list[Move]]:
+        found: dict[int, list[Move]] = {}
+        for place, spans in sorted(changes.items()):
+            if moves := self.moves(place, spans):
+                found.setdefault(self.document_of(place), []).extend(moves)
+        return found
+
+    def objection(self, sentence: int, spans: Spans) -> str | None:
+        for span in spans:
+            words = self.sentences[sentence].words(span)
+            if not words[0].strip() or not words[-1].strip():
+                return f"the {span.type} mention starts or ends with white space"
+        for old, new in self.moves(sentence, spans):
+            if old and not new and old.needed_by:
+                return f"the {old.type} mention cannot be deleted, since {old.needed_by} depends on it"
+        return None
+
+    def _drawn(self, place: int, span: Span) -> Mark:
+        start, end = extent(self.sentences[place], span)
+        offset = self._origins[place].offset
+        return Mark(offset + start, offset + end, span.type)
+
+    def _add(self, document: Document, number: int) -> None:
+        text = document.text
+        own = _placed(text, document.marks)
+        others = [(name, _placed(text, marks)) for name, marks in document.others]
+        everyones = sorted(own + [mark for _, marks in others for mark in marks]) if others else own
+        mentions = [mark[:2] for mark in everyones]
+        self.untouched += len(document.marks)
+        has_words = document.tokens is None and is_tokenised(text)
+        for start, end, line in self._sentences(document, number, mentions, has_words=has_words):
+            string = text[start:end]
+            if document.tokens is None:
+                offsets = token_offsets(string, has_words=has_words)
+            else:
+                known = document.tokens[bisect_left(document.tokens, (start,)) : bisect_left(document.tokens, (end,))]
+                offsets = [(left - start, min(right, end) - start) for left, right in known]
+            if within := _within(everyones, start, end):
+                offsets = split_at(offsets, [edge - start for mark in within for edge in mark[:2]])
+            if not offsets:
+                continue
+            source = Text(string, tuple(offsets))
+            marks = _by_span(_within(own, start, end) if others else within, start, offsets) if within else {}
+            spans = self._reviewed(marks) if marks else ()
+            padded = _padded(marks, start, offsets, line) if marks else ()
+            versions = [AnnotatorVersion(document.annotator, spans)] if others else ()
+            for name, theirs in others:
+                their_spans = outermost(_by_span(_within(theirs, start, end), start, offsets))
+                versions = [*versions, AnnotatorVersion(name, their_spans)]
+            tokens, rest = tokens_at(source), (document.record, tuple(versions), document.unannotated)
+            self.sentences.append(Sentence(tokens, spans, line, number, padded, source, *rest))
+            self._origins.append(_Origin(number, start, marks))
+
+    def _sentences(
+        self, document: Document, number: int, mentions: Sequence[Extent], *, has_words: bool
+    ) -> Iterator[tuple[int, int, int]]:
+        """The start, end and line of each."""
+        text, cutter = document.text, self.source.cutter
+        has_sentence_lines = has_words and cutter.enabled and "\n" in text.strip()
+        for start, end, line, is_sentence in document.parts:
+            own = mentions[bisect_left(mentions, (start,)) : bisect_left(mentions, (end,))]
+            stretches = [(start, end)]
+            if has_sentence_lines and not is_sentence:
+                line_starts = [found.start() for found in _LINE.finditer(text, start, end)]
+                stretches = cutter.cut_at(line_starts, (start, end), own, number)
+            for stretch in stretches:
+                is_whole = is_sentence or (has_sentence_lines and text.count(" ", *stretch) <= _LONGEST_LINE_WORDS)
+                for first, last in [stretch] if is_whole else cutter.cut_text(text, stretch, own, number):
+                    if last < end and cutter.enabled:
+                        last = first + len(text[first:last].rstrip())
+                    yield first, last, line
+
+    def _reviewed(self, marks: dict[Span, list[Mark]]) -> Spans:
+        """The spans to review. The others are taken out of `marks`, and noted as nested."""
+        spans = outermost(marks)
+        self.untouched -= len(spans)
+        if len(spans) < len(marks):
+            self.nested[len(self.sentences)] = nested = tuple(span for span in marks if span not in spans)
+            for span in nested:
+                del marks[span]
+        return spans
+
+
+def extent(sentence: Sentence, span: Span) -> Extent:
+    assert sentence.source
+    return sentence.source.offsets[span.start][0], sentence.source.offsets[span.end - 1][1]
+
+
+def _placed(text: str, marks: Iterable[Mark]) -> list[_Placed]:
+    """The marks that cover some text, in order."""
+    placed = []
+    for mark in marks:
+        covered = text[mark.start : mark.end] if 0 <= mark.start < mark.end <= len(text) else ""
+        if inner := covered.strip():
+            start = mark.start + len(covered) - len(covered.lstrip())
+            placed.append(_Placed(start, start + len(inner), mark))
+    return sorted(placed, key=lambda one: (one.start, one.end, one.mark.key))
+
+
+def _within(placed: Sequence[_Placed], start: int, end: int) -> list[_Placed]:
+    return [one for one in placed[bisect_left(placed, (start,)) : bisect_left(placed, (end,))] if one.end <= end]
+
+
+def _by_span(placed: Iterable[_Placed], offset: int, tokens: Sequence[Extent]) -> dict[Span, list[Mark]]:
+    marks: dict[Span, list[Mark]] = {}
+    for start, end, mark in placed:
+        first, last = bisect_left(tokens, (start - offset,)), bisect_right(tokens, (end - offset,))
+        if first < last:
+            marks.setdefault(Span(first, last, mark.type), []).append(mark)
+    return marks
+
+
+def _padded(
+    marks: Mapping[Span, Sequence[Mark]], offset: int, tokens: Sequence[Extent], line: int
+) -> tuple[MalformedTag, ...]:
+    return tuple(
+        MalformedTag(start, line, f"the {kind} mention has white space at an edge", is_padding=True)
+        for (start, end, kind), (mark, *_) in marks.items()
+        if mark.start != offset + tokens[start][0] or mark.end != offset + tokens[end - 1][1]
+    )

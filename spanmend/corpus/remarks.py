@@ -1,0 +1,45 @@
+"""What a user must be told about the reading of their corpus: each guess, and all that was left out."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+from spanmend.corpus.model import Corpus
+from spanmend.corpus.unannotated import count_unannotated
+
+_NAMES_LISTED = 5
+
+
+def warn_of_omissions(corpus: Corpus, passed_over: Sequence[Path]) -> None:
+    for remark in _remarks(corpus, passed_over):
+        _warn_once(remark)
+
+
+def _remarks(corpus: Corpus, passed_over: Sequence[Path]) -> Iterator[str]:
+    if passed_over:
+        yield f"Passed over, as no annotation shows: {_some(passed_over)}. Name a file to have it read."
+    guessed: dict[str, list[str]] = defaultdict(list)
+    for file in corpus.files:
+        for source in file.layout.inputs_of_guessed_encoding:
+            guessed[source.encoded.codec].append(f"{source.path}, line {source.encoded.guessed_at}")
+    for codec, places in guessed.items():
+        yield f"{_some(places)}: not valid UTF-8, so read as {codec}. If it looks garbled, set --encoding."
+    if incomplete := [file for file in corpus.files if count_unannotated(file)]:
+        yield (
+            f"Unannotated sentences left out: {sum(map(count_unannotated, incomplete)):,}, in "
+            f"{_some([file.path for file in incomplete])}. If they truly have no mentions, give --with-unannotated."
+        )
+    if untouched := sum(file.layout.untouched for file in corpus.files):
+        yield f"Mentions kept untouched and not reviewed (nested, discontinuous or misplaced): {untouched:,}."
+
+
+def _some(names: Sequence[object]) -> str:
+    more = f" and {len(names) - _NAMES_LISTED:,} more" if len(names) > _NAMES_LISTED else ""
+    return "; ".join(map(str, names[:_NAMES_LISTED])) + more
+
+
+@cache
+def _warn_once(message: str) -> None:
+    logging.getLogger("spanmend.corpus").warning(message)
