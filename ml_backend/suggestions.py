@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from ml_backend.fields import match_types
 from ml_backend.results import Mark, place_marks, to_marks
-from ml_backend.sentences import source_of, token_ranges
 from spanmend.corpus.model import Corpus, Sentence, Span, Text
+from spanmend.corpus.sentences import first_tokens
 from spanmend.corpus.tokenizing import tokenize
 from spanmend.detect.options import DetectOptions
 from spanmend.detect.rules import RuleSet
@@ -71,7 +72,7 @@ class Suggester:
         if self._tagger is None:
             return None
         wholes = [tokenize(string) for string in strings]
-        pieces = [(place, *tokens) for place, whole in enumerate(wholes) for tokens in token_ranges(whole)]
+        pieces = [(place, *tokens) for place, whole in enumerate(wholes) for tokens in _sentences(whole)]
         predicted = self._tagger.predict(wholes[place].tokens[first:end] for place, first, end in pieces)
         found: list[list[Span]] = [[] for _ in wholes]
         for (place, first, _), spans in zip(pieces, predicted, strict=True):
@@ -84,6 +85,16 @@ class Suggester:
 
     def _in_project(self, span: Span) -> Span:
         return span._replace(type=self._to_project.get(span.type, span.type))
+
+
+def source_of(tokenised: Sentence) -> Text:
+    assert tokenised.source is not None
+    return tokenised.source
+
+
+def _sentences(whole: Sentence) -> Iterable[tuple[int, int]]:
+    """The first token and the end token of each."""
+    return pairwise([0, *first_tokens(source_of(whole)), len(whole.tokens)]) if whole.tokens else ()
 
 
 def as_sentence(

@@ -1,6 +1,7 @@
 """`spanmend check`."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -8,8 +9,10 @@ import typer
 from connector.commands.options import AsJson, Files
 from connector.terminal.console import counted, print_json, progress_bar
 from spanmend.corpus.options import ReadOptions
+from spanmend.corpus.text import printable
 
 if TYPE_CHECKING:
+    from spanmend.corpus.agreement import AnnotatorAgreement
     from spanmend.corpus.summary import CorpusSummary, Counts, FileSummary
 
 _FILES_LISTED = 20
@@ -24,7 +27,7 @@ def check(
     *,
     reading: ReadOptions,
 ) -> None:
-    """Show how each file is understood, its counts, and its malformed tags."""
+    """Show how each file is understood, its counts, its annotators' agreement, and its malformed tags."""
     from spanmend.corpus.reading import read_corpus
     from spanmend.corpus.summary import summarize
 
@@ -50,6 +53,8 @@ def _lines(summary: "CorpusSummary") -> list[str]:
     if len(files) > 1:
         lines.append(f"In all: {counted(len(files), 'file')}, {_counts(summary)}")
     lines.append("Types: " + (", ".join(f"{kind} {count:,}" for kind, count in summary["types"].items()) or "none"))
+    if agreement := summary["agreement"]:
+        lines += _agreement(agreement)
     lines += [f"{tag['file']}:{tag['line']}: {tag['token']!r}: {tag['problem']}" for tag in summary["malformed"]]
     if malformed := len(summary["malformed"]):
         return [
@@ -57,6 +62,19 @@ def _lines(summary: "CorpusSummary") -> list[str]:
             f"{counted(malformed, 'malformed tag')}. Review offers to repair each; --scheme sets the scheme.",
         ]
     return [*lines, "No malformed tags."]
+
+
+def _agreement(agreement: "AnnotatorAgreement") -> list[str]:
+    def listed(figures: Mapping[str, float | None]) -> str:
+        return ", ".join(f"{printable(name)} {'-' if f1 is None else f'{f1:.1f}'}" for name, f1 in figures.items())
+
+    shared, disputed = counted(agreement["sentences"], "sentence"), agreement["disputed_sentences"]
+    return [
+        f"Annotators: {len(agreement['by_annotator']):,}. They differ in {disputed:,} of the {shared} that they share.",
+        "  Agreement, as " + listed({"span F1:": agreement["f1"]}),
+        "  By type: " + listed(agreement["by_type"]),
+        "  By annotator, against the others: " + listed(agreement["by_annotator"]),
+    ]
 
 
 def _role(file: "FileSummary") -> str:
@@ -78,4 +96,6 @@ def _counts(*parts: "Counts") -> str:
     }
     untouched = sum(part["untouched_mentions"] for part in parts)
     kept = f" ({untouched:,} of them kept untouched and not reviewed)" if untouched else ""
-    return ", ".join(counted(total, noun) for noun, total in totals.items()) + kept
+    unannotated = sum(part["unannotated_sentences"] for part in parts)
+    left_out = f"; {counted(unannotated, 'unannotated sentence')} left out" if unannotated else ""
+    return ", ".join(counted(total, noun) for noun, total in totals.items()) + kept + left_out

@@ -46,7 +46,7 @@ def apply(
     reading: ReadingWithoutRoles,
 ) -> None:
     """Write a corpus with a patch applied, or nothing if the patch does not fit."""
-    from spanmend.corpus.patch import patched_spans, read_patch
+    from spanmend.corpus.patch import patched_spans, read_as_for, read_patch
     from spanmend.corpus.reading import read_corpus
     from spanmend.corpus.writing import protect_originals, write_files
 
@@ -57,6 +57,7 @@ def apply(
         targets = [output / one.name if to_folder else output for one in corpus.files]
         protect_originals(corpus, targets, others=[patch])
         progress("Patching", 0)
+        corpus = read_as_for(wanted, corpus)
         changes = patched_spans(corpus, wanted, other_labels=other_labels)
         write_files(corpus, changes, targets)
     if wanted.version == 1:

@@ -31,7 +31,7 @@ def score(
     from spanmend.measure import scoring
 
     for_gold = replace(reading, train=())
-    for_predicted = replace(for_gold, column=predicted_column or reading.column)
+    for_predicted = replace(for_gold, column=predicted_column or reading.column, with_unannotated=True)
     with progress_bar() as progress:
         truth = read_corpus([gold], for_gold, progress=progress)
         progress("Reading the predictions", 0.3)

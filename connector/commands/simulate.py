@@ -31,8 +31,6 @@ def simulate(
     ranking: RankOptions,
 ) -> None:
     """Measure the queue with a simulated reviewer who answers from a corrected copy."""
-    from dataclasses import replace
-
     from spanmend.corpus.reading import read_corpus
     from spanmend.corpus.writing import files_read
     from spanmend.files import write_atomically
@@ -44,7 +42,7 @@ def simulate(
         corpus = read_corpus(
             files, reading, exclude=[*truth, *ranking.reference, *ranking.predictions], progress=progress
         )
-        corrected = read_corpus(truth, replace(reading, train=(), dev=(), test=()))
+        corrected = read_corpus(truth, reading.without_splits)
         if log:
             inputs = [*files_read(corpus, corrected), *_evidence_files(detecting, ranking)]
             refuse_to_overwrite(inputs, [log], "Give --log another name.")
@@ -66,7 +64,7 @@ def simulate(
 
 def _evidence_files(detecting: DetectOptions, ranking: RankOptions) -> list[Path]:
     """The files besides the two corpora that a scan reads."""
-    from spanmend.corpus.sources import find_files
+    from spanmend.corpus.reading import find_files
 
     references = [source.path for source in find_files(ranking.reference)] if ranking.reference else []
     brat_texts = [path.with_suffix(".txt") for path in references if path.suffix == ".ann"]

@@ -1,14 +1,16 @@
 """Finding the corpus's sentences in a task's text. Spacing is ignored, since tools join tokens in different ways."""
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ml_backend.sentences import sentence_starts
 from spanmend.corpus.model import Sentence
+from spanmend.corpus.sentences import sentence_starts
 from spanmend.corpus.text import printable
 
+_LINE_BREAK = re.compile(r"\n\s*+(?=\S)")
 _HEAD = 12
 _MOST_COPIES_FOLLOWED = 50
 
@@ -37,7 +39,9 @@ class SentenceIndex:
     def passages(self, string: str) -> list[Passage]:
         """A text, which may be one sentence or a whole document, cut into the corpus's sentences and new ones."""
         key, places = _squeezed(string), _visible_places(string, 0, len(string))
-        stops = {bisect_right(places, start - 1) for start in sentence_starts(string)} | {len(key)}
+        # A heading ends with its line, and not with a full stop.
+        lines = (found.end() for found in _LINE_BREAK.finditer(string) if not string[found.end()].islower())
+        stops = {bisect_right(places, start - 1) for start in (*sentence_starts(string), *lines)} | {0, len(key)}
         ordered = sorted(stops)
         passages: list[Passage] = []
         position = 0

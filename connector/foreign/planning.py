@@ -12,7 +12,7 @@ from connector.studio.remote import Annotation, RemoteTask
 from connector.sync.people import People, Person
 from ml_backend.fields import Field, match_types, read_fields
 from ml_backend.results import Mark, place_marks, read_marks
-from ml_backend.sentences import source_of
+from ml_backend.suggestions import source_of
 from spanmend.corpus.model import Corpus, Sentence, Span, Spans, Text
 from spanmend.corpus.text import phrase
 from spanmend.corpus.tokenizing import tokenize

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from connector.foreign.plan import Answer, Plan
 from connector.terminal.console import counted
 from spanmend.corpus.model import Corpus, Spans
-from spanmend.corpus.text import bracketed, display, printable
+from spanmend.corpus.text import bracketed, display, location, printable
 
 
 def print_plan(plan: Plan, corpus: Corpus, limit: int | None = None) -> None:
@@ -18,7 +18,7 @@ def _lines(plan: Plan, corpus: Corpus, limit: int | None) -> Iterator[str]:
     def entry(number: int, *versions: tuple[str, Spans]) -> list[str]:
         sentence = corpus.sentences[number]
         listed = (("now", sentence.spans), *versions)
-        place = f"{corpus.locate(number)[0].name}:{sentence.line}"
+        place = location(corpus.locate(number)[0].name, sentence.line, sentence.record, short=True)
         return [place, *(f"  {who}: {bracketed(display(sentence), spans)}" for who, spans in listed)]
 
     def agreed(sentences: Mapping[int, list[Answer]]) -> list[list[str]]:

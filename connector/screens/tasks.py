@@ -9,7 +9,9 @@ from connector.studio.remote import Annotation
 from ml_backend.results import Mark, review_prediction, to_marks
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus, Span, Spans, Text
-from spanmend.corpus.text import display
+from spanmend.corpus.text import display, location
+from spanmend.detect.disagreements import DISAGREES
+from spanmend.detect.edges import EDGES
 from spanmend.review.record.records import WHOLE_SENTENCE_KINDS, Cue, Item, Task
 
 _CONTEXT_CHARACTERS = 280
@@ -59,8 +61,8 @@ def is_barrier(annotation: Annotation) -> bool:
 
 def _sentence_data(corpus: Corpus, task: Task, number: int, footer: str) -> dict[str, Any]:
     (item,) = task.items
-    text = item.text
-    place = f"{escape(item.anchor.file)}, line {corpus.sentences[number].line}"
+    text, sentence = item.text, corpus.sentences[number]
+    place = escape(location(item.anchor.file, sentence.line, sentence.record))
     drawn = " · drawn at random, to estimate how many errors remain" if task.population else ""
     suggestion = _suggestion(item) if task.kind == "sentence" else _leading_answer(item)
     why = [paragraph(place + drawn + footer, "aside"), *_earlier_answers(task), *suggestion]
@@ -96,12 +98,19 @@ def _suggestion(item: Item) -> Iterator[str]:
     changes = item.fix.parts() if item.fix else []
     explained = [change.extent for change in changes]
     doubts: list[str] = []
+    trims = [cue for cue in item.cues if cue.detector == EDGES and cue.fix == Edit()]
+    disputes = list({cue.place: cue for cue in reversed(item.cues) if cue.detector == DISAGREES}.values())[::-1]
     for cue in item.cues:
+        if cue in trims or cue.detector == DISAGREES or any(cue.place.overlaps(other.place) for other in disputes):
+            continue
         if not any(map(cue.place.overlaps, explained)) and len(doubts) < _MOST_DOUBTS:
             explained.append(cue.place)
             everywhere = cue.end - cue.start == len(item.text.offsets)
             quoted = f"<mark>{words(item.text, cue.start, cue.end)}</mark>{_because(cue)}"
             doubts.append(paragraph(escape(cue.reason) if everywhere else quoted))
+    if disputes:
+        yield paragraph("The annotators differ", "heading")
+        yield from (paragraph(escape(cue.reason)) for cue in sorted(disputes, key=lambda cue: cue.start))
     if item.fix is None:
         yield from (paragraph("No suggestion: edit the spans, or keep them", "heading"), *doubts)
         return
@@ -111,8 +120,11 @@ def _suggestion(item: Item) -> Iterator[str]:
     for change in changes:
         causes = (cue for cue in item.cues if cue.place.overlaps(change.extent))
         cause = min(causes, key=lambda cue: not cue.is_borne_out_by(change), default=None)
-        yield paragraph(difference(item.text, change) + (_because(cause) if cause else ""))
-    if not changes:
+        yield paragraph(
+            difference(item.text, change) + (_because(cause) if cause and cause.detector != DISAGREES else "")
+        )
+    yield from (paragraph(escape(cue.reason)) for cue in trims)
+    if not changes and not trims:
         yield paragraph("Write the same spans with well-formed tags.")
 
 
@@ -163,7 +175,8 @@ def _occurrence(item: Item) -> str:
         opening = "<ins>" * any(span.start == token for span in fix.added)
         pieces.append(escape(gap) + opening + word + "</ins>" * any(span.end == token + 1 for span in fix.added))
     before, after = (" + ".join(span.type for span in spans) or "none" for spans in fix)
-    return concordance_line(text, place, "".join(pieces), escape(after if before == after else f"{before} → {after}"))
+    remark = escape(after if before == after else f"{before} → {after}")
+    return concordance_line(text, place, "".join(pieces), remark, f"{item.location}: {text.string}")
 
 
 def _listed_pair(item: Item) -> str:
@@ -178,6 +191,6 @@ def _range_samples(shown: Sequence[Item]) -> Iterator[str]:
     samples = {len(shown) // 2: "Middle", len(shown) - 1: "End", 0: "Start"}
     for position in sorted(samples):
         item, text = shown[position], shown[position].text
-        yield paragraph(f"{samples[position]}: {escape(item.anchor.file)}, line {item.line}", "heading")
+        yield paragraph(f"{samples[position]}: {escape(item.location)}", "heading")
         yield paragraph(f"<small>NOW</small> {labelled(text, item.shown, 'del')}")
         yield paragraph(f"<small>FIXED</small> {labelled(text, (item.fix or Edit()).apply(item.shown), 'ins')}")

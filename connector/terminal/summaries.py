@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 
 from connector.terminal.console import counted, say
 from spanmend.corpus.model import Corpus
+from spanmend.corpus.text import location
 from spanmend.review.applying import Applied
-from spanmend.review.record.records import Item, Verdict
+from spanmend.review.record.records import Verdict
 from spanmend.review.session import Review
 
 if TYPE_CHECKING:
@@ -62,7 +63,8 @@ def report_unresolved(review: Review) -> None:
         f"{sentence_place(review.original, n)}: conflict; it waits for adjudication." for n in resolution.conflicts
     )
     _say_some(
-        f"{_place(decision.item)}: stale; the sentence has changed since it was shown." for decision in resolution.stale
+        f"{decision.item.location}: stale; the sentence has changed since it was shown."
+        for decision in resolution.stale
     )
 
 
@@ -73,15 +75,12 @@ def report_applied(applied: Applied) -> None:
 
 
 def sentence_place(corpus: Corpus, number: int) -> str:
-    return f"{corpus.locate(number)[0].name}, line {corpus.sentences[number].line}"
+    sentence = corpus.sentences[number]
+    return location(corpus.locate(number)[0].name, sentence.line, sentence.record)
 
 
 def _whose(review: Review, verdict: Verdict) -> str:
-    return f"{_place(review.tasks[verdict.task].items[0])} ({verdict.reviewer})"
-
-
-def _place(item: Item) -> str:
-    return f"{item.anchor.file}, {f'line {item.line}' if item.line else 'a new sentence'}"
+    return f"{review.tasks[verdict.task].items[0].location} ({verdict.reviewer})"
 
 
 def _say_some(lines: Iterable[str]) -> None:

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain
 
-from spanmend.corpus.model import Sentence, Span, Spans, Text
+from spanmend.corpus.model import Corpus, CorpusFile, Sentence, Span, Spans, Text
 from spanmend.corpus.positions import visible, visible_edges
 from spanmend.corpus.text import display
 
@@ -25,6 +25,32 @@ def common_runs(first: Sequence[Sentence], second: Sequence[Sentence]) -> Iterat
                     return
         yield range(left, left_end), range(right, right_end)
         left, right = left_end, right_end
+
+
+def counterparts(ours: CorpusFile, theirs: CorpusFile) -> Sequence[Sentence]:
+    """The other version's sentences, without those that ours leaves out as unannotated, and with all the rest."""
+    if theirs.layout is ours.layout or (ours.layout_places is None and theirs.layout_places is None):
+        return theirs.sentences
+    all_theirs = list(theirs.layout.sentences)
+    for place, sentence in enumerate(theirs.sentences):
+        all_theirs[theirs.in_layout(place)] = sentence
+    runs = list(common_runs(ours.layout.sentences, all_theirs))
+    if not runs or (runs[-1][0].stop, runs[-1][1].stop) != (len(ours.layout.sentences), len(all_theirs)):
+        return theirs.sentences  # only one of the two holds the unannotated text
+    kept = set(map(ours.in_layout, range(len(ours.sentences))))
+    return [all_theirs[place] for left, right in runs if left.start in kept for place in right]
+
+
+def counterparts_in(ours: Corpus, theirs: Corpus) -> Sequence[Sentence]:
+    """The same for whole corpora, whose files need not correspond."""
+    if len(ours.files) != len(theirs.files):
+        return theirs.sentences
+    return list(chain.from_iterable(map(counterparts, ours.files, theirs.files)))
+
+
+def may_be_cut_differently(*files: CorpusFile) -> bool:
+    """Where every file marks its own sentences, a difference in them is a mistake."""
+    return any(file.layout.source.cutter.was_used for file in files)
 
 
 def on_common_cuts(first: Sequence[Sentence], second: Sequence[Sentence]) -> tuple[list[Sentence], list[Sentence]]:

@@ -80,13 +80,8 @@ class Sentence(NamedTuple):
         return self.tokens[span.start : span.end]
 
     @property
-    def whereabouts(self) -> str:
-        return whereabouts(self.line, self.record)
-
-
-def whereabouts(line: int, record: RecordId | None) -> str:
-    """Where a sentence stands in its file, as people are told."""
-    return f"line {line}" if record is None else f"line {line}, record {record}"
+    def malformed_tags(self) -> tuple[MalformedTag, ...]:
+        return self.malformed and tuple(tag for tag in self.malformed if not tag.is_padding)
 
 
 @dataclass(frozen=True, eq=False)

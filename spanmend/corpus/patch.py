@@ -3,15 +3,22 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
+from spanmend.corpus.aligning import common_runs, counterparts_in, joined, may_be_cut_differently
+from spanmend.corpus.earlier import earlier_readings
 from spanmend.corpus.edits import Edit
+from spanmend.corpus.formats.input import Guesses
 from spanmend.corpus.model import Corpus, Sentence, Spans
+from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.patch_file import GET_IT_AGAIN, VERSION, Line, read_patch_file, sealed
 from spanmend.corpus.positions import Place, places, span_at, visible
+from spanmend.corpus.reading import assemble, read_again
+from spanmend.corpus.writing import render
 from spanmend.errors import CorpusError, SpanmendError
 
 _DIGITS = 32
@@ -59,22 +66,44 @@ class Patch:
 
 def make_patch(original: Corpus, corrected: Corpus) -> Patch:
     """The changes that turn one version's labels into the other's. The two may be in different formats."""
-    if len(original.sentences) != len(corrected.sentences):
-        counts = f"{len(original.sentences):,} sentences and the corrected one {len(corrected.sentences):,}"
+    sentences, others = original.sentences, counterparts_in(original, corrected)
+    is_cut = may_be_cut_differently(*original.files, *corrected.files)
+    if len(sentences) != len(others) and not is_cut:
+        counts = f"{len(sentences):,} sentences and the corrected one {len(others):,}"
         raise SpanmendError(f"The original corpus has {counts}. A patch holds labels only: give two with one text.")
-    changes = {}
-    for number, (old, new) in enumerate(zip(original.sentences, corrected.sentences, strict=True)):
-        if old.tokens != new.tokens and visible(old.tokens) != visible(new.tokens):
-            problem = "the text differs from the original's. A patch holds labels only: undo that change."
-            raise CorpusError(corrected.locate(number)[0].path, problem, new.line)
-        if old[:2] != new[:2] or old.malformed:
-            before, after = places(*old[:2]), places(*new[:2])
-            change = Change([one for one in before if one not in after], [one for one in after if one not in before])
-            if change != Change() or (old.malformed and not new.malformed):
-                changes[number] = change
+    changes: dict[int, Change] = {}
+    left = right = range(0)
+    for left, right in common_runs(sentences, others):
+        new = joined(others[right.start : right.stop])
+        if len(left) > 1 or sentences[left.start][:2] != new[:2] or sentences[left.start].malformed:
+            changes |= _changes_in_run(original, left, new)
+    if (left.stop, right.stop) != (len(sentences), len(others)):
+        problem = "the text differs from the original's. A patch holds labels only: undo that change."
+        path = corrected.locate(min(right.stop, len(corrected.sentences) - 1))[0].path
+        raise CorpusError(path, problem, others[min(right.stop, len(others) - 1)].line)
     digits = _safe_digits(original.sentences)
     text, labels = (fingerprint[:digits] for fingerprint in _fingerprints(original.sentences))
     return Patch(len(original.sentences), text, labels, changes)
+
+
+def _changes_in_run(original: Corpus, numbers: range, new: Sentence) -> dict[int, Change]:
+    """`new` is the corrected version of these sentences, as one."""
+    changes = {}
+    mentions, start = places(new.tokens, new.spans), 0
+    for number in numbers:
+        old = original.sentences[number]
+        end = start + len(visible(old.tokens))
+        own = [one for one in mentions if start <= one.start < end or len(numbers) == 1]
+        if any(one.end > end for one in own):
+            problem = "a corrected mention runs past the end of this sentence. Give --whole-records."
+            raise CorpusError(original.locate(number)[0].path, problem, old.line)
+        before = places(old.tokens, old.spans)
+        after = [one._replace(start=one.start - start, end=one.end - start) for one in own]
+        change = Change([one for one in before if one not in after], [one for one in after if one not in before])
+        if change != Change() or (old.malformed and not new.malformed):
+            changes[number] = change
+        start = end
+    return changes
 
 
 def read_patch(path: Path) -> Patch:
@@ -131,6 +160,47 @@ def patched_spans(corpus: Corpus, patch: Patch, *, other_labels: bool = False) -
 
     With `other_labels`, the corpus may differ from the patch's original in mentions that the patch leaves alone.
     """
+    fitting = read_as_for(patch, corpus)
+    changes = _patched_spans(fitting, patch, other_labels=other_labels)
+    return changes if fitting is corpus else _carried_over(fitting.relabelled(changes), corpus)
+
+
+def read_as_for(patch: Patch, corpus: Corpus) -> Corpus:
+    """The corpus's files with the sentences that the patch counts, which may be whole records."""
+
+    def read(options: ReadOptions, guesses: Guesses | None = None) -> Corpus:
+        return assemble([read_again(file, options, guesses) for file in corpus.files])
+
+    def readings() -> Iterator[Corpus]:
+        yield corpus
+        options = corpus.files[0].layout.options
+        if may_be_cut_differently(*corpus.files):
+            with suppress(CorpusError):
+                yield read(replace(options, whole_records=True))
+        yield from earlier_readings(read, options)
+
+    same_text = None
+    for reading in readings():
+        if len(reading.sentences) == patch.sentences:
+            text, labels = _fingerprints(reading.sentences)
+            if text.startswith(patch.text_fingerprint):
+                if labels.startswith(patch.label_fingerprint):
+                    return reading
+                same_text = same_text or reading
+    return same_text or corpus
+
+
+def _carried_over(patched: Corpus, corpus: Corpus) -> dict[int, Spans]:
+    """The changes in one reading of some files, for another reading of them."""
+    changes = make_patch(corpus, patched).changes
+    carried = {number: _patched(corpus, number, change) for number, change in changes.items()}
+    for file, other, own in zip(corpus.files, patched.files, corpus.by_file(carried).values(), strict=True):
+        if render(file, own) != render(other, other.changes):
+            raise CorpusError(file.path, "the patch counts its sentences otherwise. Read it with `read_as_for`.")
+    return carried
+
+
+def _patched_spans(corpus: Corpus, patch: Patch, *, other_labels: bool) -> dict[int, Spans]:
     if len(corpus.sentences) != patch.sentences:
         counts = f"{patch.sentences:,} sentences, and this one has {len(corpus.sentences):,}"
         raise SpanmendError(f"The patch is for a corpus of {counts}. Give the corpus that it was made from, whole.")

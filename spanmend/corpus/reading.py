@@ -19,9 +19,9 @@ from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.packing import unpacked
 from spanmend.corpus.remarks import warn_of_omissions
 from spanmend.corpus.schemes import scheme_named
-from spanmend.corpus.sources import Paths, Source, annotation_file, find_files, survey
+from spanmend.corpus.sources import Paths, Source, annotation_file, survey
 from spanmend.corpus.unannotated import annotated_part, without_unlabelled_files
-from spanmend.errors import CorpusError
+from spanmend.errors import CorpusError, SpanmendError
 from spanmend.progress import Progress, silent
 
 __all__ = ["Source", "assemble", "find_files", "read_corpus", "read_file"]
@@ -49,7 +49,7 @@ def read_corpus(
     progress: Progress = silent,
 ) -> Corpus:
     """Read files and folders as one corpus. What is passed over or cannot be reviewed is logged as a warning."""
-    sources, passed_over = survey(paths, options, exclude)
+    sources, passed_over = survey(paths, options, exclude, has_mentions)
     with _collector_paused():
         files: list[CorpusFile] = []
         for path, name, role, genre in sources:
@@ -79,10 +79,27 @@ def read_file(
     return annotated_part(CorpusFile(path, name or path.name, data, (), layout, role, genre, layout.companions))
 
 
-def read_again(file: CorpusFile, options: ReadOptions, guesses: Guesses | None = None) -> CorpusFile:
-    """The same bytes, read in another way."""
+def read_again(
+    file: CorpusFile, options: ReadOptions, guesses: Guesses | None = None, data: bytes | None = None
+) -> CorpusFile:
+    """The file as it reads in another way, or with other bytes."""
     source = replace(file.layout.source, options=options, guesses=guesses or file.layout.source.guesses)
+    if data is not None:
+        file, source = replace(file, data=data), replace(source, data=unpacked(file.path, data))
     return annotated_part(replace(file, layout=parse(source)))
+
+
+def has_mentions(path: Path, options: ReadOptions) -> bool:
+    """Whether a file that does not look like a corpus is one all the same."""
+    try:
+        return any(sentence.spans for sentence in read_file(path, options).layout.sentences)
+    except SpanmendError:
+        return False
+
+
+def find_files(paths: Paths, options: ReadOptions = _DETECT, *, exclude: Iterable[Path] = ()) -> list[Source]:
+    """The files that the paths name, and those in the folders that they name."""
+    return survey(paths, options, exclude, has_mentions).sources
 
 
 def assemble(files: Sequence[CorpusFile]) -> Corpus:

@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 from sentencex import get_sentence_boundaries
 
+from spanmend.corpus.model import Text
 from spanmend.corpus.text import join_tokens
 
 Extent = tuple[int, int]
 """A start and an end, in code points or in tokens."""
 
-_LONG_WORDS = 50
-"""A longer piece is rarely one sentence. It is a quotation, a list or a table, and is cut further."""
-_LONG_CHARACTERS = 400
+_LONG_WORDS = 30
+"""A longer piece may be a quotation of several sentences. One of twice the length is rather a list or a table."""
+_LONG_CHARACTERS = 300
 _SURROGATES = re.compile("[\ud800-\udfff]")
 _QUOTES_AND_BRACKETS = re.compile(r"[\"'“”‘’«»„‹›「」『』()\[\]（）]")
 _ORDINAL = re.compile(r"(?:^|\s)[0-9]{1,2}\.\s*$")  # as in German "3. Mai"
@@ -35,6 +36,12 @@ def sentence_starts(text: str) -> list[int]:
             if _is_long(text, start, end):
                 starts += (start + inner for inner in _starts_in_long_run(text[start:end]))
     return sorted(starts)
+
+
+def first_tokens(text: Text) -> list[int]:
+    """The same in tokens."""
+    ends = [end for _, end in text.offsets]
+    return sorted({bisect_right(ends, start) for start in sentence_starts(text.string)} - {0, len(ends)})
 
 
 def _library_starts(text: str) -> Iterator[int]:
@@ -102,22 +109,24 @@ class Cutter:
     def __init__(self, joins: Iterable[Join] = (), *, enabled: bool = True) -> None:
         self.joins = set(joins)
         self.enabled = enabled
+        self.was_used = False
+        """If so, the file's sentences are our guess, and another version of its text may have others."""
 
     def cut_text(self, text: str, part: Extent, mentions: Sequence[Extent], document: int) -> list[Extent]:
         """The sentences in a part of a document's text."""
         start, end = part
+        self.was_used = self.enabled
         starts = [start + inner for inner in sentence_starts(text[start:end])] if self.enabled else []
         return self.cut_at(starts, part, mentions, document) if starts else [part]
 
     def cut_tokens(self, tokens: Sequence[str], mentions: Sequence[Extent], document: int) -> list[Extent]:
         """The same in tokens, for a file that has no sentence breaks."""
-        text = join_tokens(tokens)
-        ends = [end for _, end in text.offsets]
-        starts = {bisect_right(ends, start) for start in sentence_starts(text.string)}
-        return self.cut_at(sorted(starts), (0, len(tokens)), mentions, document)
+        starts = first_tokens(join_tokens(tokens)) if self.enabled else []
+        return self.cut_at(starts, (0, len(tokens)), mentions, document)
 
     def cut_at(self, starts: Iterable[int], part: Extent, mentions: Sequence[Extent], document: int) -> list[Extent]:
         """The same where the starts are known, as in a file that marks them. `mentions` are in order."""
+        self.was_used = self.enabled
         kept = []
         passed = reach = 0
         for start in starts if self.enabled else ():

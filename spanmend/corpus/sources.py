@@ -1,18 +1,25 @@
 """Which files make up a corpus, what each is called, and whether it is for training, development or test."""
 
+import gzip
 import os
 import re
+import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
 from spanmend.corpus.model import Role
 from spanmend.corpus.options import ReadOptions
+from spanmend.corpus.packing import is_packed
 from spanmend.errors import CorpusError, SpanmendError
 
 Paths = Path | str | Iterable[Path | str]
 """Files and folders: one, or several."""
+
+Trial = Callable[[Path, ReadOptions], bool]
+"""Reads a file whose name and first lines leave it open whether it is a corpus."""
 
 _ROLE_WORDS: dict[Role, str] = {
     "train": "train training trn",
@@ -22,17 +29,23 @@ _ROLE_WORDS: dict[Role, str] = {
 _ROLES = {word: role for role, words in _ROLE_WORDS.items() for word in words.split()}
 _GENRES = ("bc", "bn", "mz", "nw", "pt", "tc", "wb")
 _SKIPPED_FOLDERS = ("corrected", "__pycache__", "__MACOSX", "node_modules", "site-packages")
-_CORPUS_NAME = re.compile(r"(?i).*(\.(conll\w*|iob\w*|bio\w*|bmes|bilou|ann|spacy)|_conll)")
+_CORPUS_NAME = re.compile(r"(?i).*(\.(conll\w*|iob\w*|bio(?!c$)\w*|bmes|bilou|ann|spacy)|_conll)")
+_PAPERS = "readme|licen[cs]e|copying|notice|changelog|citation|makefile"
 _NEVER_CORPUS = re.compile(
-    r"(?i)(readme|licen[cs]e|copying|notice|changelog|citation|makefile)([-_.].*)?|~\$.*|.*(~|_skel)|.*\.("
-    r"md|rst|html?|pdf|docx?|tex|bib|toml|ya?ml|ini|cfg|conf|lock|log|py[ci]?|ipynb|sh|pl|js|css|"
+    rf"(?i)({_PAPERS})|~\$.*|.*(~|_skel)|.*\.("
+    r"md|rst|html?|pdf|docx?|tex|bib|cff|toml|ya?ml|ini|cfg|conf|lock|log|py[ci]?|ipynb|sh|pl|js|css|"
     r"png|jpe?g|gif|svg|bak|orig|swp|patch|diff|onf|parse|prop|sense|coref|speaker|parallel)"
 )
-_PACKED = (".gz", ".bz2", ".xz", ".zip", ".xlsx", ".xls", ".parquet", ".arrow")
+_MAY_BE_PAPER = re.compile(rf"(?i)({_PAPERS})[-_.].*")
+"""Such a file may quote a corpus, or be one: `citation.tsv`."""
+_ARCHIVES = (".gz", ".bz2", ".xz", ".zip", ".xlsx", ".xls", ".arrow")
+_WORTH_TRYING = re.compile(r"(?i).*\.(txt|[ct]sv|jsonl?|xml|sgml?|tei|pubtator)")
+_HEAD_BYTES = 65536
 # A row with a tag beside something else, a bracketed row, or the fields of a JSON corpus.
 _SIGN_OF_CORPUS = re.compile(
     rb'(?m)[^\s][ \t,;|="]++(O|[BIS][-_][^\s,;]++)"?+([\t,;| ]|\r?$)|\S[ \t]++0\r?$|^(O|[BI]-\S++)[ \t]++\S++\r?$'
     rb'|^#begin document|^# (sent_id|global\.columns)|"(tokens|words|text|annotations)"\s*+:\s*+["\[]'
+    rb"|^#FORMAT=WebAnno|<ENAMEX\b|^<DOC DOCNO=|^\S++\|t\||\APAR1"
 )
 
 
@@ -51,12 +64,7 @@ class Survey(NamedTuple):
     """Files in the folders that might have been corpora by their names, and show no annotation."""
 
 
-def find_files(paths: Paths, options: ReadOptions | None = None, *, exclude: Iterable[Path] = ()) -> list[Source]:
-    """The files that the paths name, and those in the folders that they name."""
-    return survey(paths, options or ReadOptions(), exclude).sources
-
-
-def survey(paths: Paths, options: ReadOptions, exclude: Iterable[Path] = ()) -> Survey:
+def survey(paths: Paths, options: ReadOptions, exclude: Iterable[Path], has_mentions: Trial) -> Survey:
     assigned: list[tuple[Path, Role]] = [(Path(p), role) for role in _ROLE_WORDS for p in getattr(options, role)]
     roots = [Path(path) for path in ([paths] if isinstance(paths, Path | str) else paths)] + [
         path for path, _ in assigned
@@ -67,11 +75,13 @@ def survey(paths: Paths, options: ReadOptions, exclude: Iterable[Path] = ()) -> 
     found: dict[Path, Source] = {}
     passed_over: list[Path] = []
     for root in roots:
-        for path, name in _files_at(root, excluded, passed_over):
+        for path, name in _files_at(root, excluded, passed_over, options, has_mentions):
             real = path.resolve()
             if real not in found:
                 role = _assigned_role(path, assigned) or _guessed_role(path, name)
                 found[real] = Source(path, name, role, _genre(path))
+    if not found:
+        raise SpanmendError(f"--exclude {' '.join(options.exclude)} leaves no file. Give a narrower pattern.")
     return Survey(_uniquely_named(list(found.values())), [path for path in passed_over if path.resolve() not in found])
 
 
@@ -80,20 +90,44 @@ def annotation_file(path: Path) -> Path:
     return path.with_suffix(".ann") if path.suffix == ".txt" and path.with_suffix(".ann").is_file() else path
 
 
-def _files_at(root: Path, excluded: set[Path], passed_over: list[Path]) -> list[tuple[Path, str]]:
+def is_excluded(path: Path, name: str, patterns: Sequence[str]) -> bool:
+    """Whether a pattern fits the end of the file's path, or of a folder's within the corpus, where it has `name`."""
+    parts = _absolute(path).parts
+    ends = range(len(parts) - name.count("/"), len(parts) + 1) if patterns else ()
+    tails = [Path(*parts[start:end]).as_posix() for end in ends for start in range(end)]
+    plain = (pattern.replace(os.sep, "/").removeprefix("./").rstrip("/") for pattern in patterns)
+    return any(fnmatchcase(tail, pattern) for pattern in plain for tail in tails)
+
+
+def _files_at(
+    root: Path, excluded: set[Path], passed_over: list[Path], options: ReadOptions, has_mentions: Trial
+) -> list[tuple[Path, str]]:
     if not root.exists():
         raise CorpusError(root, "there is no such file or folder. Check the path.")
     if not root.is_dir():
-        return [(annotation_file(root), annotation_file(root).name)]
+        path = annotation_file(root)
+        return [] if is_excluded(path, path.name, options.exclude) else [(path, path.name)]
     files = []
+    any_excluded = False
     for path in _walk(root, set(excluded)):
-        if (_NEVER_CORPUS.fullmatch(path.name) and not _CORPUS_NAME.fullmatch(path.name)) or _has_better_twin(path):
+        name, plain_name = path.relative_to(root).as_posix(), path.name.removesuffix(".gz")
+        is_named_so = _CORPUS_NAME.fullmatch(plain_name) is not None
+        if (_NEVER_CORPUS.fullmatch(plain_name) and not is_named_so) or _has_better_twin(path):
             continue
-        if _looks_like_corpus(path):
-            files.append((path, path.relative_to(root).as_posix()))
+        if is_excluded(path, name, options.exclude):
+            any_excluded = True
+        elif _MAY_BE_PAPER.fullmatch(plain_name) and not is_named_so:
+            if has_mentions(path, options):
+                files.append((path, name))
+            elif _looks_like_corpus(path, is_named_so):
+                passed_over.append(path)
+        elif _looks_like_corpus(path, is_named_so) or (
+            _WORTH_TRYING.fullmatch(plain_name) and has_mentions(path, options)
+        ):
+            files.append((path, name))
         else:
             passed_over.append(path)
-    if not files:
+    if not files and not any_excluded:
         raise CorpusError(
             root, "no corpus file found in this folder. Name a file, to learn why it is not taken for one."
         )
@@ -116,17 +150,23 @@ def _has_better_twin(path: Path) -> bool:
     """Whether the same sentences are read from another file: brat's, OntoNotes' gold one, or the unpacked one."""
     if path.name.endswith("_auto_conll"):
         return path.with_name(path.name.replace("_auto_conll", "_gold_conll")).exists()
-    return annotation_file(path) != path or (path.suffix in _PACKED and path.with_suffix("").is_file())
+    return annotation_file(path) != path or (path.suffix in _ARCHIVES and path.with_suffix("").is_file())
 
 
-def _looks_like_corpus(path: Path) -> bool:
+def _looks_like_corpus(path: Path, is_named_so: bool) -> bool:
     with path.open("rb") as file:
-        head = file.read(65536)
+        head = file.read(_HEAD_BYTES)
+    if is_packed(head) and not path.name.endswith((".tar.gz", ".tgz")):
+        try:
+            with gzip.open(path) as unpacked:
+                head = unpacked.read(_HEAD_BYTES)
+        except (OSError, EOFError, zlib.error):
+            return True  # reading it will say what is wrong
+    elif path.suffix in _ARCHIVES:
+        return False
     if not head.strip():
         return path.suffix == ".ann"
-    return bool(_CORPUS_NAME.fullmatch(path.name) or _SIGN_OF_CORPUS.search(head.replace(b"\0", b""))) and (
-        path.suffix not in _PACKED
-    )
+    return is_named_so or _SIGN_OF_CORPUS.search(head.replace(b"\0", b"")) is not None
 
 
 def _assigned_role(path: Path, assigned: Sequence[tuple[Path, Role]]) -> Role | None:

@@ -3,7 +3,9 @@
 from collections import Counter
 from typing import TypedDict
 
+from spanmend.corpus.agreement import AnnotatorAgreement, annotator_agreement
 from spanmend.corpus.model import Corpus, CorpusFile
+from spanmend.corpus.unannotated import count_unannotated
 
 
 class Problem(TypedDict):
@@ -20,6 +22,10 @@ class Counts(TypedDict):
     mentions: int
     """Those that can be reviewed and those kept untouched, together."""
     untouched_mentions: int
+    unannotated_documents: int
+    """Those that are left out whole."""
+    unannotated_sentences: int
+    """They are left out, and are in none of the other counts."""
     types: dict[str, int]
     """The mentions that can be reviewed, the commonest type first."""
 
@@ -35,25 +41,33 @@ class FileSummary(Counts):
 class CorpusSummary(Counts):
     files: list[FileSummary]
     malformed: list[Problem]
+    annotators: list[str]
+    """Those of the texts that have several."""
+    agreement: AnnotatorAgreement | None
 
 
 def summarize(corpus: Corpus) -> CorpusSummary:
     """Each file's layout and counts, their totals, and every malformed tag."""
     files = [_summarize_file(file) for file in corpus.files]
+    agreement = annotator_agreement(corpus.sentences)
     return CorpusSummary(
         documents=sum(file["documents"] for file in files),
         sentences=sum(file["sentences"] for file in files),
         tokens=sum(file["tokens"] for file in files),
         mentions=sum(file["mentions"] for file in files),
         untouched_mentions=sum(file["untouched_mentions"] for file in files),
+        unannotated_documents=sum(file["unannotated_documents"] for file in files),
+        unannotated_sentences=sum(file["unannotated_sentences"] for file in files),
         types=dict(sum((Counter(file["types"]) for file in files), Counter[str]()).most_common()),
         files=files,
         malformed=[
             Problem(file=str(file.path), line=tag.line, token=sentence.tokens[tag.token], problem=tag.problem)
             for file in corpus.files
             for sentence in file.sentences
-            for tag in sentence.malformed
+            for tag in sentence.malformed_tags
         ],
+        annotators=list(agreement["by_annotator"]) if agreement else [],
+        agreement=agreement,
     )
 
 
@@ -61,16 +75,19 @@ def _summarize_file(file: CorpusFile) -> FileSummary:
     types = Counter(span.type for sentence in file.sentences for span in sentence.spans)
     layout = file.layout.describe()
     untouched = int(layout.pop("untouched_mentions", 0))
+    documents = len({sentence.document for sentence in file.sentences})
     return FileSummary(
         name=file.name,
         path=str(file.path),
         role=file.role,
         genre=file.genre,
         layout=layout,
-        documents=len({sentence.document for sentence in file.sentences}),
+        documents=documents,
         sentences=len(file.sentences),
         tokens=sum(len(sentence.tokens) for sentence in file.sentences),
         mentions=types.total() + untouched,
         untouched_mentions=untouched,
+        unannotated_documents=len({sentence.document for sentence in file.layout.sentences}) - documents,
+        unannotated_sentences=count_unannotated(file),
         types=dict(types.most_common()),
     )

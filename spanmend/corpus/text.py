@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
 
-from spanmend.corpus.model import Sentence, Span, Text
+from spanmend.corpus.model import RecordId, Sentence, Span, Text
 
 # Scripts written without spaces: Thai and Lao, CJK punctuation, kana, Han, full-width forms.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
@@ -17,6 +17,14 @@ _LINE_BREAKS = re.compile("[\t\n\x0b\x0c\r\x85\u2028\u2029]")
 def printable(string: str) -> str:
     """The string with the same length, on one line, and safe to encode."""
     return string if string.isprintable() else _LINE_BREAKS.sub(" ", _UNPRINTABLE.sub("\ufffd", string))
+
+
+def location(file: object, line: int, record: RecordId | None, *, short: bool = False) -> str:
+    """Where a sentence stands: `a.json, line 1, record 7`, or for short `a.json:1 (record 7)`."""
+    if record is None:
+        return f"{file}:{line}" if short else f"{file}, line {line}"
+    name = printable(str(record))
+    return f"{file}:{line} (record {name})" if short else f"{file}, line {line}, record {name}"
 
 
 def display(sentence: Sentence) -> Text:

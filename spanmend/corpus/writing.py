@@ -10,7 +10,7 @@ from spanmend.corpus.formats.layout import Layout
 from spanmend.corpus.model import Corpus, CorpusFile, Sentence, Span, Spans
 from spanmend.corpus.packing import packed_like
 from spanmend.corpus.positions import places, visible
-from spanmend.corpus.reading import parse
+from spanmend.corpus.reading import parse, read_again
 from spanmend.errors import CorpusError
 from spanmend.files import write_atomically
 from spanmend.overwriting import refuse_to_overwrite
@@ -19,8 +19,13 @@ Changes = Mapping[int, Iterable[Span]]
 """For each sentence to relabel, all the spans that it should have."""
 
 
-def render(file: CorpusFile, changes: Changes, appended: Sequence[Sentence] = ()) -> bytes:
-    """The file's bytes with the sentences at these places relabelled and well-formed, and new ones at its end."""
+def render(file: CorpusFile, changes: Changes, appended: Sequence[Sentence] = (), trimmed: Iterable[int] = ()) -> bytes:
+    """The file's bytes with the sentences at these places relabelled and well-formed, and new ones at its end.
+
+    White space is trimmed from mentions' offsets where a sentence keeps its spans, or is among the `trimmed`.
+    """
+    if unchanged := {place: file.sentences[place].spans for place in trimmed}:
+        file = read_again(file, file.layout.options, file.layout.guesses, render(file, unchanged))
     if not changes and not appended:
         return file.data
     wanted = {place: tuple(sorted(map(Span._make, spans))) for place, spans in changes.items()}

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING, NamedTuple
 
 from spanmend.corpus.model import Corpus, Span
-from spanmend.corpus.text import phrase
+from spanmend.corpus.text import location, phrase
 from spanmend.detect.flat import FlatText
 from spanmend.detect.kinds import spelled_types
 from spanmend.detect.misaligned import find_misaligned, shifted_sentences
@@ -91,7 +91,7 @@ def mention_table(
                 pair = sentence.words(span), span.type
                 counts[pair] += 1
                 if pair not in first:
-                    first[pair] = f"{file.name}:{sentence.line}"
+                    first[pair] = location(file.name, sentence.line, sentence.record, short=True)
     types_of: dict[tuple[str, ...], list[tuple[str, int]]] = defaultdict(list)
     for (words, type_name), count in counts.most_common():
         types_of[words].append((type_name, count))

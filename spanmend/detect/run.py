@@ -1,6 +1,8 @@
 """Running the chosen detectors over a corpus."""
 
 from spanmend.corpus.model import Corpus
+from spanmend.detect.disagreements import DISAGREES, find_disagreements
+from spanmend.detect.edges import EDGES, find_bad_edges
 from spanmend.detect.finding import Finding
 from spanmend.detect.flat import FlatText
 from spanmend.detect.malformed import find_malformed
@@ -42,6 +44,10 @@ def detect(
         findings += find_rare_types(corpus, options)
     if "malformed" in chosen:
         findings += find_malformed(corpus)
+    if EDGES in chosen:
+        findings += find_bad_edges(corpus)
+    if DISAGREES in chosen:
+        findings += find_disagreements(corpus)
     if "misaligned" in chosen:
         slips = list(find_misaligned(corpus, flat))
         shifted = shifted_sentences(slips)

@@ -11,7 +11,7 @@ SURPRISES = ("unseen-I", "diff-I", "diff-etype")
 HARDEVAL = (*SURPRISES, "unseen-O", "diff-O")
 ODD_PAIRS = ("odd-type", "odd-span", "odd-mention")
 MENTION_LISTS = (*ODD_PAIRS, "overlooked")
-_BY_DEFAULT = ("malformed", "misaligned", *MENTION_LISTS, "rare-type", *SURPRISES)
+_BY_DEFAULT = ("malformed", "misaligned", "edges", "disagrees", *MENTION_LISTS, "rare-type", *SURPRISES)
 _OF_THE_QUEUE = ("tagger", "learned")  # named like detectors, but run by the review queue
 
 

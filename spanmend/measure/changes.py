@@ -132,8 +132,8 @@ def compare(original: Corpus, corrected: Corpus) -> Comparison:
     for (left, right), start in zip(match_files(original, corrected), original.starts, strict=False):
         pair = pair_sentences(left, right)
         changes = [
-            Change(pair.file, number, before, edit, classify(edit))
-            for number, (before, after) in enumerate(zip(pair.first, pair.second, strict=True), start)
+            Change(pair.file, start + place, before, edit, classify(edit))
+            for place, before, after in zip(pair.places, pair.first, pair.second, strict=True)
             if before.spans != after.spans
             for edit in Edit.between(before.spans, after.spans).parts()
         ]

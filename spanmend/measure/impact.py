@@ -131,7 +131,7 @@ def _breakdown(
 
 def _fingerprint(original: Corpus, corrected: Corpus) -> str:
     digest = hashlib.sha256()
-    for file, first, second in pair_files(original, corrected):
+    for file, first, second, _ in pair_files(original, corrected):
         rows = [(one.tokens, one.spans, one.document, other.spans) for one, other in zip(first, second, strict=True)]
         digest.update(json.dumps([file.name, file.role, file.genre, rows]).encode())
     return digest.hexdigest()[:32]

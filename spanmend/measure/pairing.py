@@ -1,11 +1,11 @@
 """Two labellings of the same text, side by side: an original and its correction, or gold and predictions."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import accumulate, pairwise, zip_longest
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from spanmend.corpus.aligning import common_runs, counterparts, may_be_cut_differently, on_common_cuts
 from spanmend.corpus.model import Corpus, CorpusFile, Sentence, Span
 from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.positions import visible
@@ -23,6 +23,8 @@ class FilePair(NamedTuple):
     file: CorpusFile
     first: Sequence[Sentence]
     second: Sequence[Sentence]
+    places: Sequence[int]
+    """Where each pair starts in the file. Raw text may be cut differently, and then a pair holds several sentences."""
 
 
 def read_versions(
@@ -36,8 +38,7 @@ def read_versions(
             [path], options, exclude=nested, progress=lambda step, share: progress(step, done + share / 2)
         )
 
-    without_roles = replace(reading, train=(), dev=(), test=())
-    return read(Path(first), Path(second), reading, 0), read(Path(second), Path(first), without_roles, 0.5)
+    return read(Path(first), Path(second), reading, 0), read(Path(second), Path(first), reading.without_splits, 0.5)
 
 
 def pair_files(first: Corpus, second: Corpus) -> list[FilePair]:
@@ -52,7 +53,9 @@ def match_files(first: Corpus, second: Corpus) -> list[tuple[CorpusFile, CorpusF
     same_names = {file.name for file in first.files} & {file.name for file in second.files}
 
     def key(file: CorpusFile) -> str:
-        return file.name if file.name in same_names else str(PurePosixPath(file.name).with_suffix(""))
+        return (
+            file.name if file.name in same_names else str(PurePosixPath(file.name.removesuffix(".gz")).with_suffix(""))
+        )
 
     waiting = {key(file): file for file in second.files}
     matches = {file: waiting.pop(key(file)) for file in first.files if key(file) in waiting}
@@ -68,7 +71,11 @@ def match_files(first: Corpus, second: Corpus) -> list[tuple[CorpusFile, CorpusF
 
 def pair_sentences(left: CorpusFile, right: CorpusFile) -> FilePair:
     """Two versions of one file. Raises at the first place where their tokens differ."""
-    first, second = list(left.sentences), list(right.sentences)
+    first, second = list(left.sentences), list(counterparts(left, right))
+    places: Sequence[int] = range(len(first))
+    if [one.tokens for one in first] != [one.tokens for one in second] and may_be_cut_differently(left, right):
+        places = [run.start for run, _ in common_runs(first, second)]
+        first, second = on_common_cuts(first, second)
     for place, (one, other) in enumerate(zip(first, second, strict=False)):
         if one.tokens == other.tokens:
             continue
@@ -78,11 +85,11 @@ def pair_sentences(left: CorpusFile, right: CorpusFile) -> FilePair:
         else:
             raise CorpusError(right.path, _describe_difference(left, one, other), other.line)
     if len(first) != len(second):
-        shorter, longer = sorted((left, right), key=lambda file: len(file.sentences))
-        count = len(shorter.sentences)
+        (shorter, fewer), (longer, more) = sorted([(left, first), (right, second)], key=lambda side: len(side[1]))
+        count = len(fewer)
         problem = f"sentence {count + 1:,} is not in {shorter.path}, which ends after {count:,}. {_REMEDY}."
-        raise CorpusError(longer.path, problem, longer.sentences[count].line)
-    return FilePair(left, first, second)
+        raise CorpusError(longer.path, problem, more[count].line)
+    return FilePair(left, first, second, places)
 
 
 def _describe_difference(left: CorpusFile, one: Sentence, other: Sentence) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from spanmend.corpus.model import Corpus, CorpusFile, Sentence, Spans
-from spanmend.corpus.reading import read_file
+from spanmend.corpus.reading import read_again
 from spanmend.frames import data_frame
 from spanmend.measure.pairing import match_files, pair_sentences
 from spanmend.measure.table import Table
@@ -102,7 +102,7 @@ def score(gold: Corpus, predicted: Corpus, *, train: Corpus | None = None, mode:
     """
     pairs = [pair_sentences(file, _in_scheme_of(file, other)) for file, other in match_files(gold, predicted)]
     truth, guesses = [s for pair in pairs for s in pair.first], [s for pair in pairs for s in pair.second]
-    malformed = sum(len(sentence.malformed) for sentence in (*truth, *guesses))
+    malformed = sum(len(sentence.malformed_tags) for sentence in (*truth, *guesses))
     if mode == "strict":
         truth, guesses = list(map(_without_malformed, truth)), list(map(_without_malformed, guesses))
     counts = (
@@ -122,11 +122,11 @@ def _in_scheme_of(gold: CorpusFile, predicted: CorpusFile) -> CorpusFile:
         return predicted
     if gold.layout.describe().get("scheme") != "BIO" or layout.describe().get("scheme") not in ("IOB1", "IO"):
         return predicted
-    return read_file(predicted.path, replace(layout.options, scheme="BIO"), name=predicted.name, data=predicted.data)
+    return read_again(predicted, replace(layout.options, scheme="BIO"))
 
 
 def _without_malformed(sentence: Sentence) -> Sentence:
-    bad = [tag.token for tag in sentence.malformed]
+    bad = [tag.token for tag in sentence.malformed_tags]
     spans = (span for span in sentence.spans if not any(span.start <= token < span.end for token in bad))
     return sentence._replace(spans=tuple(spans)) if bad else sentence
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus, Sentence, Span, Spans
 from spanmend.corpus.schemes import to_bio
-from spanmend.corpus.text import bracketed, display
+from spanmend.corpus.text import bracketed, display, location
 from spanmend.frames import data_frame
 from spanmend.rank.candidate import Candidate
 
@@ -24,6 +24,7 @@ def suggested_tags(corpus: Corpus, candidate: Candidate) -> list[str] | None:
 def as_record(corpus: Corpus, candidate: Candidate) -> dict[str, Any]:
     """Its `sentence` counts from 0 in its file; a finding's `start` and `end` count tokens."""
     file, place = corpus.locate(candidate.sentence)
+    record = file.sentences[place].record
     findings = [
         {
             "detector": finding.detector,
@@ -38,6 +39,7 @@ def as_record(corpus: Corpus, candidate: Candidate) -> dict[str, Any]:
     return {
         "file": str(file.path),
         "line": file.sentences[place].line,
+        **({} if record is None else {"record": record}),
         "sentence": place,
         "score": round(candidate.score, 4),
         "findings": findings,
@@ -53,8 +55,8 @@ def candidate_table(corpus: Corpus, candidates: Iterable[Candidate]) -> "pd.Data
         labellings = bracketed(text, sentence.spans), None if suggested is None else bracketed(text, suggested)
         detectors = ", ".join(dict.fromkeys(finding.detector for finding in findings))
         place = corpus.locate(number)[0].name, sentence.line, number
-        rows.append((*place, score, *labellings, detectors, findings[0].reason))
-    return data_frame(rows, ["file", "line", "sentence", "score", "text", "suggested", "detectors", "reason"])
+        rows.append((*place, score, *labellings, detectors, findings[0].reason, sentence.record))
+    return data_frame(rows, ["file", "line", "sentence", "score", "text", "suggested", "detectors", "reason", "record"])
 
 
 def as_text(corpus: Corpus, candidate: Candidate) -> str:
@@ -63,7 +65,7 @@ def as_text(corpus: Corpus, candidate: Candidate) -> str:
     sentence = file.sentences[place]
     start = max(min(finding.start for finding in candidate.findings) - _CONTEXT_TOKENS, 0)
     end = min(max(finding.end for finding in candidate.findings) + _CONTEXT_TOKENS, len(sentence.tokens))
-    lines = [f"{file.path}:{sentence.line}  {min(candidate.score, 0.99):.0%}"]
+    lines = [f"{location(file.path, sentence.line, sentence.record, short=True)}  {min(candidate.score, 0.99):.0%}"]
     lines.append(f"  - {_excerpt(sentence, sentence.spans, Span(start, end, ''))}")
     if candidate.suggested is not None and candidate.suggested != sentence.spans:
         lines.append(f"  + {_excerpt(sentence, candidate.suggested, Span(start, end, ''))}")

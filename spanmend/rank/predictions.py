@@ -3,16 +3,19 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
 import numpy as np
 
+from spanmend.corpus.aligning import counterparts_in, may_be_cut_differently, projected
 from spanmend.corpus.decoding import Encoded
 from spanmend.corpus.formats.input import quoted
-from spanmend.corpus.model import Corpus
+from spanmend.corpus.model import Corpus, Sentence
 from spanmend.corpus.options import ReadOptions
+from spanmend.corpus.packing import unpacked
 from spanmend.corpus.reading import read_corpus
 from spanmend.corpus.schemes import to_bio
 from spanmend.errors import CorpusError, SpanmendError
@@ -37,7 +40,7 @@ class _Predicted(NamedTuple):
 def read_predictions(paths: Sequence[Path], corpus: Corpus, types: Sequence[str], reading: ReadOptions) -> Array:
     """Each label's surprise at each token. The files together must hold the corpus's sentences, in its order."""
     columns = _Columns(types, set(corpus.type_counts))
-    predicted = (sentence for path in paths for sentence in _read(path, reading))
+    predicted = _read_all(paths, corpus, reading)
     rows, differs = [], False
     for number, (ours, theirs) in enumerate(zip(corpus.sentences, predicted, strict=False)):
         if difference := _difference(ours.tokens, theirs):
@@ -84,13 +87,41 @@ class _Columns:
         return self._columns[tag]
 
 
-def _read(path: Path, reading: ReadOptions) -> Iterator[_Predicted]:
-    text = Encoded.of(path.read_bytes(), reading.encoding).decode() if path.is_file() else ""
-    if not re.match(r'\s*\[?\s*\{[^}]*"probabilities"\s*:', text):
-        for file in read_corpus([path], ReadOptions(encoding=reading.encoding, labels=reading.labels)).files:
-            for tokens, spans, line, *_ in file.sentences:
-                yield _Predicted(file.path, line, tokens, [{tag: 1} for tag in to_bio(spans, len(tokens))])
-        return
+def _read_all(paths: Sequence[Path], corpus: Corpus, reading: ReadOptions) -> Iterator[_Predicted]:
+    texts = [_probabilities_in(path, reading) for path in paths]
+    options = replace(reading, scheme=None, column=None, with_unannotated=True)
+    tagged = {path: read_corpus([path], options) for path, text in zip(paths, texts, strict=True) if text is None}
+    if len(tagged) == len(paths):
+        theirs = Corpus([file for one in tagged.values() for file in one.files])
+        sentences = counterparts_in(corpus, theirs)
+        if may_be_cut_differently(*corpus.files, *theirs.files) or len(sentences) != len(theirs.sentences):
+            spans = projected(corpus.sentences, sentences)
+            if len(spans) == len(corpus.sentences):
+                yield from (
+                    _certain(paths[0], one._replace(spans=own))
+                    for one, own in zip(corpus.sentences, spans, strict=True)
+                )
+                return
+    for path, text in zip(paths, texts, strict=True):
+        if text is None:
+            yield from (_certain(file.path, sentence) for file in tagged[path].files for sentence in file.sentences)
+        else:
+            yield from _read_probabilities(path, text)
+
+
+def _certain(path: Path, sentence: Sentence) -> _Predicted:
+    tags: list[dict[str, float]] = [{tag: 1} for tag in to_bio(sentence.spans, len(sentence.tokens))]
+    return _Predicted(path, sentence.line, sentence.tokens, tags)
+
+
+def _probabilities_in(path: Path, reading: ReadOptions) -> str | None:
+    """The file's text, if it holds probabilities and not a corpus."""
+    data = unpacked(path, path.read_bytes()) if path.is_file() else b""
+    text = Encoded.of(data, reading.encoding or "utf-8").decode()
+    return text if re.match(r'\s*\[?\s*\{[^}]*"probabilities"\s*:', text) else None
+
+
+def _read_probabilities(path: Path, text: str) -> Iterator[_Predicted]:
     for line, record in _records(path, text):
         try:
             rows = record["probabilities"]

@@ -9,6 +9,7 @@ import numpy as np
 
 from spanmend.corpus.model import Corpus, Span
 from spanmend.corpus.options import ReadOptions
+from spanmend.detect.disagreements import DISAGREES
 from spanmend.detect.finding import Finding
 from spanmend.detect.options import DetectOptions
 from spanmend.progress import Progress, silent
@@ -124,7 +125,9 @@ class ReviewQueue:
         standing = list(self._beliefs.in_sentence(number))
         detected = [finding for finding, _ in standing if finding.detector not in self._scan.advisory]
         offers = [
-            Offer(finding, 1 - finding.confidence, firm=not sunk) for finding, sunk in standing if finding in detected
+            Offer(finding, 1 - finding.confidence, firm=not sunk and finding.detector != DISAGREES)
+            for finding, sunk in standing
+            if finding in detected
         ]
         if not any(finding.detector in _MECHANICAL for finding in detected):
             learned = self._corrections.in_sentence(number) if self._corrections else ()

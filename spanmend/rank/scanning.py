@@ -34,7 +34,7 @@ class Scan:
         progress: Progress = silent,
     ) -> None:
         self.corpus, self.detecting, self.ranking = corpus, detecting, ranking
-        self._reading = replace(reading, train=(), dev=(), test=())
+        self._reading = replace(reading.without_splits, exclude=())
         self.reference = read_corpus(ranking.reference, self._reading) if ranking.reference else None
         self._files = (*corpus.files, *(self.reference.files if self.reference else ()))
         names = {name.strip().lower() for given in detecting.detector for name in given.split(",")}
@@ -103,4 +103,5 @@ class Scan:
             yield from identity(self.ranking.encoder)
         for file in self._files:
             yield "\n".join(["\0".join(sentence.tokens) for sentence in file.sentences])
-            yield json.dumps([file.role, [(s.spans, s.document, s.malformed) for s in file.sentences]])
+            yield "\n".join([sentence.source.string for sentence in file.sentences if sentence.source])
+            yield json.dumps([file.role, [(s.spans, s.document, s.malformed, s.versions) for s in file.sentences]])

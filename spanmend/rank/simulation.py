@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
+from spanmend.corpus.aligning import counterparts_in, may_be_cut_differently, projected
 from spanmend.corpus.model import Corpus, Span, Spans
 from spanmend.errors import CorpusError, SpanmendError
 from spanmend.rank.candidate import Candidate, Outcome
@@ -54,17 +55,26 @@ class Figures(NamedTuple):
 
 
 def read_truth(corpus: Corpus, corrected: Corpus) -> list[Spans]:
-    """Each sentence's spans in a corrected copy, which must hold the same tokens."""
-    for number, (ours, theirs) in enumerate(zip(corpus.sentences, corrected.sentences, strict=False)):
+    """Each sentence's spans in a corrected copy, which must hold the same text."""
+    sentences, answers = corpus.sentences, counterparts_in(corpus, corrected)
+    if may_be_cut_differently(*corpus.files, *corrected.files):
+        truth = projected(sentences, answers)
+        if len(truth) == len(sentences):
+            return truth
+        raise CorpusError(
+            corpus.locate(len(truth))[0].path,
+            "from here on, the truth has another text. Give a copy of the same text.",
+            sentences[len(truth)].line,
+        )
+    for number, (ours, theirs) in enumerate(zip(sentences, answers, strict=False)):
         if ours.tokens != theirs.tokens:
             problem = f"the tokens differ from those at line {ours.line} of {corpus.locate(number)[0].path}"
-            raise CorpusError(
-                corrected.locate(number)[0].path, f"{problem}. Give a copy of the same text.", theirs.line
-            )
-    if len(corpus.sentences) != len(corrected.sentences):
-        counts = f"The truth has {len(corrected.sentences):,} sentences and the corpus {len(corpus.sentences):,}"
+            path = corrected.locate(min(number, len(corrected.sentences) - 1))[0].path
+            raise CorpusError(path, f"{problem}. Give a copy of the same text.", theirs.line)
+    if len(sentences) != len(answers):
+        counts = f"The truth has {len(answers):,} sentences and the corpus {len(sentences):,}"
         raise SpanmendError(f"{counts}. Give a copy of the same text.")
-    return [sentence.spans for sentence in corrected.sentences]
+    return [sentence.spans for sentence in answers]
 
 
 def replay(queue: ReviewQueue, reviewer: SimulatedReviewer, batch: int = SMALLEST_BATCH) -> Iterator[Candidate]:

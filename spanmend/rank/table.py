@@ -180,11 +180,14 @@ class TokenTable:
         numbers: list[int] = []
         number = -1
         for sentences in files:
-            marked = bool(sentences) and sentences[0].document != sentences[-1].document
+            documents = len({sentence.document for sentence in sentences})
+            # Where a record is about a sentence, its neighbours are all the document that it has.
+            are_sentences = 2 * documents > len(sentences) and sentences[0].source is not None
+            marked = documents > 1 and not are_sentences
             longest = min(_LONGEST_DOCUMENT_TOKENS if marked else _UNMARKED_DOCUMENT_TOKENS, self.size // 20)
             document, length = None, 0
             for sentence in sentences:
-                if sentence.document != document or length > longest:
+                if document is None or (marked and sentence.document != document) or length > longest:
                     number, document, length = number + 1, sentence.document, 0
                 length += len(sentence.tokens)
                 numbers.append(number)

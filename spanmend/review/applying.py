@@ -23,6 +23,7 @@ def apply_review(review: Review, output: Path | str = "corrected", *, in_place: 
     if workspace.read_only:
         raise SpanmendError("This review was opened read-only. Open it without `read_only` to apply it.")
     changes = corpus.by_file(review.resolution.changes)
+    trimmed = corpus.by_file(review.resolution.trimmed)
     applied = Applied([], {})
     replaced: list[tuple[Version, InPlace]] = []
 
@@ -51,7 +52,7 @@ def apply_review(review: Review, output: Path | str = "corrected", *, in_place: 
                 if fingerprint(file.data) != version.original or (in_place and not version.is_as_we_left_it(found)):
                     raise SpanmendError(f"{file.path} changed while we were working. Nothing was written; apply again.")
                 appended = review.resolution.appended_to(file.name)
-                data = render(file, changes[file], appended)
+                data = render(file, changes[file], appended, trimmed[file])
                 put(target, data, source, ours=tracked.version_of(found) is not None)
                 for copy, companion in companion_copies(file, target):
                     put(copy, companion.read_bytes(), companion, ours=False)

@@ -60,6 +60,7 @@ class Review:
         try:
             with workspace.files_locked():
                 log, originals = Log(workspace.database), Originals(workspace)
+                originals.settle_earlier_readings(log.tasks.values())
                 originals.read_with(reading, answered=log.has_verdicts(originals.files.layer))
                 originals.add(files, reading)
                 original = originals.load(len(log.tasks))
@@ -125,6 +126,7 @@ class Review:
             shown=self.resolution.spans(number),
             fix=fix,
             cues=tuple(cues),
+            record=sentence.record,
         )
 
     def is_stale(self, task: Task) -> bool:

@@ -10,7 +10,7 @@ from typing import get_args
 import pandas as pd
 
 from spanmend.corpus.edits import Edit
-from spanmend.corpus.model import Sentence
+from spanmend.corpus.model import RecordId, Sentence
 from spanmend.corpus.text import bracketed, display
 from spanmend.frames import data_frame
 from spanmend.review.agreement import Agreement, measure_agreement
@@ -23,7 +23,7 @@ _PLACE = ("file", "line", "sentence")
 _PROVENANCE = ("reviewer", "time", "task", "task_id", "detector", "reason", "error_group", "note")
 _VERDICT_COLUMNS = (
     *("time", "reviewer", "task", "task_id", "kind", "file", "line", "verdict", "seconds"),
-    *("status", "withdrawn", "missing", "problem", "note"),
+    *("status", "withdrawn", "missing", "problem", "note", "record"),
 )
 
 
@@ -38,15 +38,15 @@ class Summary:
         """A row for each corrected mention and each added sentence: who changed it, when, and on which finding."""
         resolution = self.review.resolution
         rows = [
-            (*self._place(number), *self._before_and_after(number, edit), *_provenance(change))
+            (*self._place(number), *self._before_and_after(number, edit), *_provenance(change), self._record(number))
             for number, state in sorted(resolution.sentences.items())
             for edit, change in _net_changes(self.review.original.sentences[number], state)
         ]
         for sentence, decision in resolution.additions.values():
             place = (decision.item.anchor.file, None, None, 0, len(sentence.tokens))
             change = ("(new sentence)", bracketed(display(sentence), sentence.spans))
-            rows.append((*place, *change, *_provenance(Change(Edit(), decision))))
-        table = data_frame(rows, (*_PLACE, "start", "end", "before", "after", *_PROVENANCE))
+            rows.append((*place, *change, *_provenance(Change(Edit(), decision)), None))
+        table = data_frame(rows, (*_PLACE, "start", "end", "before", "after", *_PROVENANCE, "record"))
         return table.astype({"line": "Int64", "sentence": "Int64"}) if resolution.additions else table
 
     @cached_property
@@ -59,6 +59,7 @@ class Summary:
                 *(task.items[0].anchor.file, task.items[0].line),
                 *("skip" if verdict.skipped else verdict.choice, verdict.seconds, standing.status[verdict.id]),
                 *(verdict.id in standing.withdrawn, verdict.id in standing.lost, verdict.problem, verdict.note),
+                task.items[0].record,
             )
             for verdict in standing.verdicts.values()
             if verdict.id not in standing.updated
@@ -70,11 +71,11 @@ class Summary:
     def missing(self) -> pd.DataFrame:
         """Verdicts that have vanished from the server, and not by their author's hand. They still count."""
         rows = [
-            (item.anchor.file, item.line, verdict.task, _task_id([verdict]), verdict.reviewer)
+            (item.anchor.file, item.line, verdict.task, _task_id([verdict]), verdict.reviewer, item.record)
             for verdict in self.review.standing.missing
             for item in self.review.tasks[verdict.task].items[:1]
         ]
-        return data_frame(rows, ("file", "line", "task", "task_id", "reviewer"))
+        return data_frame(rows, ("file", "line", "task", "task_id", "reviewer", "record"))
 
     @cached_property
     def progress(self) -> pd.DataFrame:
@@ -140,19 +141,29 @@ class Summary:
     @cached_property
     def conflicts(self) -> pd.DataFrame:
         rows = [
-            (*self._place(number), _names(vote for _, decision in held for vote in decision.votes))
+            (
+                *self._place(number),
+                _names(vote for _, decision in held for vote in decision.votes),
+                self._record(number),
+            )
             for number, held in sorted(self.review.resolution.conflicts.items())
         ]
-        return data_frame(rows, (*_PLACE, "reviewers"))
+        return data_frame(rows, (*_PLACE, "reviewers", "record"))
 
     @cached_property
     def stale(self) -> pd.DataFrame:
         """Decisions that do not apply, because their sentence has changed. The line is where it stood then."""
         rows = [
-            (decision.item.anchor.file, decision.item.line, decision.task.key, _names(decision.votes))
+            (
+                decision.item.anchor.file,
+                decision.item.line,
+                decision.task.key,
+                _names(decision.votes),
+                decision.item.record,
+            )
             for decision in self.review.resolution.stale
         ]
-        return data_frame(rows, ("file", "line", "task", "reviewers"))
+        return data_frame(rows, ("file", "line", "task", "reviewers", "record"))
 
     @cached_property
     def agreement(self) -> Agreement | None:
@@ -170,9 +181,13 @@ class Summary:
         corpus = self.review.original
         return corpus.locate(number)[0].name, corpus.sentences[number].line, number
 
+    def _record(self, number: int) -> RecordId | None:
+        return self.review.original.sentences[number].record
+
     def _before_and_after(self, number: int, edit: Edit) -> tuple[object, ...]:
         if not edit:
-            return 0, 0, "(malformed tags)", "(repaired)"
+            has_bad_tags = self.review.original.sentences[number].malformed_tags
+            return (0, 0, "(malformed tags)", "(repaired)") if has_bad_tags else (0, 0, "(white space)", "(trimmed)")
         text = display(self.review.original.sentences[number])
         return *edit.extent[:2], *(bracketed(text, spans, edit.extent) for spans in edit)
 

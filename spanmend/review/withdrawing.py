@@ -74,5 +74,5 @@ def _refuse_reused_id(review: Review, verdicts: list[Verdict]) -> None:
     keys = {verdict.task for verdict in verdicts}
     if len(keys) > 1 and len({verdict.task_copy for verdict in verdicts}) > 1:
         places = ((key, review.tasks[key].items[0]) for key in sorted(keys))
-        listed = "; ".join(f"{key} ({item.anchor.file}, line {item.line})" for key, item in places)
+        listed = "; ".join(f"{key} ({item.location})" for key, item in places)
         raise SpanmendError(f"Several tasks have had the id {verdicts[0].task_id}. Give --task one's key: {listed}.")

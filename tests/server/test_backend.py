@@ -10,7 +10,6 @@ from ml_backend.base import LabelStudioMLBase
 from ml_backend.fields import match_types, read_fields
 from ml_backend.model import SpanmendModel
 from ml_backend.results import MODEL_VERSION, review_prediction
-from ml_backend.sentences import sentence_starts
 from ml_backend.server import build_app, serving
 from ml_backend.suggestions import Knowledge
 from spanmend.corpus.reading import read_corpus
@@ -106,11 +105,6 @@ def test_configs_with_several_controls_and_nested_data():
 def test_types_are_matched_by_name_only_where_that_is_plain():
     assert match_types(["PER", "ORG", "MISC"], ["Person", "ORG", "Company"]) == {"PER": "Person", "ORG": "ORG"}
     assert match_types(["SONG", "BOOK"], ["WORK_OF_ART"]) == {}
-
-
-def test_sentences_end_at_full_stops_but_not_at_abbreviations():
-    text = 'Dr. Byron met the U.S. Navy. "Go!" She went\non.\nNext 北京。上海'
-    assert [text[start : start + 3] for start in sentence_starts(text)] == ["Dr.", '"Go', "She", "Nex", "上海"]
 
 
 def test_the_protocol(served):

@@ -50,7 +50,7 @@ class Layout(ABC):
     @property
     def guesses(self) -> Guesses:
         source = self.source
-        code_page = next((text.encoded.codec for text in self.inputs_of_guessed_encoding), source.guesses.code_page)
+        code_page = next((text.encoded.codec for text in self.inputs_of_guessed_encoding), None)
         joins = frozenset(source.cutter.joins)
         return Guesses(code_page, joins, self.text_fields, self.offsets, source.guesses.as_before_documents)
 

@@ -48,6 +48,8 @@ def listed(changes: Sequence[Change], causes: Iterable[Cause], *, with_text: boo
         {
             "file": change.file.name,
             "line": change.original.line,
+            # Some corpora name a document by its title, which is text.
+            "record": change.original.record if with_text else None,
             "kind": change.kind,
             "group": cause.error_group,
             "detector": cause.detector,

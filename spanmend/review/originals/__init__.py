@@ -2,5 +2,5 @@
 
 `store` keeps the byte copies, and `versions` what we have written from each. When the user edits a file that holds our
 corrections, `rebasing` takes them back out, with the byte-level merge in `reverting`. `parsing` says how the files
-are read, and `locating` finds a task's sentences in them.
+are read (`earlier`, in an upgraded workspace), and `locating` finds a task's sentences in them.
 """

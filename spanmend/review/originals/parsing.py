@@ -17,10 +17,14 @@ class Parsing(Record):
     scheme: str | None = None
     column: str | None = None
     labels: str | None = None
+    offsets: str | None = None
+    whole_records: bool = False
+    with_unannotated: bool = False
+    exclude: tuple[str, ...] = ()
 
     @property
     def options(self) -> ReadOptions:
-        return ReadOptions(self.encoding, self.scheme, self.column, self.labels)
+        return ReadOptions(**self.model_dump())
 
     def updated(self, options: ReadOptions) -> "Parsing":
         given = {name: value for name in Parsing.model_fields if (value := getattr(options, name))}

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from spanmend.corpus.model import CorpusFile, Sentence, Spans
+from spanmend.corpus.packing import packed_like, unpacked
 from spanmend.corpus.positions import visible
 from spanmend.corpus.writing import render
 from spanmend.errors import CorpusError
@@ -101,10 +102,14 @@ class Rebase:
             latest = {place: labellings[-1] for place, labellings in version.applied.items()}
             with suppress(CorpusError):
                 written = render(old, version.in_place.spans if version.in_place else latest)
-                restored = self.read(reverted(old.data, written, base.data))
+                restored = self.read(self._reverted(old.data, written, base.data))
                 if _only_undoes(old, base, restored):
                     base = restored
         return base, appended
+
+    def _reverted(self, original: bytes, written: bytes, edited: bytes) -> bytes:
+        contents = (unpacked(self.edited.path, data) for data in (original, written, edited))
+        return packed_like(edited, reverted(*contents))
 
     def _has_earlier_labelling(self) -> bool:
         return any(
@@ -120,7 +125,7 @@ class Rebase:
             with suppress(CorpusError):
                 written = render(self.old, self.version.in_place.spans if self.version.in_place else {})
                 longer = render(self.read(written), {}, appended)
-                shorter = self.read(reverted(written, longer, self.edited.data))
+                shorter = self.read(self._reverted(written, longer, self.edited.data))
                 if render(shorter, {}, appended) == self.edited.data:
                     return shorter, appended
         return self.edited, []

@@ -1,22 +1,27 @@
 """Byte copies of the user's files as they were before any correction, kept in step as those files change."""
 
 import os
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from spanmend.corpus.formats.input import Guesses
 from spanmend.corpus.model import Corpus, CorpusFile
 from spanmend.corpus.options import ReadOptions
-from spanmend.corpus.reading import Source, assemble, read_file
+from spanmend.corpus.reading import Source, assemble, has_mentions, read_file
 from spanmend.corpus.remarks import warn_of_omissions
-from spanmend.corpus.sources import survey
+from spanmend.corpus.sources import is_excluded, survey
 from spanmend.corpus.writing import render
 from spanmend.errors import CorpusError, SpanmendError
 from spanmend.files import write_atomically
-from spanmend.review.originals.parsing import layer_of
+from spanmend.review.originals.earlier import reading_to_keep
+from spanmend.review.originals.parsing import Parsing, layer_of
 from spanmend.review.originals.rebasing import Rebase
 from spanmend.review.originals.versions import Files, Tracked, Version, fingerprint
+from spanmend.review.record.records import Item, Task
 from spanmend.review.record.workspace import Workspace
 
 _SAME_FILE = 0.7  # the share of lines that a renamed and edited file has in common with its copy
@@ -44,6 +49,21 @@ class Originals:
         """How the files are parsed: the options given with them, now or earlier."""
         return self.files.parsing.options
 
+    def settle_earlier_readings(self, tasks: Collection[Task]) -> None:
+        """After an upgrade, keep reading each file in the way that its tasks need."""
+        items: dict[str, list[Item]] = defaultdict(list)
+        for task in tasks if self.files.unsettled else ():
+            for item in task.items if task.layer == self.files.layer and task.kind != "addition" else ():
+                items[item.anchor.file].append(item)
+        for tracked in (self.tracked[name] for name in self.files.unsettled if name in items):
+            copy = self._sound_copy(tracked) if tracked.versions else None
+            read = partial(self._read_as, tracked, self.path(tracked) if copy is None else self._copy(tracked), copy)
+            if file := reading_to_keep(read, self.reading, items[tracked.name]):
+                tracked.earlier_parsing = Parsing().updated(file.layout.options)
+                for version in tracked.versions:
+                    version.guesses = file.layout.guesses
+        self.files.unsettled = []
+
     def read_with(self, options: ReadOptions, *, answered: bool) -> None:
         """Parse the files this way from now on, unless that would part corrections from their verdicts."""
         parsing = self.files.parsing.updated(options)
@@ -52,9 +72,17 @@ class Originals:
         for tracked in self.tracked.values():
             source = self._copy(tracked) if self._copy(tracked).exists() else self.path(tracked)
             try:
-                old, new = (read_file(source, way.options, name=tracked.name) for way in (self.files.parsing, parsing))
+                old, new = (
+                    self._read_as(tracked, source, None, tracked.options(way), tracked.version.guesses)
+                    for way in (self.files.parsing, parsing)
+                )
             except CorpusError:  # the options are meant for the file as it is now, which is read next
                 continue
+            if answered and len(old.sentences) != len(new.sentences):
+                raise SpanmendError(
+                    f"With these options {tracked.name} has {len(new.sentences):,} sentences, and the verdicts in "
+                    f"{self._workspace.folder} are about its {len(old.sentences):,}. Give another --workspace."
+                )
             if layer_of(old) != layer_of(new):
                 if answered:
                     raise SpanmendError(
@@ -77,8 +105,9 @@ class Originals:
         named = options.split_paths
         if not paths and not named:
             return
+        reading = replace(self.reading, train=options.train, dev=options.dev, test=options.test)
         outputs = [self._workspace.folder / path for path in self.files.outputs]
-        sources, self._passed_over = survey(paths, options, [self._workspace.folder, *outputs])
+        sources, self._passed_over = survey(paths, reading, [self._workspace.folder, *outputs], has_mentions)
         by_path = {self.path(tracked).resolve(): tracked for tracked in self.tracked.values()}
         missing = [tracked for path, tracked in by_path.items() if not path.exists()]
         known = [by_path.get(source.path.resolve()) or self._moved(source, missing) for source in sources]
@@ -109,6 +138,9 @@ class Originals:
         if not self.tracked:
             raise SpanmendError(f"{self._workspace.folder} has no corpus yet. Name its files: `spanmend review FILE`.")
         paths = {name: self.path(tracked) for name, tracked in self.tracked.items() if not tracked.retired}
+        paths = {name: path for name, path in paths.items() if not is_excluded(path, name, self.reading.exclude)}
+        if not paths:
+            raise SpanmendError(f"--exclude {' '.join(self.reading.exclude)} leaves no file. Give a narrower pattern.")
         contents = {name: path.read_bytes() for name, path in paths.items() if path.exists()}
         prints = {name: fingerprint(data) for name, data in contents.items()}
         corrected = {name for name in prints if self.tracked[name].holds_corrections(prints[name])}
@@ -137,7 +169,6 @@ class Originals:
     ) -> CorpusFile:
         """The original of the user's file, whose version becomes the present one."""
         path = self.path(tracked)
-        read = partial(self._read, tracked, path)
         if known := tracked.version_of(data_print):
             tracked.go_on_with(known)
         elif tracked.versions:
@@ -145,7 +176,12 @@ class Originals:
         copy = self._sound_copy(tracked) if tracked.versions else None
         version = tracked.version if tracked.versions else Version(original=data_print)
         if copy is not None and version.is_as_we_left_it(data_print):
-            return read(copy)
+            file = self._read(tracked, path, copy)
+            version.guesses = file.layout.guesses
+            return file
+        # Only where our corrections may have removed a mention do the sentences that it joined stay joined.
+        guesses = replace(version.guesses, joins=frozenset()) if version.is_untouched else version.guesses
+        read = partial(self._read_as, tracked, path, options=tracked.options(self.files.parsing), guesses=guesses)
         file = read(data)
         if version.is_untouched:
             version = known or Version(original=data_print)
@@ -154,6 +190,7 @@ class Originals:
         else:
             self.remarks.append(f"The workspace has lost its copy of {path}, which now counts as the original.")
             version = Version(original=data_print, overruled=version.overruled, taken_over=version.taken_over)
+        version.guesses = file.layout.guesses
         tracked.go_on_with(version)
         if not self._workspace.read_only:
             self._keep_copy(tracked, file)
@@ -211,7 +248,15 @@ class Originals:
         return None
 
     def _read(self, tracked: Tracked, path: Path, data: bytes) -> CorpusFile:
-        return read_file(path, self.reading, name=tracked.name, role=tracked.role, genre=tracked.genre, data=data)
+        """As the present version is read."""
+        return self._read_as(tracked, path, data, tracked.options(self.files.parsing), tracked.version.guesses)
+
+    def _read_as(
+        self, tracked: Tracked, path: Path, data: bytes | None, options: ReadOptions, guesses: Guesses
+    ) -> CorpusFile:
+        return read_file(
+            path, options, name=tracked.name, role=tracked.role, genre=tracked.genre, data=data, guesses=guesses
+        )
 
     def _sound_copy(self, tracked: Tracked) -> bytes | None:
         """The present version's bytes, unless the copy is lost or damaged."""

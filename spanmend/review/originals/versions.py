@@ -5,7 +5,9 @@ from hashlib import sha256
 
 from pydantic import BaseModel, Field
 
+from spanmend.corpus.formats.input import Guesses
 from spanmend.corpus.model import CorpusFile, Role, Sentence, Spans
+from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.positions import visible
 from spanmend.review.originals.parsing import Parsing
 from spanmend.review.record.anchors import Anchor
@@ -43,6 +45,8 @@ class Version(BaseModel):
 
     original: str
     """The fingerprint of its byte copy."""
+    guesses: Guesses = Guesses()
+    """What reading it had to guess. Kept, so that neither our corrections nor a later guess move its sentences."""
     written: list[str] = Field(default_factory=list)
     """Fingerprints of it with our corrections in."""
     applied: dict[int, list[Spans]] = Field(default_factory=dict)
@@ -98,10 +102,16 @@ class Tracked(BaseModel):
     """The present one comes last. Earlier ones are kept, since a switch of branch may bring them back."""
     retired: bool = False
     """It was gone when the user last named the corpus."""
+    earlier_parsing: Parsing | None = None
+    """Where its tasks are from format 2 or before, and need it read as it was then: the options that this takes."""
 
     @property
     def version(self) -> Version:
         return self.versions[-1]
+
+    def options(self, parsing: Parsing) -> ReadOptions:
+        """How to read it, in a workspace with that parsing."""
+        return (self.earlier_parsing.updated(parsing.options) if self.earlier_parsing else parsing).options
 
     def version_of(self, data_print: str) -> Version | None:
         """The latest version that has looked like this, preferably when we last saw it."""
@@ -126,6 +136,8 @@ class Files(Remembered):
     layer: int = 0
     outputs: list[str] = Field(default_factory=list)
     """Folders of corrected copies, which are no part of the corpus."""
+    unsettled: list[str] = Field(default_factory=list)
+    """After an upgrade from format 2: the files of which we have yet to find out how they were read."""
 
     def change_layer(self, old: str, new: str) -> None:
         self.layers = list(dict.fromkeys([*(self.layers or [old]), new]))

@@ -43,7 +43,7 @@ class Workload:
         review = self._review
         if number in self.closed or number in self._held_whole:
             return False
-        if review.original.sentences[number].malformed:  # writing it would repair tags that nobody was shown
+        if review.original.sentences[number].malformed_tags:  # writing it would repair tags that nobody was shown
             return False
         if any(fix.extent.overlaps(place) for place in self._grouped.get(number, ())):
             return False

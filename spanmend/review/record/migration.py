@@ -1,6 +1,7 @@
-"""From workspace format 1 to 2. It runs in one transaction, and keeps the earlier log as the table `log_format_1`.
+"""From each earlier workspace format to the present one, in one transaction.
 
-The tables `pushed` and `pulled`, and the facts about the server, are left to the connector, whose they are.
+Format 1's log is kept as the table `log_format_1`. Its tables `pushed` and `pulled`, and the facts about the server,
+are left to the connector, whose they are.
 """
 
 import json
@@ -24,7 +25,21 @@ Stored = dict[str, Any]
 _REMOVED_MEMBER = "Deleted"
 
 
-def upgrade_format_1(database: Database) -> None:
+def upgrade(database: Database, found: int) -> None:
+    if found == 1:
+        _upgrade_format_1(database)
+    _upgrade_format_2(database)
+
+
+def _upgrade_format_2(database: Database) -> None:
+    """Its tasks may be about whole records. How each file was read is found out when the files are next opened."""
+    for (value,) in database.read("SELECT value FROM facts WHERE name = 'files'"):
+        files = json.loads(value)
+        files["unsettled"] = [tracked["name"] for tracked in files.get("tracked", [])]
+        database.write("UPDATE facts SET value = ? WHERE name = 'files'", [(json.dumps(files),)])
+
+
+def _upgrade_format_1(database: Database) -> None:
     facts = {name: json.loads(value) for name, value in database.read("SELECT name, value FROM facts")}
     stored_tasks, stored_log = (
         [json.loads(record) for (record,) in database.read(f"SELECT record FROM {table} ORDER BY number")]

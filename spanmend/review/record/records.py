@@ -10,8 +10,8 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from spanmend.corpus.edits import Edit
-from spanmend.corpus.model import Sentence, Span, Spans, Text
-from spanmend.corpus.text import join_tokens, printable
+from spanmend.corpus.model import RecordId, Sentence, Span, Spans, Text
+from spanmend.corpus.text import join_tokens, location, printable
 from spanmend.detect.finding import ErrorGroup, Finding
 from spanmend.review.record.anchors import Anchor
 
@@ -73,6 +73,14 @@ class Item(Record):
     """In a list: how often this mention has this type."""
     marked: tuple[int, ...] = ()
     """In a list: the surprising tokens."""
+    record: RecordId | None = None
+
+    @property
+    def location(self) -> str:
+        """Where it stood when the task was made."""
+        return (
+            location(self.anchor.file, self.line, self.record) if self.line else f"{self.anchor.file}, a new sentence"
+        )
 
     @property
     def tokens(self) -> tuple[str, ...]:

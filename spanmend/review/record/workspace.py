@@ -14,7 +14,7 @@ from spanmend.files import is_private, make_private_folder
 from spanmend.review.record import log
 from spanmend.review.record.database import Database, Remembered
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 DATABASE = "workspace.sqlite"
 _MAY_COME_FIRST = ("cache", "impact", "lost+found")  # commands that need no review keep their results here too
 
@@ -108,11 +108,11 @@ class Workspace:
             found = self._format()  # again, since another command may have got here first
             if found == 0:
                 self.database.run("CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL)", *log.TABLES)
-            elif found == 1:
-                from spanmend.review.record.migration import upgrade_format_1
+            elif found < FORMAT_VERSION:
+                from spanmend.review.record.migration import upgrade
 
-                with self.exclusive():  # an earlier spanmend that is still running would go on writing format 1
-                    upgrade_format_1(self.database)
+                with self.exclusive():  # an earlier spanmend that is still running would go on writing its format
+                    upgrade(self.database, found)
             self.database.remember(self.database.recall(Identity))
             self.database.run(f"PRAGMA user_version = {FORMAT_VERSION}")
 

@@ -94,6 +94,15 @@ class Resolution:
             n: state.spans for n, state in self.sentences.items() if state.spans != originals[n].spans or state.repaired
         }
 
+    @property
+    def trimmed(self) -> dict[int, Decision]:
+        """The sentences whose accepted fix trims white space from mentions' offsets, and changes other things too."""
+        return {
+            number: state.repaired
+            for number, state in self.sentences.items()
+            if state.repaired and state.changes and not self.corpus.sentences[number].malformed_tags
+        }
+
     def appended_to(self, file_name: str) -> list[Sentence]:
         return [new.sentence for new in self.additions.values() if new.decision.item.anchor.file == file_name]
 
@@ -173,11 +182,20 @@ def _decide(corpus: Corpus, number: int, state: SentenceState, decision: Decisio
     if item.fix and not unjudged:
         state.rejected += [part for part in item.fix.parts() if part not in merged.agreed]
     if whole and corpus.sentences[number].malformed and not merged.disputed:
-        backers = sum(decision.position in vote.edits for vote in votes)
+        has_bad_tags = bool(corpus.sentences[number].malformed_tags)
+        backers = sum(_backs_repair(decision, vote, has_bad_tags=has_bad_tags) for vote in votes)
         if backers == len(votes) or (policy == "majority" and 2 * backers > len(votes)):
             state.repaired = decision
         elif backers:
             state.conflicts.append(Change(Edit(), decision))
+
+
+def _backs_repair(decision: Decision, vote: Verdict, *, has_bad_tags: bool) -> bool:
+    """Any edit writes its sentence's tags anew. Offsets stay exact unless the reviewer took the fix that trims them."""
+    if decision.position not in vote.edits:
+        return False
+    was_offered = any(cue.fix == Edit() for cue in decision.item.cues)
+    return has_bad_tags or not decision.edit_of(vote) or (was_offered and vote.choice == "accept")
 
 
 def _start_from_what_was_shown(state: SentenceState, task: Task, withdrawn: Mapping[str, Edit]) -> None:

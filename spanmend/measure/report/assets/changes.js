@@ -19,10 +19,14 @@ function element(tag, className, ...children) {
   return node;
 }
 
+function place(change) {
+  return `${change.file}:${change.line}` + (change.record === null ? "" : ` (record ${change.record})`);
+}
+
 function searchText(change) {
   const words = change.before.map(([text]) => text).join("");
   const sentence = (change.left ?? "") + words + (change.right ?? "");
-  const about = [`${change.file}:${change.line}`, labels[change.kind], change.detector, change.reason, change.note];
+  const about = [place(change), labels[change.kind], change.detector, change.reason, change.note];
   return [sentence, ...filters.type(change), ...about].join(" ").toLowerCase();
 }
 
@@ -36,7 +40,7 @@ function version(change, side) {
 }
 
 function row(change) {
-  const about = [`${change.file}:${change.line}`, labels[change.kind], labels[change.group], change.detector];
+  const about = [place(change), labels[change.kind], labels[change.group], change.detector];
   const remarks = [change.reason, change.note && `Note: ${change.note}`].filter(Boolean);
   return element(
     "li",
