@@ -17,10 +17,13 @@ Extent = tuple[int, int]
 _LONG_WORDS = 30
 """A longer piece may be a quotation of several sentences. One of twice the length is rather a list or a table."""
 _LONG_CHARACTERS = 300
+_WINDOW_CHARACTERS = 4_000
+_MAY_END_INSIDE = re.compile(r"[^\w ,:'$%&()/-]\W{0,50}+.")
+"""Most records are a single sentence, which this shows faster than the library."""
 _SURROGATES = re.compile("[\ud800-\udfff]")
 _QUOTES_AND_BRACKETS = re.compile(r"[\"'“”‘’«»„‹›「」『』()\[\]（）]")
 _ORDINAL = re.compile(r"(?:^|\s)[0-9]{1,2}\.\s*$")  # as in German "3. Mai"
-_LEADING_SPACE = re.compile(r"\s*")
+_VISIBLE = re.compile(r"\S")
 # Where a run with no sentence end is best cut, from the best to the worst.
 _WEAK_ENDS = tuple(
     re.compile(pattern)
@@ -30,8 +33,8 @@ _WEAK_ENDS = tuple(
 
 def sentence_starts(text: str) -> list[int]:
     """Where each sentence but the first begins."""
-    starts = list(_library_starts(text))
-    if len(text) > 2 * _LONG_WORDS:
+    starts = list(_library_starts(text)) if _MAY_END_INSIDE.search(text) else []
+    if _is_long(text, 0, len(text)):
         for start, end in pairwise([0, *starts, len(text)]):
             if _is_long(text, start, end):
                 starts += (start + inner for inner in _starts_in_long_run(text[start:end]))
@@ -45,14 +48,21 @@ def first_tokens(text: Text) -> list[int]:
 
 
 def _library_starts(text: str) -> Iterator[int]:
-    # The English rules cover every script's punctuation, and a corpus does not say what language it is in.
-    pieces = get_sentence_boundaries("en", text if text.isascii() else _SURROGATES.sub("x", text))
-    previous = 0
-    for piece in pieces[1:]:
-        start = _LEADING_SPACE.match(text, piece["start_index"]).end()  # type: ignore[union-attr]
-        if previous < start < len(text) and not _goes_on(text, previous, start):
-            yield start
-            previous = start
+    """The library's time grows with the square of a text's quotations, so it gets a long one in windows."""
+    if not text.isascii():
+        text = _SURROGATES.sub("x", text)
+    previous = window = 0
+    while True:
+        is_last = window + _WINDOW_CHARACTERS >= len(text)
+        # The English rules cover every script's punctuation, and a corpus does not say what language it is in.
+        pieces = get_sentence_boundaries("en", text[window : window + _WINDOW_CHARACTERS])
+        for piece in pieces[1:] if is_last else pieces[1:-1] or pieces[1:]:
+            after_space = _VISIBLE.search(text, window + piece["start_index"])
+            if after_space and previous < after_space.start() and not _goes_on(text, previous, after_space.start()):
+                yield (previous := after_space.start())
+        if is_last:
+            return
+        window = previous if previous > window else window + _WINDOW_CHARACTERS // 2
 
 
 def _goes_on(text: str, previous: int, start: int) -> bool:
@@ -69,13 +79,15 @@ def _is_long(text: str, start: int, end: int) -> bool:
 
 def _starts_in_long_run(text: str) -> Iterator[int]:
     """The library never cuts inside quotation marks or brackets, and one that is never closed holds on to a lot."""
-    starts = [_after_closers(text, start) for start in _library_starts(_QUOTES_AND_BRACKETS.sub(" ", text))]
+    unquoted, marks = _QUOTES_AND_BRACKETS.subn(" ", text)
+    is_worth_trying = marks and _MAY_END_INSIDE.search(unquoted)
+    starts = [_with_opening_marks(text, start) for start in _library_starts(unquoted)] if is_worth_trying else []
     for start, end in pairwise([0, *starts, len(text)]):
         yield from [start] * (start > 0)
         yield from _weak_starts(text, start, end)
 
 
-def _after_closers(text: str, start: int) -> int:
+def _with_opening_marks(text: str, start: int) -> int:
     """An opening mark that was hidden from the library belongs to the sentence that it opens."""
     while start and _QUOTES_AND_BRACKETS.match(text, start - 1):
         start -= 1

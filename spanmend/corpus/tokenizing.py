@@ -4,7 +4,8 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
+from operator import sub
 from sys import intern
 from typing import TYPE_CHECKING
 
@@ -18,7 +19,7 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\
 _LETTER = rf"[\w\u00ad--[{_UNSPACED}]]"
 _INSIDE_WORD = rf"(?V1)[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]{{2}}|\d\d"
 _ABBREVIATIONS = "Mr|Mrs|Ms|Dr|Prof|St|Jr|Sr|Inc|Corp|Co|Ltd|Bros|Gen|Gov|Sen|Rep|Mt|Jan|Feb|Aug|Sept?|Oct|Nov|Dec"
-_TOKEN = rf"""(?x)(?V1)
+_TOKEN = rf"""(?x)(?V1) \s*+ (?:
     [A-Za-z]++(?=[ ,]|$)                                  # most words, quickly
   | https?://[!-~]*[A-Za-z0-9/=]
   | (?:[\p{{Lu}}\p{{Ll}}]\.){{2,}}+ | (?:{_ABBREVIATIONS})\. | \p{{Lu}}\.(?=[ ]\p{{Lu}})
@@ -27,11 +28,11 @@ _TOKEN = rf"""(?x)(?V1)
   | (?<!\S)['’]s\b                                        # one that was split off already
   | {_LETTER}++(?:(?:&|['’](?![sS]\b)){_LETTER}++)*+
   | (?=\S)\X
-"""
+)"""
 
 
-_ATTACHED_PUNCTUATION = re.compile(r"(?<=[^\W\d])[,;!?)]|(?<=\w{4})\.(?!\S)|[\u3001-\u9fff]{5}")
-_WORD = re.compile(r"\S+")
+_ATTACHED_PUNCTUATION = re.compile(r"[,;!?)](?<=[^\W\d].)|\.(?<=\w{4}\.)(?!\S)|[\u3001-\u9fff][\u3001-\u9fff]{4}")
+_SPACED_WORD = re.compile(r"\s*+\S+")
 _Offsets = Sequence[tuple[int, int]]
 
 
@@ -44,7 +45,7 @@ def _compiled(pattern: str) -> "regex.Pattern[str]":
 
 def tokenize(text: str, boundaries: Iterable[int] = ()) -> Sentence:
     """The text as a sentence with no spans, in which no token straddles one of the `boundaries`."""
-    source = Text(text, tuple(split_at(token_offsets(text), boundaries)))
+    source = Text(text, tuple(split_at(find_tokens(text)[1], boundaries)))
     return Sentence(tokens_at(source), source=source)
 
 
@@ -54,9 +55,16 @@ def is_tokenised(text: str) -> bool:
     return apart > 0 and apart > 10 * len(_ATTACHED_PUNCTUATION.findall(text))
 
 
-def token_offsets(text: str, *, has_words: bool = False) -> _Offsets:
-    """With `has_words`, the tokens are what stands between the text's spaces."""
-    return [token.span() for token in (_WORD if has_words else _compiled(_TOKEN)).finditer(text)]
+def find_tokens(text: str, *, has_words: bool = False) -> tuple[tuple[str, ...], _Offsets]:
+    """The tokens and their offsets. With `has_words`, they are what stands between the text's spaces."""
+    # Each comes with the space before it, so that its offsets follow from the lengths alone, with no loop in Python.
+    pieces = (_SPACED_WORD if has_words else _compiled(_TOKEN)).findall(text.rstrip())
+    tokens = tuple(map(intern, map(str.lstrip, pieces)))
+    ends = list(accumulate(map(len, pieces)))
+    offsets = tuple(zip(map(sub, ends, map(len, tokens)), ends, strict=True))
+    if "" in tokens:  # a control character that is white space to Python alone
+        return tuple(filter(None, tokens)), [(start, end) for start, end in offsets if start < end]
+    return tokens, offsets
 
 
 def tokens_at(text: Text) -> tuple[str, ...]:

@@ -33,6 +33,16 @@ class Shape(NamedTuple):
             return None
         inside: Path = ("value",) if item.get("type") == "labels" and isinstance(item.get("value"), dict) else ()
         fields = item["value"] if inside else item
+        # A file spells thousands of spans alike, and the names and kinds of their fields tell how.
+        signature = (inside, *fields, *map(_kind_of, fields.values()))
+        if signature not in _KNOWN_SHAPES:
+            if len(_KNOWN_SHAPES) > _MOST_KNOWN_SHAPES:
+                _KNOWN_SHAPES.clear()
+            _KNOWN_SHAPES[signature] = cls._of_fields(fields, inside)
+        return _KNOWN_SHAPES[signature]
+
+    @classmethod
+    def _of_fields(cls, fields: Json, inside: Path) -> "Shape | None":
         offsets, kind = _offsets_in(fields), _type_in(fields)
         if not offsets or not kind:
             return None
@@ -48,6 +58,12 @@ class Shape(NamedTuple):
 
 
 _TRIPLE = Shape((0,), (1,), (2,))
+_KNOWN_SHAPES: dict[tuple[object, ...], Shape | None] = {}
+_MOST_KNOWN_SHAPES = 1_000
+
+
+def _kind_of(value: Json) -> object:
+    return tuple(map(type, value[:3])) if type(value) is list else type(value)
 
 
 def _offsets_in(fields: Json) -> tuple[Path, Path] | None:

@@ -179,7 +179,7 @@ def ruler_for(source: Input, sample: Sample, convention: Convention) -> Ruler:
     """For one text. Files get merged, so where its quotations all fit another convention, that one holds."""
     ruler = Ruler(sample.text, convention)
     quoting = [claim for claim in sample.claims if claim.quote]
-    if all(map(ruler.locate, quoting)):
+    if not quoting or all(map(ruler.locate, quoting)):
         return ruler
     if source.options.offsets:
         return Ruler(sample.text, convention, heeds_quotes=False)
@@ -192,9 +192,11 @@ def _telling(samples: Iterable[Sample]) -> list[Sample]:
     taken: Counter[tuple[bool, ...]] = Counter()
     chosen = []
     for sample in samples:
+        if not sample.claims:
+            continue
         text = sample.text
         kind = (text.isascii(), _has_astral(text), "\r\n" in text, "\n" in text)
-        if sample.claims and taken[kind] < _SAMPLE_CLAIMS:
+        if taken[kind] < _SAMPLE_CLAIMS:
             step = len(sample.claims) // _SAMPLE_CLAIMS + 1
             chosen.append(Sample(text, sample.claims[::step], sample.lines[::step]))
             taken[kind] += len(chosen[-1].claims)

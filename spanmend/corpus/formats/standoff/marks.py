@@ -3,13 +3,14 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from spanmend.corpus.formats.input import Input
 from spanmend.corpus.formats.layout import Layout, outermost
 from spanmend.corpus.model import AnnotatorVersion, MalformedTag, RecordId, Sentence, Span, Spans, Text
 from spanmend.corpus.sentences import Extent
-from spanmend.corpus.tokenizing import is_tokenised, split_at, token_offsets, tokens_at
+from spanmend.corpus.tokenizing import find_tokens, is_tokenised, split_at, tokens_at
 
 _LONGEST_LINE_WORDS = 200
 """In a tokenised text, a longer line is a paragraph and not a sentence."""
@@ -134,50 +135,56 @@ class StandoffLayout(Layout):
         return Mark(offset + start, offset + end, span.type)
 
     def _add(self, document: Document, number: int) -> None:
-        text = document.text
-        own = _placed(text, document.marks)
+        text, record = document.text, document.record
+        own = everyones = _placed(text, document.marks) if document.marks else []
         others = [(name, _placed(text, marks)) for name, marks in document.others]
-        everyones = sorted(own + [mark for _, marks in others for mark in marks]) if others else own
-        mentions = [mark[:2] for mark in everyones]
+        if others:
+            everyones = sorted(chain(own, *(marks for _, marks in others)))
         self.untouched += len(document.marks)
         has_words = document.tokens is None and is_tokenised(text)
-        for start, end, line in self._sentences(document, number, mentions, has_words=has_words):
-            string = text[start:end]
-            if document.tokens is None:
-                offsets = token_offsets(string, has_words=has_words)
-            else:
-                known = document.tokens[bisect_left(document.tokens, (start,)) : bisect_left(document.tokens, (end,))]
-                offsets = [(left - start, min(right, end) - start) for left, right in known]
-            if within := _within(everyones, start, end):
-                offsets = split_at(offsets, [edge - start for mark in within for edge in mark[:2]])
-            if not offsets:
+        for start, end, line in self._sentences(document, number, everyones, has_words=has_words):
+            within = _within(everyones, start, end) if everyones else everyones
+            tokens, source = _tokenised(document, start, end, within, has_words=has_words)
+            if not tokens:
                 continue
-            source = Text(string, tuple(offsets))
-            marks = _by_span(_within(own, start, end) if others else within, start, offsets) if within else {}
-            spans = self._reviewed(marks) if marks else ()
-            padded = _padded(marks, start, offsets, line) if marks else ()
-            versions = [AnnotatorVersion(document.annotator, spans)] if others else ()
-            for name, theirs in others:
-                their_spans = outermost(_by_span(_within(theirs, start, end), start, offsets))
-                versions = [*versions, AnnotatorVersion(name, their_spans)]
-            tokens, rest = tokens_at(source), (document.record, tuple(versions), document.unannotated)
-            self.sentences.append(Sentence(tokens, spans, line, number, padded, source, *rest))
+            marks: dict[Span, list[Mark]] = {}
+            spans: Spans = ()
+            padded: tuple[MalformedTag, ...] = ()
+            if within:
+                marks = _by_span(_within(own, start, end) if others else within, start, source.offsets)
+                spans = self._reviewed(marks)
+                padded = _padded(marks, start, source.offsets, line)
+            versions: tuple[AnnotatorVersion, ...] = ()
+            if others:
+                theirs = (
+                    (name, _by_span(_within(placed, start, end), start, source.offsets)) for name, placed in others
+                )
+                versions = (
+                    AnnotatorVersion(document.annotator, spans),
+                    *(AnnotatorVersion(name, outermost(found)) for name, found in theirs),
+                )
+            self.sentences.append(
+                Sentence(tokens, spans, line, number, padded, source, record, versions, document.unannotated)
+            )
             self._origins.append(_Origin(number, start, marks))
 
     def _sentences(
-        self, document: Document, number: int, mentions: Sequence[Extent], *, has_words: bool
+        self, document: Document, number: int, marks: Sequence[_Placed], *, has_words: bool
     ) -> Iterator[tuple[int, int, int]]:
         """The start, end and line of each."""
         text, cutter = document.text, self.source.cutter
         has_sentence_lines = has_words and cutter.enabled and "\n" in text.strip()
         for start, end, line, is_sentence in document.parts:
-            own = mentions[bisect_left(mentions, (start,)) : bisect_left(mentions, (end,))]
+            if is_sentence:
+                yield start, end, line
+                continue
+            own = [mark[:2] for mark in _within(marks, start, end)] if marks else []
             stretches = [(start, end)]
-            if has_sentence_lines and not is_sentence:
+            if has_sentence_lines:
                 line_starts = [found.start() for found in _LINE.finditer(text, start, end)]
                 stretches = cutter.cut_at(line_starts, (start, end), own, number)
             for stretch in stretches:
-                is_whole = is_sentence or (has_sentence_lines and text.count(" ", *stretch) <= _LONGEST_LINE_WORDS)
+                is_whole = has_sentence_lines and text.count(" ", *stretch) <= _LONGEST_LINE_WORDS
                 for first, last in [stretch] if is_whole else cutter.cut_text(text, stretch, own, number):
                     if last < end and cutter.enabled:
                         last = first + len(text[first:last].rstrip())
@@ -199,6 +206,23 @@ def extent(sentence: Sentence, span: Span) -> Extent:
     return sentence.source.offsets[span.start][0], sentence.source.offsets[span.end - 1][1]
 
 
+def _tokenised(
+    document: Document, start: int, end: int, marks: Sequence[_Placed], *, has_words: bool
+) -> tuple[tuple[str, ...], Text]:
+    """One sentence's tokens and text. No token straddles the edge of a mark."""
+    string, tokens = document.text[start:end], None
+    if (known := document.tokens) is None:
+        tokens, offsets = find_tokens(string, has_words=has_words)
+    elif len(string) == len(document.text):
+        offsets = known
+    else:
+        own = known[bisect_left(known, (start,)) : bisect_left(known, (end,))]
+        offsets = [(left - start, min(right, end) - start) for left, right in own]
+    finer = split_at(offsets, [edge - start for mark in marks for edge in mark[:2]]) if marks else offsets
+    text = Text(string, tuple(finer))
+    return tokens if tokens is not None and finer is offsets else tokens_at(text), text
+
+
 def _placed(text: str, marks: Iterable[Mark]) -> list[_Placed]:
     """The marks that cover some text, in order."""
     placed = []
@@ -207,7 +231,7 @@ def _placed(text: str, marks: Iterable[Mark]) -> list[_Placed]:
         if inner := covered.strip():
             start = mark.start + len(covered) - len(covered.lstrip())
             placed.append(_Placed(start, start + len(inner), mark))
-    return sorted(placed, key=lambda one: (one.start, one.end, one.mark.key))
+    return sorted(placed, key=lambda one: (one.start, one.end, one.mark.key)) if len(placed) > 1 else placed
 
 
 def _within(placed: Sequence[_Placed], start: int, end: int) -> list[_Placed]:

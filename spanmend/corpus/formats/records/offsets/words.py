@@ -17,6 +17,7 @@ class WordRuler:
 
     def __init__(self, words: Sequence[str], convention: Convention) -> None:
         self.text, self.tokens = join_tokens([word or " " for word in words])
+        self.convention = convention
         self._beyond = int(convention.end == "inclusive")
 
     def locate(self, claim: Claim) -> Extent | None:
@@ -66,6 +67,6 @@ def _fits(words: Sequence[str], claims: Sequence[Claim], end: str) -> list[bool]
     beyond = end == "inclusive"
     return [
         0 <= start < stop + beyond <= len(words)
-        and (not quote or is_like(quote, "".join(words[start : stop + beyond])))
+        and (not quote or is_like(quote, "".join(map(str, words[start : stop + beyond]))))
         for start, stop, quote in claims
     ]

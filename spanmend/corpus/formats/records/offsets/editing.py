@@ -19,6 +19,10 @@ _RELATION_ENDS = (("head", "head_span"), ("child", "child_span"))
 _INDEXED_ENDS = ("head", "tail")
 
 
+Examples = dict[tuple[str | None, str | None], Json]
+"""Spans to copy: by the name of their text and by their type, and under a type of None for any."""
+
+
 class Target(NamedTuple):
     """The text that a list of spans is about."""
 
@@ -57,8 +61,7 @@ def _is_indexed(relation: Json) -> bool:
 class SpanWriter:
     """Writes spans as its file does."""
 
-    examples: Mapping[tuple[str | None, str | None], Json]
-    """A span to copy: by its text's name and its type, and under a type of None for any."""
+    examples: Examples
     labels: Labels | None
     highest_id: int
     grouped: bool
