@@ -8,6 +8,7 @@ from spanmend.corpus.patch import make_patch, patched_spans, read_patch
 from spanmend.corpus.reading import read_corpus
 from spanmend.corpus.writing import render
 from spanmend.errors import CorpusError
+from tests.corpus import exports
 from tests.corpus.cases import read
 from tests.support import run, write_conll
 
@@ -206,3 +207,27 @@ def test_any_type_goes_through_a_patch(tmp_path, kind):
     old, new = (Corpus([read(json.dumps({"text": "Ada won", "label": [[0, 3, one]]}))]) for one in ("X", kind))
     (tmp_path / "p").write_text(make_patch(old, new).to_bytes().decode("utf-8"), "utf-8")
     assert patched_spans(old, read_patch(tmp_path / "p")) == {0: new.sentences[0].spans}
+
+
+def test_a_patch_that_counts_whole_records_still_applies(tmp_path):
+    run("patch", "apply", STORED / "original.json", STORED / "format-1-documents.patch", "--output", tmp_path / "out")
+    assert (tmp_path / "out").read_bytes() == (STORED / "corrected.json").read_bytes()
+
+
+def test_a_patch_on_whole_records_is_carried_over_to_their_sentences(tmp_path):
+    old, new = (exports.lines(exports.record(text)) for text in ("Ada left. Bo came.", "Ada left. [Bo]PER came."))
+    (tmp_path / "p").write_bytes(
+        make_patch(*(Corpus([read(one, whole_records=True)]) for one in (old, new))).to_bytes()
+    )
+    assert patched_spans(Corpus([read(old)]), read_patch(tmp_path / "p")) == {1: ((0, 1, "PER"),)}
+
+
+def test_a_patch_may_remove_a_mention_that_held_two_sentences_together(tmp_path):
+    old, new = (
+        exports.lines(exports.record(text)) for text in ("See [Oslo. Bo]LOC came.", "See [Oslo]LOC. [Bo]PER came.")
+    )
+    corpus = Corpus([read(old)])
+    (tmp_path / "p").write_bytes(make_patch(corpus, Corpus([read(new)])).to_bytes())
+    assert render(corpus.files[0], patched_spans(corpus, read_patch(tmp_path / "p"))).decode() == new
+    with pytest.raises(CorpusError, match=r"runs past the end of this sentence\. Give --whole-records"):
+        make_patch(Corpus([read(new)]), corpus)

@@ -4,15 +4,22 @@ from difflib import SequenceMatcher
 import pytest
 
 from spanmend.corpus.options import ReadOptions
-from spanmend.corpus.reading import read_corpus
+from spanmend.corpus.reading import read_corpus, read_file
 from spanmend.corpus.summary import summarize
 from spanmend.corpus.writing import render
+from spanmend.errors import CorpusError
 from tests.support import SHARED, needs_shared
 
-FOLDER = SHARED / "corpora/formats"
+FOLDER, MORE, CASES = SHARED / "corpora/formats", SHARED / "corpora/more-formats", SHARED / "cases"
 LABELS = "O,B-PER,I-PER,B-ORG,I-ORG,B-LOC,I-LOC,B-MISC,I-MISC"
-TABLE = (FOLDER / "expected.tsv").read_text("utf-8").splitlines() if FOLDER.is_dir() else []
-EXPECTED = {row["file"]: row for row in csv.DictReader(TABLE, delimiter="\t")}
+
+
+def expected_in(folder):
+    table = (folder / "expected.tsv").read_text("utf-8").splitlines() if folder.is_dir() else []
+    return {row["file"]: row for row in csv.DictReader(table, delimiter="\t", quoting=csv.QUOTE_NONE)}
+
+
+EXPECTED = expected_in(FOLDER)
 
 
 @needs_shared
@@ -31,3 +38,29 @@ def test_counts_and_round_trip(name):
     old, new = file.data.splitlines(), render(file, {place: ()}).splitlines()
     unchanged = sum(block.size for block in SequenceMatcher(None, old, new).get_matching_blocks())
     assert 1 <= len(old) - unchanged <= end - start
+
+
+@needs_shared
+@pytest.mark.parametrize(("name", "expected"), expected_in(MORE).items())
+def test_more_formats(name, expected):
+    corpus = read_corpus([MORE / name])
+    [file] = corpus.files
+    assert summarize(corpus)["mentions"] == int(expected["mentions"])
+    assert render(file, {at: one.spans for at, one in enumerate(file.sentences) if not one.malformed}) == file.data
+    retyped = {at: [span._replace(type="X") for span in one.spans] for at, one in enumerate(file.sentences)}
+    again = read_file(file.path, data=render(file, retyped))
+    assert [list(one.spans) for one in again.sentences] == list(retyped.values())
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("name", "expected"), [case for case in expected_in(CASES).items() if case[1]["distinct mentions"]]
+)
+def test_inputs_that_are_easily_misread(name, expected):
+    try:
+        corpus = read_corpus([CASES / name])
+    except CorpusError:
+        assert expected["or a refusal"] == "yes"
+    else:
+        found = {f"{' '.join(words)}/{kind}" for words, kind in corpus.mention_counts}
+        assert found == set(expected["distinct mentions"].split("; "))

@@ -49,3 +49,36 @@ def test_a_migration_that_fails_halfway_leaves_format_1_as_it_was(tmp_path, monk
     with pytest.raises(ZeroDivisionError):
         Review.open(folder / "work")
     assert (folder / "work/workspace.sqlite").read_bytes() == stored
+
+
+def test_verdicts_on_whole_records_and_on_earlier_guesses_still_count(tmp_path):
+    """Format 1 read unannotated tasks, a prediction, a wrong code page, and a column of predictions."""
+    folder = unpack("1-documents", tmp_path)
+    applied_in_place = [path.read_bytes() for path in sorted((folder / "corpus").iterdir())]
+    for read_only in (True, False, False):
+        with Review.open(folder / "work", read_only=read_only) as review:
+            assert (review.resolution.stale, list(review.resolution.changes)) == ([], [0, 1, 2, 4, 5, 7])
+            assert now_reads(review, 1) == "[Ada]PER left [Oslo]LOC . [Bo]PER came . Thanks ."
+            if not read_only:
+                assert [path.read_bytes() for path in apply_review(review, tmp_path / "out").paths] == applied_in_place
+    export = folder / "corpus/export.json"
+    export.write_text(export.read_text().replace("came here", "was here"))
+    with Review.open(folder / "work") as review:
+        assert (len(review.resolution.stale), list(review.resolution.changes)) == (1, [1, 2, 4, 5, 7])
+
+
+def test_a_file_that_reads_as_it_did_is_not_held_to_the_earlier_way(tmp_path):
+    with Review.open(unpack(2, tmp_path) / "work") as review:
+        assert review.originals.tracked["corpus.conll"].earlier_parsing is None
+
+
+def test_format_3_finds_its_sentences_where_they_were_cut(tmp_path):
+    folder = unpack(3, tmp_path)
+    with Review.open(folder / "work") as review:
+        assert [now_reads(review, number) for number in range(len(review.original.sentences))] == [
+            "Dr. [Ada]ORG left [Oslo]LOC . Then Bo came on 3 . Mai .",
+            '" Who ? Me , " he said .',
+            "北 京 很 大 。",
+            "[上 海]LOC 也 是 。",
+        ]
+        assert apply_review(review, tmp_path / "out").paths[0].read_bytes() == (folder / "export.json").read_bytes()

@@ -81,8 +81,8 @@ def _check_regions(source: Input, annotations: Sequence[Annotation], survey: Sur
                 refuse_unread(source, annotation.record, results)
             survey.left_out["regions_not_on_plain_text_kept"] += sum(map(bool, map(unread_kind, results)))
     wanted = source.options.column
-    targets = (_target(entry) for annotation in annotations for entry in annotation.entries)
-    if controls and wanted not in (*_ANY_CONTROL, *controls) and wanted not in targets:
+    targets = {_target(entry) for annotation in annotations for entry in annotation.entries}
+    if controls and wanted not in (*_ANY_CONTROL, *controls, *targets):
         raise source.error(f"no region has the control {wanted!r}. Give --column one of {', '.join(sorted(controls))}.")
 
 

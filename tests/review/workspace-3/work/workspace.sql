@@ -1,0 +1,15 @@
+BEGIN TRANSACTION;
+CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+INSERT INTO "facts" VALUES('identity','{"name":"019833cbca65"}');
+INSERT INTO "facts" VALUES('team','{}');
+INSERT INTO "facts" VALUES('files','{"tracked":[{"name":"export.json","path":"../export.json","role":"train","genre":null,"versions":[{"original":"adb70ee3c579cf5c8842efc6c65f69f9","guesses":{"joins":[[1,19]],"text_fields":[["body",["data","body"]]],"offsets":"code-points"},"written":["1d276d7faa9efd0bc9a32781c589086f"],"applied":{"0":[[[1,2,"ORG"],[3,4,"LOC"]]],"3":[[[0,2,"LOC"]]]},"before":{"0":[[1,2,"ORG"],[3,6,"LOC"]],"3":[]},"in_place":{"fingerprint":"1d276d7faa9efd0bc9a32781c589086f","spans":{"0":[[1,2,"ORG"],[3,4,"LOC"]],"3":[[0,2,"LOC"]]}}}]}]}');
+CREATE TABLE log (number INTEGER PRIMARY KEY, record TEXT NOT NULL);
+INSERT INTO "log" VALUES(1,'{"entry":"verdict","id":"verdict 0","origin":"13c4163e339f11fc-1/first","task":"13c4163e339f11fc-1","reviewer":"first","time":"2027-01-04T20:26:07.935678Z","seconds":2.0,"choice":"accept","edits":{"0":[[[3,6,"LOC"]],[[3,4,"LOC"]]]}}');
+INSERT INTO "log" VALUES(2,'{"entry":"verdict","id":"verdict 1","origin":"8e9f65a63736780d-1/first","task":"8e9f65a63736780d-1","reviewer":"first","time":"2027-01-04T20:26:07.937917Z","seconds":2.0,"choice":"accept","edits":{"0":[[],[[0,2,"LOC"]]]}}');
+CREATE TABLE tasks (number INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, record TEXT NOT NULL);
+INSERT INTO "tasks" VALUES(1,'13c4163e339f11fc-1','{"key":"13c4163e339f11fc-1","kind":"sentence","items":[{"anchor":["export.json","8088a445978bd9f3","","52bef3ab8a566cb2",0,1,1,1,1],"line":1,"text":["Dr. Ada left Oslo. Then Bo came on 3. Mai.",[[0,3],[4,7],[8,12],[13,17],[17,18],[19,23],[24,26],[27,31],[32,34],[35,36],[36,37],[38,41],[41,42]]],"original":[[1,2,"ORG"],[3,6,"LOC"]],"shown":[[1,2,"ORG"],[3,6,"LOC"]],"fix":[[[3,6,"LOC"]],[[3,4,"LOC"]]],"record":2}]}');
+INSERT INTO "tasks" VALUES(2,'8e9f65a63736780d-1','{"key":"8e9f65a63736780d-1","kind":"sentence","items":[{"anchor":["export.json","a9da225bf8bcc8ab","1a71b2d9de4b6670","",0,1,1,1,1],"line":1,"text":["\u4e0a\u6d77\u4e5f\u662f\u3002",[[0,1],[1,2],[2,3],[3,4],[4,5]]],"original":[],"shown":[],"fix":[[],[[0,2,"LOC"]]],"record":2}]}');
+CREATE TRIGGER log_is_never_changed BEFORE UPDATE ON log BEGIN SELECT RAISE(ABORT, 'append only'); END;
+CREATE TRIGGER log_is_never_cut BEFORE DELETE ON log BEGIN SELECT RAISE(ABORT, 'append only'); END;
+COMMIT;
+PRAGMA user_version = 3;
