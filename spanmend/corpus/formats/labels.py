@@ -13,8 +13,8 @@ from spanmend.errors import SpanmendError
 class Labels:
     """Tags by their numbers, and back."""
 
-    def __init__(self, names: dict[int, str]) -> None:
-        self.names = names
+    def __init__(self, names: dict[int, str], origin: str = "--labels") -> None:
+        self.names, self.origin = names, origin
         self.numbers = {name: number for number, name in reversed(names.items())}
 
     @classmethod
@@ -36,9 +36,8 @@ class Labels:
         return cls(names)
 
     def unknown(self, number: object) -> str:
-        return (
-            f"the tag {quoted(number)} is not among the {len(self.names)} in --labels. Give the whole list, in order."
-        )
+        problem = f"the tag {quoted(number)} is not among the {len(self.names)} in {self.origin}."
+        return f"{problem} Give the whole list with --labels, in order."
 
     def cannot_hold(self, tags: list[str]) -> str | None:
         missing = next((tag for tag in tags if tag not in self.numbers), None)

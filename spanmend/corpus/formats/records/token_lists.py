@@ -1,102 +1,128 @@
-"""Hugging Face JSON and JSONL: each record has a list of tokens and a list of tags, as names or as integers."""
+"""Records as Hugging Face has them: each has a list of tokens and a list of tags, as names or as integers."""
 
-import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from spanmend.corpus.formats.input import Habits, Input, quoted
-from spanmend.corpus.formats.labels import Labels
 from spanmend.corpus.formats.layout import Layout
 from spanmend.corpus.formats.records.container import Container, Record, new_records
+from spanmend.corpus.formats.records.mention_lists import Seen, TwinError, text_in
 from spanmend.corpus.formats.records.paths import Json
-from spanmend.corpus.formats.rows.column_roles import Content, content_of
+from spanmend.corpus.formats.records.tag_fields import Fields, find_fields, token_field
+from spanmend.corpus.formats.records.twins import Twin, may_be_twin, twin_of
 from spanmend.corpus.formats.tagged import Tagged, Words
-from spanmend.corpus.model import Sentence, Spans
+from spanmend.corpus.model import RecordId, Sentence, Spans
 from spanmend.corpus.tagging import Tagging
 
-_TOKEN_FIELDS = ("tokens", "words", "token", "word", "sentence", "text", "chars", "str_words")
-_TAG_FIELDS = ("ner_tags", "ner", "ner_labels", "tags", "labels", "label", "tag", "ner_ids", "named_entities")
+__all__ = ["read", "token_field"]
+
 _DOCUMENT_FIELDS = ("document_id", "doc_id", "document")
-_NUMBERED_TAGS = re.compile(r"(?i)(ner|tag|label|entit).*")
+_HIDDEN_TAG = -1
+"""What the datasets library has for every token of a test set whose labels are withheld."""
 
 
-class Fields(NamedTuple):
-    tokens: str
-    tags: str
-    labels: Labels | None
-    """The tags' names, if they are integers."""
-    quotes_numbers: bool
+class _Origin(NamedTuple):
+    """The record that a sentence comes from."""
+
+    key: int
+    id: RecordId | None
+    has_tags: bool
 
 
 class TokenLayout(Layout):
-    def __init__(self, records: Container, fields: Fields, tagged: Tagged, keys: list[int]) -> None:
+    def __init__(
+        self, records: Container, fields: Fields, tagged: Tagged, origins: Sequence[_Origin], lists: set[str]
+    ) -> None:
         reading = tagged.read(records.source)
         facts = {"format": f"Hugging Face {records.name}", "scheme": reading.notation.name}
         facts |= {"token_field": fields.tokens, "tag_field": fields.tags}
-        super().__init__(records.source, tagged.sentences(reading), {**facts, **records.facts()})
-        self.records, self.keys = records, keys
-        self.fields, self.notation = fields, reading.notation
+        sentences = tagged.sentences(reading)
+        for place, (_, name, has_tags) in enumerate(origins):
+            if name is not None or not has_tags:
+                sentence = sentences[place]
+                sentences[place] = sentence._replace(record=name, unannotated=sentence.unannotated or not has_tags)
+        super().__init__(records.source, sentences, {**facts, **records.facts()})
+        self.records, self.keys = records, [origin.key for origin in origins]
+        self.fields, self.notation, self.other_columns = fields, reading.notation, fields.other_tags
+        self._possible_twins = sorted(filter(may_be_twin, lists - {fields.tokens, fields.tags}))
         if isinstance(reading.notation, Tagging):
             self.habits = Habits(reading.notation, fields.tags, any(reading.spans))
-        self.numbered: dict[str, Labels] = {fields.tags: fields.labels} if fields.labels else {}
-        """Every field that holds the tags as integers. One that repeats the named tags is kept in step."""
+
+    @cached_property
+    def _twins(self) -> dict[str, Twin]:
+        """Found only when an edit needs them, as that takes a second pass over the records."""
+        sentences = dict(zip(self.keys, self.sentences, strict=True))
+        seen: dict[str, list[Seen]] = defaultdict(list)
+        for record in self.records if self._possible_twins else ():
+            if (sentence := sentences.get(record.key)) and not sentence.unannotated:
+                for name in self._possible_twins:
+                    if isinstance(items := record.value.get(name), list):
+                        seen[name].append(Seen(sentence, items, text_in(record.value)))
+        found = {name: twin_of(self.records, name, own, self.notation) for name, own in seen.items()}
+        return {name: twin for name, twin in found.items() if twin}
 
     def objection(self, sentence: int, spans: Spans) -> str | None:
-        return self._objection(spans, len(self.sentences[sentence].tokens))
+        record = self.records.value_at(self.keys[sentence]) if self._twins else {}
+        return self._objection(record, self.sentences[sentence], spans)
 
-    def _objection(self, spans: Spans, length: int) -> str | None:
-        tags = self.notation.write(spans, length)
-        objections = (labels.cannot_hold(tags) for labels in self.numbered.values())
-        return self.notation.cannot_hold(spans) or next(filter(None, objections), None)
-
-    def _tag_fields(self, spans: Spans, length: int) -> dict[str, Json]:
-        tags = self.notation.write(spans, length)
-        numbered = {name: [labels.numbers[tag] for tag in tags] for name, labels in self.numbered.items()}
-        quoted_numbers = (
-            {self.fields.tags: list(map(str, numbered[self.fields.tags]))} if self.fields.quotes_numbers else {}
+    def _objection(self, record: Json, sentence: Sentence, spans: Spans) -> str | None:
+        labels = self.fields.labels
+        objections = (
+            self.notation.cannot_hold(spans),
+            labels and labels.cannot_hold(self.notation.write(spans, len(sentence.tokens))),
+            *(self.records.cannot_hold(span.type) for span in spans),
         )
-        return {self.fields.tags: tags} | numbered | quoted_numbers
+        if objection := next(filter(None, objections), None):
+            return objection
+        for name, twin in self._twins_in(record).items():
+            try:
+                twin.value(record, sentence, spans)
+            except TwinError as error:
+                return f"`{name}` repeats the mentions and must change with them, but {error}"
+        return None
+
+    def _twins_in(self, record: Json) -> dict[str, Twin]:
+        return {name: twin for name, twin in self._twins.items() if isinstance(record.get(name), list)}
+
+    def _relabelled(self, record: Json, sentence: Sentence, spans: Spans) -> Json:
+        tags: list[Json] = self.notation.write(spans, len(sentence.tokens))
+        if labels := self.fields.labels:
+            as_written = str if self.fields.quotes_numbers else int
+            tags = [as_written(labels.numbers[tag]) for tag in tags]
+        twins = {name: twin.value(record, sentence, spans) for name, twin in self._twins_in(record).items()}
+        return record | {self.fields.tags: tags} | twins
 
     def rewrite(self, changes: Mapping[int, Spans], appended: Sequence[Sentence] = ()) -> bytes:
-        changed = {self.keys[place]: self._relabelled(place, spans) for place, spans in changes.items()}
+        changed = {
+            self.keys[place]: self._relabelled(self.records.value_at(self.keys[place]), self.sentences[place], spans)
+            for place, spans in changes.items()
+        }
         added = new_records(appended, self.records.value_at(self.keys[-1]), len(self.keys), self._new_record)
         return self.records.rewrite(changed, added)
 
-    def _relabelled(self, place: int, spans: Spans) -> Json:
-        record, sentence = self.records.value_at(self.keys[place]), self.sentences[place]
-        new = self._tag_fields(spans, len(sentence.tokens))
-        if record.get("spans") == _listed(sentence):
-            new["spans"] = _listed(sentence._replace(spans=spans))
-        return record | {name: value for name, value in new.items() if name in record}
-
     def _new_record(self, sentence: Sentence) -> Json:
-        if objection := self._objection(sentence.spans, len(sentence.tokens)):
+        blank = sentence._replace(spans=())
+        record: Json = {self.fields.tokens: list(sentence.tokens)}
+        record |= {name: [] for name in (self.fields.tags, *self._twins)}
+        if objection := self._objection(record, blank, sentence.spans):
             raise self.cannot_append(objection)
-        return {self.fields.tokens: list(sentence.tokens)} | self._tag_fields(sentence.spans, len(sentence.tokens))
-
-
-def _listed(sentence: Sentence) -> list[str]:
-    """The mentions as WikiANN repeats them beside its tags."""
-    return [f"{span.type}: {' '.join(sentence.words(span))}" for span in sentence.spans]
-
-
-def token_field(record: Json) -> str | None:
-    lists = [name for name in _TOKEN_FIELDS if isinstance(record.get(name), list)] if isinstance(record, dict) else []
-    return next((name for name in lists if not any(isinstance(item, dict | list) for item in record[name][:1])), None)
+        return self._relabelled(record, blank, sentence.spans)
 
 
 def read(records: Container, sample: Sequence[Json]) -> Layout | None:
     source = records.source
-    if not (fields := _find_fields(source, sample)):
+    if not (fields := find_fields(records, sample)):
         return None
-    tagged, keys = Tagged(), []
+    tagged, origins = Tagged(), []
     words, names = Words(_token), Words(_tag)
     numbers = fields.labels.names.items() if fields.labels else ()
     by_number: dict[Json, str] = {str(number) if fields.quotes_numbers else number: tag for number, tag in numbers}
     look_up = (by_number or names).__getitem__
-    twins: dict[str, set[tuple[str, int]]] = {name: set() for name in _integer_fields(sample, fields)}
-    document_field = next((name for name in _DOCUMENT_FIELDS if name in sample[0]), "")
+    document_field = next((name for name in _DOCUMENT_FIELDS if isinstance(sample[0], dict) and name in sample[0]), "")
     document, document_name = -1, object()
+    lists: set[str] = set()
     for record in records:
         tokens, cells = _lists_of(source, record, fields)
         if not tokens:
@@ -104,22 +130,15 @@ def read(records: Container, sample: Sequence[Json]) -> Layout | None:
         if (name := record.value.get(document_field, record.group)) != document_name:
             document, document_name = document + 1, name
         try:
-            tags = list(map(look_up, cells))
-            tagged.add(tuple(map(words.__getitem__, tokens)), tags, (record.line,), document)
-            for name, pairs in twins.items():
-                pairs.update(zip(tags, record.value.get(name) or (), strict=False))
+            tagged.add(tuple(map(words.__getitem__, tokens)), list(map(look_up, cells)), (record.line,), document)
         except KeyError as error:
             raise source.error(fields.labels.unknown(error.args[0]) if fields.labels else "", record.line) from None
         except TypeError:
             problem = f"`{fields.tokens}` or `{fields.tags}` holds a value of the wrong kind, such as null or a list."
             raise source.error(f"{problem} Give each token one string and one tag.", record.line) from None
-        keys.append(record.key)
-    layout = TokenLayout(records, fields, tagged, keys)
-    for name, pairs in twins.items():
-        if len(pairs) == len(dict(pairs)) == len({number for _, number in pairs}):
-            given = Labels.given(source).names if source.options.labels else {}
-            layout.numbered[name] = Labels(given | {number: tag for tag, number in pairs})
-    return layout
+        origins.append(_Origin(record.key, record.id, bool(cells)))
+        lists.update(name for name, held in record.value.items() if isinstance(held, list))
+    return TokenLayout(records, fields, tagged, origins, lists)
 
 
 def _token(value: object) -> str:
@@ -135,50 +154,15 @@ def _tag(value: object) -> str:
 
 
 def _lists_of(source: Input, record: Record, fields: Fields) -> tuple[list[Json], list[Json]]:
-    tokens, tags = (record.value.get(name) if isinstance(record.value, dict) else None for name in fields[:2])
-    if not isinstance(tokens, list) or not isinstance(tags, list):
+    """A record's tokens and tags. One that nobody has annotated has no tags."""
+    value = record.value if isinstance(record.value, dict) else {}
+    tokens, tags = value.get(fields.tokens), value.get(fields.tags)
+    if not isinstance(tokens, list) or not isinstance(tags, list | None):
         problem = f"a record lacks the list `{fields.tags if isinstance(tokens, list) else fields.tokens}`."
         raise source.error(f"{problem} Add it, or remove the record.", record.line)
+    if not tags or (tags[0] == _HIDDEN_TAG and tags.count(_HIDDEN_TAG) == len(tags)):
+        return tokens, []
     if len(tokens) != len(tags):
         problem = f"the record that starts {quoted(tokens[:5])} has {len(tokens)} tokens and {len(tags)} tags."
         raise source.error(f"{problem} Give each token one tag.", record.line)
     return tokens, tags
-
-
-def _beside_tokens(sample: Sequence[Json], tokens: str) -> dict[str, list[Json]]:
-    """For each field that has a value for every token: all its values in the sample."""
-    values: dict[str, list[Json]] = {}
-    for record in sample:
-        if isinstance(record, dict) and isinstance(record.get(tokens), list):
-            for name, held in record.items():
-                fits = isinstance(held, list) and (name in _TAG_FIELDS or len(held) == len(record[tokens]))
-                if fits and name != tokens:
-                    values.setdefault(name, []).extend(item for item in held if type(item) in (str, int))
-    return {name: held for name, held in values.items() if held}
-
-
-def _find_fields(source: Input, sample: Sequence[Json]) -> Fields | None:
-    if (tokens := token_field(sample[0])) is None:
-        return None
-    values = _beside_tokens(sample, tokens)
-    names = sorted(values, key=lambda name: (*_TAG_FIELDS, name).index(name))
-    if wanted := source.options.column:
-        if wanted not in values and values:
-            raise source.error(f"it has no field {wanted!r} with a tag for each token. Choose from {', '.join(names)}.")
-        choices = [wanted] if values else []
-    else:
-        spelled = [name for name in names if isinstance(values[name][0], str)]
-        choices = [name for name in spelled if content_of(list(map(str, values[name]))) >= Content.NO_MENTIONS]
-        choices += [name for name in names if name in _TAG_FIELDS or _NUMBERED_TAGS.fullmatch(name)]
-    if not choices:
-        return None
-    held = values[choices[0]]
-    is_quoted = isinstance(held[0], str)
-    are_numbers = not is_quoted or content_of(list(map(str, held))) == Content.NUMBERS
-    return Fields(tokens, choices[0], Labels.given(source) if are_numbers else None, are_numbers and is_quoted)
-
-
-def _integer_fields(sample: Sequence[Json], fields: Fields) -> list[str]:
-    values = _beside_tokens(sample, fields.tokens)
-    integers = [name for name, held in values.items() if isinstance(held[0], int) and name != fields.tags]
-    return [name for name in integers if _NUMBERED_TAGS.fullmatch(name)]
