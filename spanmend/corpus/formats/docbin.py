@@ -10,9 +10,10 @@ from spanmend.corpus.formats.layout import Layout
 from spanmend.corpus.limits import MAX_FILE_BYTES
 from spanmend.corpus.model import Sentence, Spans, Text
 from spanmend.corpus.schemes import Tag, spans_of
+from spanmend.corpus.sentences import Cutter
 from spanmend.errors import MissingExtra
 
-_INSIDE, _OUTSIDE, _BEGIN = 1, 2, 3
+_MISSING, _INSIDE, _OUTSIDE, _BEGIN = range(4)
 
 
 class _Origin(NamedTuple):
@@ -46,19 +47,25 @@ class DocBinLayout(Layout):
             doc, offset, _ = self.origins[place]
             docs.tokens[doc] = docs.tokens[doc].copy()
             rows, old = docs.tokens[doc][offset:], self.sentences[place].spans
-            for start, end, _ in set(old) - set(spans):
+            links_of_removed = {span: rows[span.start, links] for span in old if span not in spans}
+            for start, end, _ in links_of_removed:
                 rows[start:end, iob], rows[start:end, [kind, *links]] = _OUTSIDE, 0
-            for start, end, name in set(spans) - set(old):
+            for new in sorted(set(spans) - set(old)):
+                start, end, name = new
                 rows[start:end, iob], rows[start:end, kind] = _INSIDE, get_string_id(name)
                 rows[start, iob] = _BEGIN
                 docs.strings.add(name)
+                # A mention that is retyped or redrawn is still about the same thing.
+                forerunners = [span for span in links_of_removed if span.overlaps(new)]
+                if forerunner := max(forerunners, key=lambda span: links_of_removed[span].any(), default=None):
+                    rows[start:end, links] = links_of_removed.pop(forerunner)
         for sentence in appended:
             docs.add(_doc_of(sentence))
         return bytes(docs.to_bytes()) if changed or appended else self.data
 
 
 def read(source: Input) -> Layout | None:
-    if source.path.suffix.lower() != ".spacy":
+    if source.suffix != ".spacy":
         return None
     try:
         from spacy.attrs import ENT_IOB, ENT_TYPE, ORTH, SENT_START
@@ -81,18 +88,29 @@ def read(source: Input) -> Layout | None:
             words, gaps = [strings[key] for key in column[ORTH]], spaces.ravel().tolist()
             pairs = zip(column[ENT_IOB], column[ENT_TYPE], strict=True)
             tags = [Tag("B" if iob == _BEGIN else "I", strings[kind]) if kind else None for iob, kind in pairs]
-            firsts = [at for at, flag in enumerate(column.get(SENT_START, ())) if flag == 1 and at]
+            flags = column.get(SENT_START, [])
+            firsts = [at for at, flag in enumerate(flags) if flag == 1 and at]
+            if source.cutter.enabled and words and not any(flags[1:]):
+                firsts = _cut(source.cutter, _text(words, gaps), spans_of(tags), number)
             bridged = [at for at in firsts if (tag := tags[at]) and tag.letter == "I"]
             for start, end in pairwise(sorted({0, len(words), *firsts}.difference(bridged))):
                 text = _text(words[start:end], gaps[start:end])
                 spans = spans_of(tags[start:end])
-                sentences.append(Sentence(tuple(words[start:end]), spans, number + 1, number, source=text))
+                tokens, unannotated = tuple(words[start:end]), _MISSING in column[ENT_IOB][start:end]
+                sentences.append(Sentence(tokens, spans, number + 1, number, source=text, unannotated=unannotated))
                 origins.append(_Origin(number, start, tuple(at - start for at in bridged if start < at < end)))
     except (ValueError, KeyError, TypeError, IndexError, AssertionError, zlib.error):
         raise source.error("this is not a sound spaCy DocBin. Save it again with DocBin.to_disk.") from None
     if len(sentences) == len(docs):  # a Doc for each sentence says nothing about documents
         sentences = [sentence._replace(document=0) for sentence in sentences]
     return DocBinLayout(source, sentences, origins)
+
+
+def _cut(cutter: Cutter, text: Text, spans: Spans, document: int) -> list[int]:
+    """The tokens at which sentences start, in a Doc that does not say."""
+    mentions = [(text.offsets[span.start][0], text.offsets[span.end - 1][1]) for span in spans]
+    starts = {start for start, _ in cutter.cut_text(text.string, (0, len(text.string)), mentions, document)}
+    return [at for at, (start, _) in enumerate(text.offsets) if start in starts and at]
 
 
 def _check_size(source: Input) -> None:
