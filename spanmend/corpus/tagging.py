@@ -11,14 +11,22 @@ from spanmend.corpus.model import Spans
 from spanmend.corpus.schemes import SCHEMES, Scheme, Tag, spans_of, with_adjoining
 
 OUTSIDE = ("O", "0", "o", "_", "-")
+NOT_ANNOTATED = "-"
+"""spaCy's tag for a token that nobody has looked at, in a file that has another tag for outside."""
 UNTYPED = "ENTITY"
 """The type of mentions whose tags are only B and I."""
+LETTERS = frozenset("BIESLUMW")
 
-_PREFIXED = re.compile(r"(?P<letter>[BIESLUMW])(?P<joint>[-_])(?P<type>\S.*)", re.IGNORECASE)
-_SUFFIXED = re.compile(r"(?P<type>.*\S)(?P<joint>[-_])(?P<letter>[BIESLUMW])", re.IGNORECASE)
-_LETTERS = frozenset("BIESLUMW")
+# A joint other than - or _ needs more around it, since "U.S.", "w/o" and "a.m" are words.
+_PREFIXED = re.compile(
+    r"(?P<letter>[BIESLUMWbieslumw])(?P<joint>[-_]|[.:/=+~|](?=[A-Z]$|[^\W\d_].*[^.]$))(?P<type>\S.*)"
+)
+_SUFFIXED = re.compile(r"(?P<type>.*\S)(?P<joint>[-_]|[.:/=+~|](?=[A-Z]))(?P<letter>[BIESLUMWbieslumw])")
+_MEANS_OUTSIDE = re.compile(
+    r"(?i)|oth|others?|out|outside|none|null|nil|nan|n/?a|o-o|(no|non|not|not[-_ ]?an?)[-_ ]?(ne|ent|entity|name|tag)"
+)
 _SAMPLE_SENTENCES = 2_000
-_BARE, _LETTER_ONLY = "{type}", "{letter}"
+_BARE, _LETTER_ONLY, _NO_JOINT = "{type}", "{letter}", "{letter}{type}"
 
 
 def lettered(tag: str) -> re.Match[str] | None:
@@ -28,7 +36,27 @@ def lettered(tag: str) -> re.Match[str] | None:
 
 def is_tag(cell: str) -> bool:
     """Whether a cell is a tag beyond doubt, which a bare type name is not."""
-    return cell in OUTSIDE or cell in _LETTERS or lettered(cell) is not None
+    return cell in OUTSIDE or cell in LETTERS or lettered(cell) is not None
+
+
+def outside_among(counts: Counter[str]) -> str:
+    """The tag that means outside: O or the like, or else a word such as OTHER that stands in its place."""
+    usual = max(OUTSIDE, key=counts.__getitem__)
+    if usual == NOT_ANNOTATED and counts["O"]:
+        usual = "O"
+    words = [tag for tag, times in counts.most_common() if times > counts[usual] and not is_tag(tag)]
+    if not words:
+        return usual
+    known = next(filter(_MEANS_OUTSIDE.fullmatch, words), None)
+    word = words[0] if known is None else known
+    others = [tag for tag in counts if tag and tag != word and tag not in OUTSIDE]
+    beside_letters = bool(others) and not are_bare(others)
+    crowds_out_usual = counts[word] > 5 * counts[usual]
+    if known is not None:  # among bare types, `other` may be one of them
+        return word if beside_letters or crowds_out_usual else usual
+    if not (beside_letters and crowds_out_usual and counts[word] > 2):
+        return usual
+    return usual if any(parts["type"] == word for parts in map(lettered, others) if parts) else word
 
 
 class Notation(Protocol):
@@ -52,6 +80,8 @@ class Tagging:
     outside: str = "O"
     rivals: frozenset[Scheme] = field(default=frozenset(SCHEMES.values()))
     """The schemes that fit the file as well as any does."""
+    has_type_o: bool = False
+    """Whether B-O starts a mention, as where every type is one letter. Elsewhere it is a slip for outside."""
 
     @property
     def name(self) -> str:
@@ -61,14 +91,21 @@ class Tagging:
         return self.template.format(letter=letter.lower() if self.lower_case else letter, type=kind)
 
     def parse(self, tag: str) -> Tag | None:
-        if not tag or tag in OUTSIDE:
+        if not tag or tag in OUTSIDE or tag == self.outside or self.is_lettered_outside(tag):
             return None
         if self.template == _BARE:
             return Tag("I", tag)
         if self.template == _LETTER_ONLY:
-            return Tag(tag, UNTYPED) if tag in _LETTERS else None
+            return Tag(tag, UNTYPED) if tag in LETTERS else None
+        if self.template == _NO_JOINT:
+            return Tag(tag[0], tag[1:]) if tag[0] in LETTERS and tag[1:] else None
         parts = (self.template.endswith("{letter}") and _SUFFIXED.fullmatch(tag)) or lettered(tag)
         return Tag(parts["letter"].upper(), parts["type"]) if parts else None
+
+    def is_lettered_outside(self, tag: str) -> bool:
+        """Whether it is a slip such as I-O."""
+        parts = None if self.has_type_o else lettered(tag)
+        return parts is not None and parts["type"] in ("O", self.outside)
 
     def write(self, spans: Spans, length: int) -> list[str]:
         tags = [self.outside] * length
@@ -94,16 +131,26 @@ class Reading(NamedTuple):
     spans: list[Spans]
     problems: dict[int, list[tuple[int, str]]]
     """For each sentence that has malformed tags: their tokens, and what is wrong."""
+    unannotated: Collection[int] = ()
+    """The sentences that are not annotated, or not all through."""
 
 
-def read_tags(sentences: Sequence[Sequence[str]], scheme: Scheme | None, usual: Tagging) -> Reading:
+def read_tags(
+    sentences: Sequence[Sequence[str]], scheme: Scheme | None, usual: Tagging, *, dash_is_unannotated: bool = True
+) -> Reading:
     """Read every sentence's tags. What they leave open is taken from `usual`."""
     counts = Counter(chain.from_iterable(sentences[:: len(sentences) // _SAMPLE_SENTENCES + 1]))
     counts.update(sorted(set(chain.from_iterable(sentences))))
     tagging = _spelling(counts, usual)
+    unannotated: set[int] = set()
+    if not dash_is_unannotated and max(OUTSIDE, key=counts.__getitem__) == NOT_ANNOTATED:
+        tagging = replace(tagging, outside=NOT_ANNOTATED)
+    elif dash_is_unannotated and NOT_ANNOTATED in counts and tagging.outside != NOT_ANNOTATED:
+        unannotated = {place for place, tags in enumerate(sentences) if NOT_ANNOTATED in tags}
+        sentences = [[tagging.outside if tag == NOT_ANNOTATED else tag for tag in tags] for tags in sentences]
+        del counts[NOT_ANNOTATED]
     table = {tag: tagging.parse(tag) for tag in counts}
-    types = {tag.type for tag in table.values() if tag}
-    table |= {tag: Tag("I", tag) for tag in types if tag in table and not table[tag]}  # the letter was forgotten
+    table |= _with_a_letter_too_many(table) if tagging.template == _BARE else _with_no_letter(tagging, table, counts)
     outside, look_up = tagging.outside, table.__getitem__
     spans = [() if tags.count(outside) == len(tags) else spans_of(list(map(look_up, tags))) for tags in sentences]
     mentions = Counter(
@@ -116,12 +163,29 @@ def read_tags(sentences: Sequence[Sequence[str]], scheme: Scheme | None, usual: 
     clean = clean and all(parsed and tagging.spell(*parsed) == tag for tag, parsed in table.items() if tag != outside)
     suspects = () if clean else enumerate(zip(sentences, spans, strict=True))
     problems = {place: found for place, sentence in suspects if (found := _problems(tagging, *sentence))}
-    return Reading(tagging, spans, problems)
+    return Reading(tagging, spans, problems, unannotated)
+
+
+def _with_no_letter(tagging: Tagging, table: dict[str, Tag | None], counts: Counter[str]) -> dict[str, Tag | None]:
+    """Words that are a type whose letter was forgotten. A stray I-X is too little to show that X is a type."""
+    evidence: Counter[str] = Counter()
+    for tag, parsed in table.items():
+        if parsed:
+            evidence[parsed.type] += counts[tag] + (parsed.letter != "I")
+    words = (tag for tag, parsed in table.items() if not parsed and tag != tagging.outside and tag not in OUTSIDE)
+    return {word: Tag("I", word) for word in words if counts[word] < evidence[word]}
+
+
+def _with_a_letter_too_many(table: dict[str, Tag | None]) -> dict[str, Tag | None]:
+    """Among bare types, B-PER is a slip for PER."""
+    slips = filter(None, map(_PREFIXED.fullmatch, table))
+    return {parts.string: table[parts["type"]] for parts in slips if parts["type"] in table}
 
 
 def _spelling(counts: Counter[str], usual: Tagging) -> Tagging:
-    outside = max(OUTSIDE, key=counts.__getitem__)
-    inside = [tag for tag in counts if tag and tag not in OUTSIDE]
+    tagging = Tagging(usual.scheme, outside=outside_among(counts), has_type_o=usual.has_type_o or _has_type_o(counts))
+    inside = [tag for tag in counts if tag not in ("", tagging.outside, *OUTSIDE)]
+    inside = [tag for tag in inside if not tagging.is_lettered_outside(tag)]
     styles: Counter[tuple[str, bool]] = Counter()
     for tag in inside:
         if parts := _PREFIXED.fullmatch(tag):
@@ -129,11 +193,24 @@ def _spelling(counts: Counter[str], usual: Tagging) -> Tagging:
         elif parts := _SUFFIXED.fullmatch(tag):
             styles["{type}" + parts["joint"] + "{letter}", parts["letter"].islower()] += counts[tag]
         else:
-            styles[_LETTER_ONLY if tag in _LETTERS else _BARE, False] += counts[tag]
+            styles[_LETTER_ONLY if tag in LETTERS else _BARE, False] += counts[tag]
     if styles[_BARE, False] and not are_bare(inside):
         del styles[_BARE, False]
     template, lower_case = styles.most_common(1)[0][0] if inside else (usual.template, usual.lower_case)
-    return Tagging(usual.scheme, template, lower_case, outside)
+    if template == _BARE and _have_no_joint(inside):
+        template = _NO_JOINT
+    return replace(tagging, template=template, lower_case=lower_case)
+
+
+def _has_type_o(counts: Counter[str]) -> bool:
+    types = {parts["type"] for parts in map(_PREFIXED.fullmatch, counts) if parts}
+    return counts["B-O"] > 2 and len(types) > 2 and all(len(kind) == 1 for kind in types)
+
+
+def _have_no_joint(tags: Collection[str]) -> bool:
+    """Whether what look like bare types are BPER and IPER."""
+    has_pair = any(len(tag) > 2 and tag[0] == "B" and f"I{tag[1:]}" in tags for tag in tags)
+    return has_pair and all(tag[0] in LETTERS for tag in tags)
 
 
 def are_bare(tags: Collection[str]) -> bool:

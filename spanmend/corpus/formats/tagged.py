@@ -1,11 +1,12 @@
 """Sentences from formats that give each token a tag."""
 
 from collections.abc import Callable, Sequence
+from itertools import repeat
 
 from spanmend.corpus.formats.input import Input
-from spanmend.corpus.model import MalformedTag, Sentence
+from spanmend.corpus.model import MalformedTag, RecordId, Sentence
 from spanmend.corpus.schemes import SCHEMES, scheme_named
-from spanmend.corpus.tagging import Reading, Tagging, read_tags
+from spanmend.corpus.tagging import NOT_ANNOTATED, Reading, Tagging, read_tags
 
 
 class Words(dict[str, str]):
@@ -27,6 +28,8 @@ class Tagged:
         self.tags: list[list[str]] = []
         self.lines: list[Sequence[int]] = []
         self.documents: list[int] = []
+        self.records: dict[int, RecordId] = {}
+        """The ids of the documents that have one."""
         self.titles: list[int] = []
         """Lines with no tag that were taken for the start of a document."""
 
@@ -39,11 +42,21 @@ class Tagged:
 
     def read(self, source: Input, usual_scheme: str = "BIO") -> Reading:
         given = scheme_named(source.options.scheme) if source.options.scheme else None
-        return read_tags(self.tags, given, source.like.tagging if source.like else Tagging(SCHEMES[usual_scheme]))
+        usual = source.like.tagging if source.like else Tagging(SCHEMES[usual_scheme])
+        dash_is_unannotated = not source.guesses.as_before_documents
+        reading = read_tags(self.tags, given, usual, dash_is_unannotated=dash_is_unannotated)
+        others_show_outside = dash_is_unannotated and source.like is not None and usual.outside != NOT_ANNOTATED
+        if others_show_outside and all(set(tags) == {NOT_ANNOTATED} for tags in self.tags):
+            return reading._replace(notation=usual, unannotated=range(len(self.tags)))
+        return reading
 
     def sentences(self, reading: Reading) -> list[Sentence]:
         firsts = [lines[0] for lines in self.lines]
-        sentences = list(map(Sentence, self.tokens, reading.spans, firsts, self.documents))
+        records = map(self.records.get, self.documents)
+        fields = (self.tokens, reading.spans, firsts, self.documents, repeat(()), repeat(None), records)
+        sentences: list[Sentence] = list(map(Sentence, *fields))
+        for place in reading.unannotated:
+            sentences[place] = sentences[place]._replace(unannotated=True)
         for place, problems in reading.problems.items():
             lines = self.lines[place]
             malformed = tuple(MalformedTag(at, lines[min(at, len(lines) - 1)], problem) for at, problem in problems)
