@@ -119,14 +119,26 @@ def assemble(files: Sequence[CorpusFile]) -> Corpus:
 def _taking_after(file: CorpusFile, usual: list[Habits]) -> CorpusFile:
     if not (own := file.layout.habits):
         return file
+    first = own.with_first_layer(usual)
+    if first.column != own.column and not file.layout.source.guesses.as_before_documents:
+        return _in_same_column(file, first)
+    usual = [habits for habits in usual if habits.with_first_layer(usual).column == habits.column]
     if own.has_mentions:
         like = next((habits for habits in usual if habits.tagging.rivals < own.tagging.rivals), own)
         like = own if like.tagging.scheme == own.tagging.scheme else like
     else:
-        like = next(iter(usual), own)
+        like = first if first is not own else next(iter(usual), own)
     if like is own:
         return file
     return annotated_part(replace(file, layout=parse(replace(file.layout.source, like=like))))
+
+
+def _in_same_column(file: CorpusFile, like: Habits) -> CorpusFile:
+    layout = parse(replace(file.layout.source, like=like))
+    if layout.habits and layout.habits.column != like.column:
+        problem = f"its tags are in column {layout.habits.column}, and other files of this shape have theirs in"
+        raise CorpusError(file.path, f"{problem} column {like.column}. Choose with --column, or use --exclude.")
+    return annotated_part(replace(file, layout=layout))
 
 
 def parse(source: Input) -> Layout:

@@ -1,6 +1,12 @@
+import re
+from pathlib import Path
+
 import pytest
 
+from spanmend.corpus.formats.input import Input
+from spanmend.corpus.formats.rows import columns
 from spanmend.corpus.model import Span
+from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.reading import read_corpus
 from spanmend.corpus.writing import render
 from spanmend.errors import CorpusError, SpanmendError
@@ -22,6 +28,11 @@ def rows(template, between="\n", head="", tail=""):
         values = {"word": row[0], "tag": row[-1], "i": index, "zero": index - 1, "n": number, "first": first}
         lines.append(template.format(**values) + "\n" if row[0] else between)
     return head + "".join(lines) + tail
+
+
+def in_two_columns(text, separator, no_type):
+    """Each tag as a letter and a type. `no_type` follows an O."""
+    return re.sub(r"\bO\b", f"O{no_type}", re.sub(r"\b([BI])-", rf"\1{separator}", text))
 
 
 DIALECTS = {
@@ -76,6 +87,31 @@ DIALECTS = {
     "suffixes": "Ada PER-B\nKing «PER-I→O»\nleft O\nParis «O→LOC-B»\n\nAcme ORG-B\nwon O\n",
     "underscores": PLAIN.replace("-", "_"),
     "lower-case letters": PLAIN.replace("B-", "b-").replace("I-", "i-"),
+    "dots": PLAIN.replace("-", "."),
+    "colons": PLAIN.replace("-", ":"),
+    "slashes after the type": "Ada PER/B\nKing «PER/I→O»\nleft O\nParis «O→LOC/B»\n\nAcme ORG/B\nwon O\n",
+    "OTHER for outside": re.sub(r"\bO\b", "OTHER", PLAIN),
+    "None for outside, beside other columns": re.sub(r"\bO\b", "None", rows("{i}\t{word}\tNN\t{tag}")),
+    "bare types and Outside": "Ada PER\nKing «PER→Outside»\nleft Outside\nParis «Outside→LOC»\n\n"
+    "Acme ORG\nwon Outside\n",
+    "a further tag on some lines": PLAIN.replace("Ada B-PER", "Ada B-PER B-FIRST").replace("O»\nleft", "O» B-X\nleft"),
+    "letter and type with a header": in_two_columns(
+        rows("{n},{word},{tag}", "", head="sent_id,text,ent_iob_,ent_type_\n"), ",", ","
+    ),
+    "letter and type": in_two_columns(rows("{word}\t{tag}"), "\t", "\t"),
+    "letter and type, and O in both": in_two_columns(rows("{word} NN {tag}"), " ", " O"),
+    "letter and type, and no cell for no type": in_two_columns(PLAIN, " ", ""),
+    "predictions before the gold tags": rows("{n},{word},B-X,{tag}", "", head="sid,token,predicted,gold\n"),
+    "ids of sentence and word": rows("{n}-{i}\t{word}\t{tag}"),
+    "ids with letters, and no blank lines": rows("s{n}_w{i}\t{word}\t{tag}", ""),
+    "parts of speech first": rows("NNP {word} {tag}").replace("NNP left", "VBD left").replace("NNP Ada", "NN Ada"),
+    "CSV with quoted empty rows": rows('"{word}","{tag}"', '"",""\n', head='"word","tag"\n'),
+    "quoted between tabs": rows('"{word}"\t"{tag}"'),
+    "HIPE 2020": rows("{word}\t{tag}\tO\t_", "", head="TOKEN\tNE-COARSE-LIT\tNE-NESTED\tMISC\n# document_id = a\n")
+    .replace("LOC»\tO\t_", "LOC»\tO\tEndOfLine|PySBDSegment"),
+    "CoNLL-U from Stanza": rows("{i}\t{word}\t_\tX\t_\t_\t0\tdep\t_\tstart_char=0|ner={tag}")
+    .replace("4\tParis", "4-5\tParis")
+    .replace("LOC»\n", "LOC»\n4\tPar" + "\t_" * 8 + "\n5\tis" + "\t_" * 8 + "\n"),
     "bare types": "Ada PER\nKing «PER→0»\nleft 0\nParis «0→LOC»\n\nAcme ORG\nwon 0\n",
     "IOB1": "Ada I-PER\nKing «I-PER→O»\nleft O\nParis «O→I-LOC»\n\nAcme I-ORG\nwon O\n",
     "BIOES": "Ada «B→S»-PER\nKing «E-PER→O»\nleft O\nParis «O→S-LOC»\n\nAcme S-ORG\nwon O\n",
@@ -239,8 +275,9 @@ def test_document_markers(marker):
 @pytest.mark.parametrize("template", ["{words}\t{tags}", "{words},{tags}", "{inline}"])
 def test_a_sentence_on_each_line_is_not_mistaken_for_rows(template):
     rows = [{"words": "a " * n + "b", "tags": "O " * n + "B-X", "inline": "a|N|O " * n + "b|N|O"} for n in range(1, 9)]
+    data = "\n".join(template.format(**row) for row in rows).encode()
     with pytest.raises(CorpusError, match="one token and its tag on each line"):
-        read("\n".join(template.format(**row) for row in rows))
+        columns.read(Input(Path("corpus.txt"), data, ReadOptions()))
 
 
 def test_a_line_taken_as_a_title_is_named():

@@ -1,7 +1,9 @@
 """What every format is given: a file's bytes, the user's options, and what other readings have settled."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,12 +17,40 @@ TextFields = tuple[tuple[str, tuple[str | int, ...]], ...]
 """Of a record's texts, those that are annotated: what its spans call each, and the way to it."""
 
 
+class Table(NamedTuple):
+    """The columns of a file with a token on each line, by their places from 0."""
+
+    width: int
+    names: tuple[str, ...]
+    tag: int
+    certainty: int
+    """The higher, the more that column looks like entity tags."""
+    layers: frozenset[int]
+    """The columns that hold tags, or nothing."""
+    types: int | None
+    """The tag's column again, if it holds only letters and the types are beside it."""
+
+    def has_shape(self, width: int, names: Sequence[str]) -> bool:
+        return self.width == width and self.names == tuple(names)
+
+
 class Habits(NamedTuple):
     """How a file writes its mentions. One with too few to show that takes after the others in its corpus."""
 
     tagging: Tagging
     column: str
     has_mentions: bool
+    table: Table | None = None
+
+    def with_first_layer(self, corpus: Sequence["Habits"]) -> "Habits":
+        """Of the tables like this one, that whose tag column would be taken if they were all one file."""
+        own = self.table
+        ranked = [
+            ((-table.certainty, table.tag), habits)
+            for habits in corpus
+            if own and (table := habits.table) and table.has_shape(own.width, own.names) and table.tag in own.layers
+        ]
+        return min(ranked, key=itemgetter(0))[1] if ranked else self
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,11 @@ import re
 from itertools import chain
 
 from spanmend.corpus.formats.labels import Labels
+from spanmend.corpus.tagging import is_tag, lettered
 
 _NAMES = {"\t": "tab", " ": "space", ",": "comma", ";": "semicolon", "|": "bar"}
-_FURTHER_LAYERS = re.compile(r"\|[BIESLU]-.*")
+_FURTHER_LAYERS = re.compile(r"\|(O(?![^|])|[BIESLU][-_.:]).*")
+_BETWEEN_TAGS = re.compile(r"[\s,;+]+")
 
 
 class Splitter:
@@ -105,17 +107,29 @@ def _is_quoted(cell: str) -> bool:
     return '"' in cell and re.fullmatch(r' *+"(?:[^"]++|"")*+" *+', cell) is not None
 
 
+def holds_several_tags(cell: str) -> bool:
+    """As `B-PER O` does, and a type such as `Job Title` does not."""
+    words = _BETWEEN_TAGS.split(cell)
+    goes_on_with_a_tag = any(word == "O" or (word[:2] in ("B-", "I-") and lettered(word)) for word in words[1:])
+    return goes_on_with_a_tag or (len(words) > 1 and all(map(is_tag, words)))
+
+
 class TagCell:
     """A cell that is a tag. Padding, and further layers as in B-ORG|B-LOC, stay as they are."""
 
     def tag_in(self, cell: str) -> str:
         return (_FURTHER_LAYERS.sub("", cell) if "|" in cell else cell).strip()
 
+    def further_tags(self, cell: str) -> list[str]:
+        layers = _FURTHER_LAYERS.search(cell)
+        return layers[0].strip().split("|")[1:] if layers else []
+
     def with_tag(self, cell: str, tag: str) -> str:
         return cell.replace(TagCell.tag_in(self, cell), tag, 1)
 
     def cannot_hold(self, tags: list[str]) -> str | None:
-        odd = next((tag for tag in tags if self.tag_in(self.with_tag("_", tag)) != tag), None)
+        garbled = (tag for tag in tags if self.tag_in(self.with_tag("_", tag)) != tag or holds_several_tags(tag))
+        odd = next(garbled, None)
         return odd and f"the tag {odd!r} cannot be written in this file"
 
 

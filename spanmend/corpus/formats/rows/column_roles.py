@@ -1,24 +1,33 @@
 """Which column of a table holds what, judged from a sample of its rows."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from enum import IntEnum
-from itertools import pairwise
 from typing import NamedTuple
 
 from spanmend.corpus.formats.input import Input
 from spanmend.corpus.formats.rows.cells import TagCell
-from spanmend.corpus.tagging import OUTSIDE, are_bare, is_tag, lettered
+from spanmend.corpus.formats.rows.headers import (
+    DOCUMENT_NAME,
+    SENTENCE_NAME,
+    TAG_NAME,
+    TOKEN_NAMES,
+    named,
+    says_gold,
+    says_predicted,
+)
+from spanmend.corpus.formats.rows.token_column import (
+    Column,
+    counts_sentences_and_tokens,
+    counts_tokens,
+    find_token_column,
+    has_runs,
+)
+from spanmend.corpus.formats.rows.type_column import TypeColumn, find_type_column
+from spanmend.corpus.tagging import OUTSIDE, are_bare, is_tag, lettered, outside_among
 
-_TOKEN_NAMES = (re.compile(r"(?i)(token|word|form|char(acter)?)s?|tok"), re.compile(r"(?i)text|term|surface"))
-_TAG_NAME = re.compile(r"(?i)(.*:)?((ner?|entity|bio|iob2?)([-_ :].*|tags?|labels?)?|tags?|labels?|entities|class)")
-_NUMBERING = r"[ _.-]?(#|id|idx|no\.?|nr|num|number|index)?"
-_SENTENCE_NAME = re.compile(rf"(?i)sent(ence)?{_NUMBERING}|sid")
-_DOCUMENT_NAME = re.compile(rf"(?i)(doc(ument)?|article|file(_?name)?){_NUMBERING}")
 _FEW_ROWS = 20
 _LEAST_OUTSIDE = 0.15
-_NUMBER = re.compile(r"[0-9]{1,9}([-.][0-9]{1,9})?")
 _CHUNK_TYPES = frozenset("NP VP PP ADVP ADJP SBAR PRT CONJP INTJ LST UCP NC VC PC AP".split())  # noqa: SIM905
 
 
@@ -26,15 +35,18 @@ class Content(IntEnum):
     """What a column holds, from the least to the most likely to be the entity tags."""
 
     OTHER = 0
-    NUMBERS = 1
-    ZEROS = 2
-    CHUNKS = 3
-    NO_MENTIONS = 4
-    LINKS = 5
-    BARE_TYPES = 6
-    UNTYPED = 7
-    TAGS_WITHOUT_OUTSIDE = 8
-    TAGS = 9
+    BLANK = 1
+    SPARSE_NAMES = 2
+    """Bare types among blanks, perhaps, or any other note on a few tokens."""
+    NUMBERS = 3
+    ZEROS = 4
+    CHUNKS = 5
+    NO_MENTIONS = 6
+    LINKS = 7
+    BARE_TYPES = 8
+    UNTYPED = 9
+    TAGS_WITHOUT_OUTSIDE = 10
+    TAGS = 11
 
 
 class Roles(NamedTuple):
@@ -49,46 +61,93 @@ class Roles(NamedTuple):
     document: int | None = None
     further_tags: tuple[int, ...] = ()
     names: tuple[str, ...] = ()
+    outside: str = "O"
+    """The tag for outside, going by the sample."""
+    usual_tags: frozenset[str] = frozenset()
+    blank: tuple[int, ...] = ()
+    types: TypeColumn | None = None
+    """Where `tag` holds only the letter."""
+    ids: int | None = None
+    """Ids such as 2-1, which name the sentence and the token in it."""
 
     def name(self, column: int) -> str:
         return self.names[column] if column < len(self.names) and self.names[column] else str(column + 1)
 
 
-def is_header(cells: Sequence[str]) -> bool:
-    names = [cell.strip() for cell in cells]
-    has_token = any(pattern.fullmatch(name) for pattern in _TOKEN_NAMES for name in names)
-    has_tag = any(map(_TAG_NAME.fullmatch, names[1:]))
-    known = has_token and (has_tag or len(names) > 2 or _TAG_NAME.fullmatch(names[0]) is not None)
-    return (known or (has_tag and names[-1].islower())) and not any(map(is_tag, names))
-
-
 def find_roles(source: Input, rows: list[list[str]], names: Sequence[str], *, has_blank_lines: bool) -> Roles | None:
     """The roles of the columns, or None if no column holds tags."""
-    [(width, regular)] = Counter(map(len, rows)).most_common(1)
-    if width < 2 or 5 * regular < 2 * len(rows):  # too ragged for a table: a sentence on each line, perhaps
+    rows = _without_further_tags(rows)
+    width = _usual_width(rows)
+    names = [""] * (len(names) == width - 1) + [name.strip() for name in names]  # R names no index column
+    expected = source.like.table.types if source.like and source.like.table else None
+    types = None if source.guesses.as_before_documents else find_type_column(rows, names, expected)
+    if types:
+        width = max(width, types.type + 1)
+        rows = [_with_whole_tag(row, types) for row in rows]
+    regular = [row for row in rows if len(row) == width]
+    if width < 2 or 5 * len(regular) < 2 * len(rows):  # too ragged for a table: a sentence on each line, perhaps
         return None
-    columns = list(zip(*(row for row in rows if len(row) == width), strict=True))
-    names = [""] * (len(names) == width - 1) + [name.strip() for name in names[:width]]  # R names no index column
+    columns, names = list(zip(*regular, strict=True)), names[:width]
     contents = [content_of(column) for column in columns]
-    token = next((at for pattern in _TOKEN_NAMES for at, name in enumerate(names) if pattern.fullmatch(name)), None)
     tag = _chosen_column(source, names, width)
+    if types and tag == types.type:
+        tag = types.letter
     if tag is None:
-        tag = _tag_column(source, columns, contents, names, token)
+        tag = _tag_column(source, columns, contents, names)
     if tag is None:
         return None
-    if token is None or token == tag:
-        token = _token_column(columns, tag)
-    before = [at for at in range(token) if at != tag]
-    sentence, document = (_named(pattern, names) for pattern in (_SENTENCE_NAME, _DOCUMENT_NAME))
+    tagged = [at for at, held in enumerate(contents) if held >= Content.CHUNKS]
+    token = find_token_column(columns, names, tag, _plainly_tags(contents))
+    before = [at for at in reversed(range(token)) if at != tag]
+    sentence, document = (next(iter(named(pattern, names)), None) for pattern in (SENTENCE_NAME, DOCUMENT_NAME))
     if sentence is None and not has_blank_lines:
-        sentence = next((at for at in reversed(before) if at != document and _has_runs(columns[at])), None)
-    index = next((at for at in reversed(before) if at != sentence and _counts_up(columns[at])), None)
-    further = tuple(at for at, held in enumerate(contents) if held >= Content.CHUNKS and at not in (tag, token))
-    return Roles(width, token, tag, contents[tag], index, sentence, document, further, tuple(names))
+        runs = (at for at in before if has_runs(columns[at]) and contents[at] != Content.BLANK and at not in tagged)
+        sentence = next((at for at in runs if at != document), None)
+    tags = _tags_in(columns[tag])
+    return Roles(
+        width,
+        token,
+        tag,
+        contents[tag],
+        numbering=next((at for at in before if at != sentence and counts_tokens(columns[at])), None),
+        sentence=sentence,
+        document=document,
+        further_tags=tuple(at for at in tagged if at not in (tag, token)),
+        names=tuple(names),
+        outside=outside_among(tags),
+        usual_tags=frozenset(tags),
+        blank=tuple(at for at, held in enumerate(contents) if held == Content.BLANK),
+        types=types if types and types.letter == tag else None,
+        ids=next((at for at in before if counts_sentences_and_tokens(columns[at])), None),
+    )
 
 
-def _named(pattern: re.Pattern[str], names: Sequence[str]) -> int | None:
-    return next((at for at, name in enumerate(names) if pattern.fullmatch(name)), None)
+def _plainly_tags(contents: Sequence[Content]) -> list[int]:
+    """Not bare types, since a few words with a 0 among them look the same."""
+    return [at for at, held in enumerate(contents) if held >= Content.CHUNKS and held != Content.BARE_TYPES]
+
+
+def _usual_width(rows: list[list[str]]) -> int:
+    return Counter(map(len, rows)).most_common(1)[0][0]
+
+
+def _without_further_tags(rows: list[list[str]]) -> list[list[str]]:
+    """Where rows have one tag more for each nested mention, the table is as wide as those that have none."""
+    widths = Counter(map(len, rows))
+    narrowest = min((width for width, times in widths.items() if width > 1 and 10 * times >= len(rows)), default=2)
+    if 2 * widths[narrowest] > len(rows):
+        return rows  # these are enough to judge by, and a wider row may as well have a token with a space
+    wider = [row for row in rows if len(row) > narrowest]
+    only_tags_follow = sum(all(cell == "O" or lettered(cell) for cell in row[narrowest - 1 :]) for row in wider)
+    return [row[:narrowest] for row in rows] if only_tags_follow > 0.9 * len(wider) else rows
+
+
+def _with_whole_tag(row: list[str], types: TypeColumn) -> list[str]:
+    """The row as it would be with its tag in the letter's column."""
+    whole = row + [""] * (len(row) == types.type)
+    if max(types.letter, types.type) < len(whole):
+        whole[types.letter], whole[types.type] = types.tag_in(row), ""
+    return whole
 
 
 def _chosen_column(source: Input, names: Sequence[str], width: int) -> int | None:
@@ -101,72 +160,68 @@ def _chosen_column(source: Input, names: Sequence[str], width: int) -> int | Non
     return None
 
 
-def _tag_column(
-    source: Input, columns: Sequence[Sequence[str]], contents: list[Content], names: Sequence[str], token: int | None
-) -> int | None:
+def _tag_column(source: Input, columns: Sequence[Column], contents: list[Content], names: Sequence[str]) -> int | None:
     last = len(columns) - 1
-    named = [at for at, name in enumerate(names) if _TAG_NAME.fullmatch(name) and at != token]
-    if sure := [at for at in named if contents[at] >= Content.NO_MENTIONS]:
+    # The other files of the corpus have settled it, if they are tables of this shape.
+    table = source.like.table if source.like else None
+    if table and table.has_shape(len(columns), names) and contents[table.tag] >= Content.NO_MENTIONS:
+        return table.tag
+    predicted = [at for at, name in enumerate(names) if says_predicted(name)]
+    gold = [at for at, name in enumerate(names) if says_gold(name)]
+    by_name = [at for at in gold + named(TAG_NAME, names) if at not in predicted]
+    if sure := [at for at in by_name if contents[at] >= Content.NO_MENTIONS]:
         return sure[0]
-    numeric = [at for at in (*named, last) if contents[at] in (Content.NUMBERS, Content.ZEROS)]
+    token = next((at for pattern in TOKEN_NAMES for at in named(pattern, names)), None)
+    numeric = [at for at in (*by_name, last) if contents[at] in (Content.NUMBERS, Content.ZEROS)]
     tagged = [at for at, held in enumerate(contents) if held >= Content.CHUNKS and at != token]
-    if token is None and tagged and tagged[-1] > 0:
-        token = _token_column(columns, tagged[-1])
-        tagged = [at for at in tagged if at > token] or tagged
+    if tagged and token is None and tagged[-1] > 0:
+        token = find_token_column(columns, names, tagged[-1], _plainly_tags(contents))
+        if token < tagged[-1]:
+            tagged = [at for at in tagged if at > token]
+    if numeric or any(contents[at] >= Content.NO_MENTIONS for at in tagged if at not in predicted):
+        tagged = [at for at in tagged if at not in predicted]
     if numeric and all(contents[at] <= Content.NO_MENTIONS for at in tagged) and (source.options.labels or not tagged):
         return numeric[0]
+    if sparse := [at for at in by_name if contents[at] == Content.SPARSE_NAMES and not tagged]:
+        return sparse[0]
     if not tagged:
         is_io = (source.options.scheme or "").upper() == "IO"
         return last if is_io or (last == 1 and set(columns[last]) <= set(OUTSIDE)) else None
-    best = max(tagged, key=contents.__getitem__)
+    best = max(tagged, key=lambda at: (contents[at], "O" in columns[at] and contents[at] == Content.BARE_TYPES))
     empty = [at for at in tagged if contents[at] == Content.NO_MENTIONS]
     if best in empty:
         usual = [at for at in empty if source.like and source.like.column == str(at + 1)]
-        return (usual or empty)[-1]
+        return (usual or [at for at in empty if "O" in columns[at]] or empty)[-1]
     # Layers of nested mentions stand side by side, and the first stays the first even if it is emptied.
     return best - 1 if best - 1 in empty and best + 1 in tagged else best
 
 
-def _token_column(columns: Sequence[Sequence[str]], tag: int) -> int:
-    """The first column that is no kind of numbering."""
-    choices = range(tag) if tag else range(1, len(columns))
-    wordy = [at for at, column in enumerate(columns) if not all(_NUMBER.fullmatch(cell.strip()) for cell in column)]
-    varied = [at for at in wordy if at != tag and not _has_runs(columns[at])]
-    after_tag = varied if len(columns[tag]) > _FEW_ROWS else []
-    return next(
-        iter([at for at in varied if at in choices] or after_tag or [at for at in wordy if at in choices]), choices[-1]
-    )
-
-
-def _has_runs(column: Sequence[str]) -> bool:
-    """Whether a value mostly lasts for several rows, as a sentence's or a document's name does."""
-    return sum(not cell or cell == above for above, cell in pairwise(column)) > max(2, 0.55 * len(column))
-
-
-def _counts_up(column: Sequence[str]) -> bool:
-    if not all(_NUMBER.fullmatch(cell.strip()) for cell in column):
-        return False
-    numbers = [int(cell) for cell in column if cell.strip().isdecimal()]
-    return all(number in (0, 1, above + 1) for above, number in pairwise(numbers[:20]))
-
-
-def content_of(column: Sequence[str]) -> Content:
+def _tags_in(column: Column) -> Counter[str]:
     counts: Counter[str] = Counter()
     tag_in = TagCell().tag_in
     for cell, times in Counter(column).items():
         counts[tag_in(cell)] += times
-    outside = counts["O"] + counts["o"] + counts["0"]
-    inside = {tag: times for tag, times in counts.items() if tag and tag not in OUTSIDE}
+    return counts
+
+
+def content_of(column: Column) -> Content:
+    counts = _tags_in(column)
+    outside_tag = outside_among(counts)
+    blanks = counts[""] + counts["_"] + counts["-"]
+    outside = sum(counts[tag] for tag in {"O", "o", "0", outside_tag} - {"", "_", "-"})
+    inside = {tag: times for tag, times in counts.items() if tag not in ("", outside_tag, *OUTSIDE)}
     if not inside:
-        return Content.NO_MENTIONS if counts["O"] + counts["o"] else Content.ZEROS if outside else Content.OTHER
+        return Content.NO_MENTIONS if outside > counts["0"] else Content.ZEROS if outside else Content.BLANK
     if all(tag.removeprefix("-").isdecimal() for tag in inside):
         return Content.NUMBERS
-    if len(inside) > _FEW_ROWS and outside < _LEAST_OUTSIDE * len(column) and are_bare(list(inside)[:_FEW_ROWS]):
-        return Content.OTHER  # words, which are not worth looking at one by one
-    if are_bare(inside):
-        are_names = all(any(map(str.isalpha, tag)) for tag in inside) and len(inside) <= max(8, len(column) // 6)
+    if are_bare([tag for tag in inside if tag not in ("B-O", "I-O")][: 5 * _FEW_ROWS]):
+        are_names = len(inside) <= max(8, len(column) // 6) and all(any(map(str.isalpha, tag)) for tag in inside)
         if are_names and outside >= _LEAST_OUTSIDE * len(column):
             return Content.BARE_TYPES
+        if are_names and blanks >= _LEAST_OUTSIDE * len(column) and not any("=" in tag for tag in inside):
+            return Content.SPARSE_NAMES
+        if len(inside) > _FEW_ROWS and outside < _LEAST_OUTSIDE * len(column):
+            return Content.OTHER  # words, which are not worth looking at one by one
     junk = sum(times for tag, times in inside.items() if not is_tag(tag))
     if junk > max(0.1 * len(column), min(1, len(column) - 2)) or 2 * junk > sum(inside.values()):
         return Content.OTHER
@@ -174,7 +229,7 @@ def content_of(column: Sequence[str]) -> Content:
     for tag, times in inside.items():
         if parts := lettered(tag):
             types[parts["type"]] += times
-    has_outside = any(counts[tag] for tag in OUTSIDE)
+    has_outside = outside or counts["_"] or counts["-"]
     if not types:
         return Content.UNTYPED if outside else Content.CHUNKS if "B" in inside else Content.OTHER
     if 2 * sum(types[kind] for kind in _CHUNK_TYPES) > types.total():

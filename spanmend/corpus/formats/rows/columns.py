@@ -8,47 +8,90 @@ from spanmend.corpus.formats.input import Input, quoted
 from spanmend.corpus.formats.labels import Labels
 from spanmend.corpus.formats.layout import Layout
 from spanmend.corpus.formats.rows.cells import NumberCell, Quoted, Spaces, Splitter
-from spanmend.corpus.formats.rows.column_roles import Content, find_roles, is_header
+from spanmend.corpus.formats.rows.column_roles import Content, Roles, find_roles
 from spanmend.corpus.formats.rows.dialect import Dialect, samples
+from spanmend.corpus.formats.rows.headers import declared_names, find_header, says_predicted
 from spanmend.corpus.formats.rows.layout import RowLayout
-from spanmend.corpus.formats.rows.scanner import DOCUMENT_START, REMARK_STARTS, RowScanner
-from spanmend.corpus.tagging import is_tag
+from spanmend.corpus.formats.rows.markers import DOCUMENT_START, REMARK_STARTS
+from spanmend.corpus.formats.rows.scanner import RowScanner, several_tags_error
+from spanmend.corpus.tagging import is_tag, lettered
 
-_DECLARED_NAMES = re.compile(r"#\s*global\.columns\s*=(.*)")
 _LANGUAGE_PREFIX = re.compile(r"[a-z]{2,3}(-[a-z]+){0,2}:(?=.)")
 _NUMBERED_CHARACTER = re.compile(r"[^\x00-\u2e7f][0-9]{1,2}")
 
 
 def read(source: Input) -> Layout:
+    _refuse_sentences_in_cells(source)
     dialect = find_dialect(source)
     if dialect is None:
         raise _no_tags(source)
     roles = dialect.roles
-    if source.options.column and source.options.column.casefold() not in (
-        str(roles.tag + 1),
-        roles.name(roles.tag).casefold(),
-    ):
-        known = ", ".join(map(roles.name, range(min(roles.width, 30))))
-        raise source.error(f"it has no column {source.options.column!r}. Give --column one of {known}.")
+    _refuse_unknown_column(source, roles)
     if roles.content == Content.NUMBERS or (roles.content == Content.ZEROS and source.options.labels):
         dialect = replace(dialect, tag_cell=NumberCell(Labels.given(source)))
+    if not source.guesses.as_before_documents:
+        _refuse_unfit_column(source, roles)
     return read_rows(source, dialect)
 
 
+def _refuse_sentences_in_cells(source: Input) -> None:
+    """Cut at its spaces, a file whose sentences are about equally long would pass for a table."""
+    lines = next(samples(source))[:100]
+    for separator in "\t,;":
+        found = [(n, cell) for n, line in enumerate(lines, 1) if (cell := _tags_of_a_sentence(line, separator))]
+        if 3 * len(found) > len(lines):
+            raise several_tags_error(source, found[0][1], found[0][0])
+
+
+def _tags_of_a_sentence(line: str, separator: str) -> str | None:
+    """The cell that has a tag for each of another cell's several words."""
+    cells = [cell.strip('"').split() for cell in line[:2_000].split(separator)]
+    lengths = [len(words) for words in cells if len(words) > 1 and not all(map(is_tag, words))]
+    return next((" ".join(words) for words in cells if len(words) in lengths and all(map(is_tag, words))), None)
+
+
+def _refuse_unknown_column(source: Input, roles: Roles) -> None:
+    taken = [roles.tag, roles.types.type] if roles.types else [roles.tag]
+    spellings = [spelling for at in taken for spelling in (str(at + 1), roles.name(at).casefold())]
+    if source.options.column and source.options.column.casefold() not in spellings:
+        known = ", ".join(map(roles.name, range(min(roles.width, 30))))
+        raise source.error(f"it has no column {source.options.column!r}. Give --column one of {known}.")
+
+
+def _refuse_unfit_column(source: Input, roles: Roles) -> None:
+    options, name = source.options, roles.name(roles.tag)
+    if not options.column:
+        if says_predicted(name) and not options.with_unannotated:
+            problem = f"its tags are in the column {name!r}, and a prediction is no annotation."
+            raise source.error(f"{problem} To read them all the same, give --column {name}.")
+        return
+    is_empty_beside_tags = roles.content in (Content.ZEROS, Content.NO_MENTIONS) and bool(roles.further_tags)
+    is_filler = is_empty_beside_tags and roles.outside != "O" and not options.labels
+    is_blank = roles.content == Content.BLANK and roles.width > 2
+    are_words = roles.content == Content.OTHER and (options.scheme or "").upper() != "IO"
+    if is_filler or is_blank or are_words:
+        values = ", ".join(map(quoted, sorted(roles.usual_tags)[:3]))
+        others = ", ".join(map(roles.name, roles.further_tags))
+        remedy = f"Tags are in column {others}." if others else "Give --column the column that has them."
+        labels = " If they are types, write O for outside, or add --scheme IO to take all as types." * are_words
+        raise source.error(f"column {name} holds no entity tags, but values such as {values}. {remedy}{labels}")
+
+
 def read_rows(source: Input, dialect: Dialect) -> RowLayout:
-    tagged = RowScanner(source, dialect).scan()
+    scanner = RowScanner(source, dialect)
+    tagged = scanner.scan()
     width, token, tag_column = dialect.roles[:3]
     first = next((tag for tags in tagged.tags for tag in tags if tag != "O"), "")
     # With no B tag, IOB1 looks like IO. CoNLL-2003's own layout is IOB1, and elsewhere we add no new kind of tag.
     is_conll_2003 = width in (4, 5) and (token, tag_column) == (0, width - 1) and first.startswith("I-")
-    return RowLayout(source, dialect, tagged, tagged.read(source, "IOB1" if is_conll_2003 else "BIO"))
+    return RowLayout(scanner, tagged.read(source, "IOB1" if is_conll_2003 else "BIO"))
 
 
 def find_dialect(source: Input) -> Dialect | None:
     best = None
     for lines in samples(source):
         best = _best_dialect(source, lines)
-        if best is None or best.roles.content not in (Content.NO_MENTIONS, Content.ZEROS):
+        if best is None or best.roles.content not in (Content.NO_MENTIONS, Content.ZEROS, Content.BLANK):
             break
     return best
 
@@ -63,17 +106,12 @@ def _best_dialect(source: Input, lines: list[str]) -> Dialect | None:
     return max(found, key=lambda dialect: dialect.roles.content, default=None)
 
 
-def declared_names(lines: list[str]) -> list[str]:
-    """The names of the columns in CoNLL-U Plus."""
-    return next((found[1].split() for found in map(_DECLARED_NAMES.match, lines[:5]) if found), [])
-
-
 def _splitters(source: Input, lines: list[str]) -> Iterator[Splitter]:
     rows = _without_remarks([line for line in lines if line.strip()])
     for separator in "\t,;|":
         if 2 * sum(separator in row for row in rows) > len(rows):
             is_quoted = separator != "\t" or _has_quoted_tabs(source.text)
-            if separator != "\t" or not _has_spaced_columns(rows):
+            if not (_has_spaced_columns(rows) if separator == "\t" else _joins_tags(rows, separator)):
                 yield Quoted(separator) if is_quoted else Splitter(separator)
     yield Spaces()
 
@@ -86,8 +124,9 @@ def _without_remarks(lines: list[str]) -> list[str]:
 
 def _has_quoted_tabs(text: str) -> bool:
     """Whether a spreadsheet saved it: then a quotation mark is never a cell by itself."""
-    signs = ('""""\t', '","\t', '\t"O"')
-    return '"' in text and any(sign in text for sign in signs) and not ('\n"\t' in text or '\t"\t' in text)
+    if '"' not in text or text.startswith('"\t') or '\n"\t' in text or '\t"\t' in text:
+        return False
+    return any(sign in text for sign in ('""""\t', '","\t', '\t"O"', '"\t"'))
 
 
 def _has_spaced_columns(rows: list[str]) -> bool:
@@ -95,12 +134,18 @@ def _has_spaced_columns(rows: list[str]) -> bool:
     return len(rows) > 5 and all(" " in row.partition("\t")[0].strip() for row in rows)
 
 
+def _joins_tags(rows: list[str], separator: str) -> bool:
+    """Whether it stands between the layers of one cell, as in `Peru I-ORG|B-GPE`."""
+    firsts = (row.partition(separator)[0].split() for row in rows)
+    return 2 * sum(len(words) > 1 and (words[-1] == "O" or bool(lettered(words[-1]))) for words in firsts) > len(rows)
+
+
 def _dialect(source: Input, lines: list[str], splitter: Splitter) -> Dialect | None:
-    header_line, names = _header(lines, splitter)
+    header_line, names = find_header(lines, splitter)
     body = lines[header_line:]
     filled = [line for line in body if line.replace(splitter.separator, "").strip()]
     rows = list(map(splitter.cells, _without_remarks(filled)))
-    rows = [row for row in rows if row != names and not _is_markup(row)] or rows
+    rows = [row for row in rows if any(row) and row != names and not _is_markup(row)] or rows
     if not rows:
         return None
     has_blank_lines = any(not line.replace(splitter.separator, "").strip() for line in body[1:-2])
@@ -124,25 +169,6 @@ def _dialect(source: Input, lines: list[str], splitter: Splitter) -> Dialect | N
 
 def _is_markup(row: list[str]) -> bool:
     return row[0].startswith(REMARK_STARTS) and len(row[0]) > 1 and not any(is_tag(cell.strip()) for cell in row[1:])
-
-
-def _header(lines: list[str], splitter: Splitter) -> tuple[int, list[str]]:
-    """The number of the line that names the columns, and the names. Titles may stand above it, but no tags."""
-    untagged: list[tuple[int, list[str]]] = []
-    for number, line in enumerate(lines[:20], 1):
-        cells = splitter.cells(line)
-        if len(cells) > 1 and any(cells) and not cells[0].startswith(("# ", "##")):
-            if is_header(cells):
-                return number, cells
-            if any(is_tag(cell.strip()) for cell in cells):
-                break
-            untagged.append((number, cells))
-    # A CSV file may name its columns in any language. Bare types, unlike such names, are upper-case or recur.
-    for number, cells in untagged if splitter.is_csv else ():
-        is_words = all(any(map(str.isalpha, cell)) for cell in cells[1:]) and not cells[0].isdecimal()
-        if is_words and not cells[-1].isupper() and not any(line.endswith(cells[-1]) for line in lines[number:]):
-            return number, cells
-    return 0, []
 
 
 def _are_numbered_characters(tokens: list[str]) -> bool:

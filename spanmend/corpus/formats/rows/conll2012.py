@@ -10,8 +10,9 @@ from spanmend.corpus.formats.rows.column_roles import Content, Roles
 from spanmend.corpus.formats.rows.dialect import Dialect, samples
 from spanmend.corpus.formats.rows.layout import RowLayout
 from spanmend.corpus.formats.rows.scanner import RowScanner
+from spanmend.corpus.formats.tagged import Tagged
 from spanmend.corpus.model import Sentence, Span, Spans
-from spanmend.corpus.tagging import Reading
+from spanmend.corpus.tagging import NOT_ANNOTATED, Reading
 
 _WORD, _ENTITIES = 3, 10
 _CELL = re.compile(r"((?:\([^()*]++)*+)\*?(\)*+)")
@@ -61,8 +62,9 @@ def read(source: Input) -> Layout | None:
         raise source.error(f"in CoNLL-2012 only column {_ENTITIES + 1} holds entities. Leave out --column.")
     roles = Roles(_ENTITIES + 2, _WORD, _ENTITIES, Content.TAGS)
     dialect = Dialect("CoNLL-2012", splitter, roles, widths_vary=True)
-    tagged = RowScanner(source, dialect).scan()
-    reading, nested = Reading(Brackets(), [], {}), {}
+    scanner = RowScanner(source, dialect)
+    tagged = scanner.scan()
+    reading, nested = Reading(Brackets(), [], {}, _without_entity_layer(tagged)), {}
     for place, cells in enumerate(tagged.tags):
         spans, problems = _mentions(cells)
         reading.spans.append(outermost(spans))
@@ -70,9 +72,16 @@ def read(source: Input) -> Layout | None:
             nested[place] = tuple(span for span in spans if span not in reading.spans[-1])
         if problems:
             reading.problems[place] = sorted(problems)
-    layout = BracketLayout(source, dialect, tagged, reading)
+    layout = BracketLayout(scanner, reading)
     layout.nested, layout.untouched = nested, sum(map(len, nested.values()))
     return layout
+
+
+def _without_entity_layer(tagged: Tagged) -> list[int]:
+    """The sentences of the documents that have a dash in every row."""
+    pairs = zip(tagged.documents, tagged.tags, strict=True)
+    annotated = {document for document, cells in pairs if cells.count(NOT_ANNOTATED) < len(cells)}
+    return [place for place, document in enumerate(tagged.documents) if document not in annotated]
 
 
 def _parts(cell: str) -> tuple[list[str], int] | None:

@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 
-from spanmend.corpus.formats.input import Input
+from spanmend.corpus.formats.input import Input, quoted
 from spanmend.corpus.formats.layout import Layout
 from spanmend.corpus.formats.rows import columns
 from spanmend.corpus.formats.rows.cells import Spaces, Splitter, TagCell
 from spanmend.corpus.formats.rows.column_roles import Content, Roles
 from spanmend.corpus.formats.rows.dialect import Dialect, samples
+from spanmend.corpus.formats.rows.headers import declared_names, says_gold, says_predicted
 from spanmend.corpus.tagging import lettered
 
 _STANDARD = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
@@ -26,6 +27,9 @@ class AttributeCell(TagCell):
         parts = cell.strip().split("|")
         return next((part.removeprefix(self.prefix) for part in parts if part.startswith(self.prefix)), "O")
 
+    def further_tags(self, cell: str) -> list[str]:
+        return []
+
     def with_tag(self, cell: str, tag: str) -> str:
         parts = [part for part in cell.strip().split("|") if part not in ("_", "")]
         at = next((at for at, part in enumerate(parts) if part.startswith(self.prefix)), len(parts))
@@ -35,7 +39,7 @@ class AttributeCell(TagCell):
 
 def read(source: Input) -> Layout | None:
     for lines in samples(source):
-        names = tuple(columns.declared_names(lines)) or _STANDARD
+        names = tuple(declared_names(lines)) or _STANDARD
         written = [line for line in lines if line.strip() and line[0] != "#"]
         if not written or not written[0][0].isdecimal() or not {"FORM", "MISC"} <= set(names):
             return None
@@ -58,15 +62,57 @@ def read(source: Input) -> Layout | None:
     content = Content.TAGS if not tags - {"O"} or any(map(lettered, tags)) else Content.BARE_TYPES
     index = names.index("ID") if "ID" in names else None
     roles = Roles(len(rows[0]), names.index("FORM"), misc, content, index, names=names)
-    cell = AttributeCell(key, writes_outside="O" in tags)
-    return columns.read_rows(source, Dialect("CoNLL-U", splitter, roles, cell, column=f"{key}="))
+    tags_multiword_tokens = index == 0 and _tags_multiword_tokens(source, key)
+    # Without its attribute, a multiword token would be read as its words.
+    cell = AttributeCell(key, writes_outside="O" in tags or tags_multiword_tokens)
+    dialect = Dialect(
+        "CoNLL-U",
+        splitter,
+        roles,
+        cell,
+        column=f"{key}=",
+        tags_multiword_tokens=tags_multiword_tokens,
+        other_keys=tuple(other for other in _tag_keys(attributes) if other != key),
+    )
+    return columns.read_rows(source, dialect)
 
 
 def _tag_key(source: Input, attributes: Counter[str]) -> str | None:
-    pairs = [attribute.split("=", 1) for attribute in attributes]
     if (wanted := source.options.column) and wanted.upper() not in ("10", "MISC"):
-        return next((key for key, _ in pairs if key.casefold() == wanted.rstrip("=").casefold()), None)
+        keys = (attribute.partition("=")[0] for attribute in attributes)
+        key = next((key for key in keys if key.casefold() == wanted.rstrip("=").casefold()), None)
+        if key:
+            _refuse_unless_tags(source, key, attributes)
+        return key
+    key = next(iter(_tag_keys(attributes)), None)
+    if key and says_predicted(key) and not source.options.with_unannotated:
+        problem = f"its tags are in {key}=, and a prediction is no annotation."
+        raise source.error(f"{problem} To read them all the same, give --column {key}.")
+    return key
+
+
+def _tag_keys(attributes: Counter[str]) -> list[str]:
+    """The attributes that hold entity tags, the likeliest to be the annotation first."""
+    pairs = [attribute.split("=", 1) for attribute in attributes]
     usual = [key for key, value in pairs if _USUAL_KEY.fullmatch(key) and (value == "O" or lettered(value))]
     others = [key for key, value in pairs if value.startswith("B-") and not key.lower().startswith(_NOT_ENTITIES)]
     bare = [key for key, _ in pairs if key.upper() in ("NE", "NER")]
-    return next(iter(usual or bare or others), None)
+    return sorted(dict.fromkeys(usual + bare + others), key=lambda key: (says_predicted(key), not says_gold(key)))
+
+
+def _refuse_unless_tags(source: Input, key: str, attributes: Counter[str]) -> None:
+    values = [attribute.partition("=")[2] for attribute in attributes if attribute.startswith(f"{key}=")]
+    if all(value in ("Yes", "No") or not any(map(str.isalpha, value)) for value in values):
+        others = ", ".join(_tag_keys(attributes))
+        remedy = f"Tags are in {others}." if others else "Give --column the attribute that has them."
+        raise source.error(f"{key}= holds no entity tags, but values such as {quoted(values[0])}. {remedy}")
+
+
+def _tags_multiword_tokens(source: Input, key: str) -> bool:
+    """Whether a multiword token's line has the attribute, while the line of its first word does not."""
+    has_attribute = rf"[^\r\n]*[\t |]{re.escape(key)}="
+    tagged_alone = rf"[0-9]+-[0-9]+[\t ]{has_attribute}[^\r\n]*+[\r\n]++(?!{has_attribute})"
+    text = source.text
+    line_end = "\n" if "\n" in text else "\r"
+    found = re.match(tagged_alone, text) or re.search(line_end + tagged_alone, text)
+    return found is not None and not source.guesses.as_before_documents

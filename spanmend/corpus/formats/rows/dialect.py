@@ -8,7 +8,7 @@ from functools import cached_property
 from spanmend.corpus.formats.input import Input
 from spanmend.corpus.formats.rows.cells import Spaces, Splitter, TagCell
 from spanmend.corpus.formats.rows.column_roles import Content, Roles
-from spanmend.corpus.tagging import OUTSIDE, is_tag
+from spanmend.corpus.tagging import OUTSIDE, is_tag, lettered
 
 _SAMPLE_LINES = (1_000, 200_000)
 
@@ -50,19 +50,24 @@ class Dialect:
     """Before every token, as WikiANN's `en:`."""
     numbered_characters: bool = False
     """Whether each token is a character and then its place in its word."""
+    tags_multiword_tokens: bool = False
+    """Whether a multiword token's line has the tag, as in Stanza's CoNLL-U, and the lines of its words have none."""
+    other_keys: tuple[str, ...] = ()
+    """In CoNLL-U, the other attributes that hold tags."""
 
     @cached_property
     def is_bare(self) -> bool:
-        return self.roles.content in (Content.BARE_TYPES, Content.ZEROS, Content.OTHER)
+        content = self.roles.content
+        return content in (Content.BARE_TYPES, Content.ZEROS) or content <= Content.SPARSE_NAMES
 
     @cached_property
     def flags(self) -> int | None:
-        """The column that can say EndOfSentence."""
+        """The column that can say EndOfSentence or PySBDSegment."""
         names = [name.upper() for name in self.roles.names]
         return names.index("MISC") if "MISC" in names and self.roles.numbering is None else None
 
     def is_tag(self, tag: str) -> bool:
-        return is_tag(tag) or (self.is_bare and bool(tag))
+        return is_tag(tag) or tag == self.roles.outside or (self.is_bare and bool(tag))
 
     def token_in(self, cell: str) -> str:
         token = (cell.strip(" \r") or cell).removeprefix(self.prefix)
@@ -81,19 +86,37 @@ class Dialect:
         token, tag = self.roles.token, self.roles.tag
         extra = len(cells) - self.roles.width
         in_place = slice(token, token + 1), slice(tag, tag + 1)
-        if not extra or self.widths_vary or (extra < 0 and self.column):
+        if not extra or self.widths_vary or (extra < 0 and (self.column or self.roles.types)):
             return in_place if tag < len(cells) else None
         is_last = tag == self.roles.width - 1
-        if extra < 0 and token == 0 and line.startswith(" ") and splitter.separator == " ":
-            shifted = slice(0, 0), slice(tag + extra, tag + extra + 1)  # the token is a space
+        is_tab_token = splitter.separator == "\t" and extra == 1 and cells[token] == cells[token + 1] == ""
+        is_pushed_right = is_tab_token or (extra > 0 and not self._other_tags_are_in_place(cells))
+        if is_last and not is_pushed_right and self._are_layers(cells[tag:]):
+            return in_place
+        is_blank_token = line.startswith((" ", "\t")) if token == 0 else " \t " in line
+        if extra < 0 and is_blank_token and splitter.separator == " " and token < tag:
+            shifted = slice(token, token), slice(tag + extra, tag + extra + 1)
         elif tag < token:
             shifted = slice(token, token + 1 + extra), in_place[1]
         else:
             shifted = slice(token, token + 1 + max(extra, 0)), slice(tag + extra, tag + extra + 1)
-        choices = [in_place, shifted] if splitter.separator == "\t" else [shifted, in_place]
+        choices = [in_place, shifted] if splitter.separator == "\t" and not is_pushed_right else [shifted, in_place]
         for tokens, tags in choices:
             apart = tags.start >= tokens.stop or tag < token
             if apart and tags.start < len(cells) and self.is_tag(found := self.tag_cell.tag_in(cells[tags.start])):
-                spaced_type = is_last and splitter.separator == " " and found not in OUTSIDE
+                is_outside = found in OUTSIDE or found == self.roles.outside
+                spaced_type = is_last and splitter.separator == " " and not is_outside
                 return tokens, slice(tags.start, len(cells)) if spaced_type else tags
         return None
+
+    def _other_tags_are_in_place(self, cells: list[str]) -> bool:
+        """They are not where a token that holds the separator has pushed them on."""
+        return all(self.is_tag(cells[at].strip()) for at in self.roles.further_tags if at < self.roles.tag)
+
+    def _are_layers(self, cells: list[str]) -> bool:
+        """Whether they are a token's tag and then those of nested mentions, and not the end of a token with spaces."""
+        if len(cells) < 2:
+            return False
+        first = lettered(cells[0])
+        is_new_tag = first is not None and first["letter"].isupper() and first["type"][0].isalpha()
+        return (is_new_tag or cells[0] in self.roles.usual_tags) and all(map(self.is_tag, cells[1:]))

@@ -1,49 +1,98 @@
 """Writing back a file that has a token on each line."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import count
 
 from spanmend.corpus.decoding import Splice, line_end_of
-from spanmend.corpus.formats.input import Habits, Input
+from spanmend.corpus.formats.input import Habits, Table
 from spanmend.corpus.formats.layout import Layout
 from spanmend.corpus.formats.rows.dialect import Dialect
-from spanmend.corpus.formats.tagged import Tagged
-from spanmend.corpus.model import Sentence, Spans
-from spanmend.corpus.tagging import Reading, Tagging
+from spanmend.corpus.formats.rows.scanner import RowScanner
+from spanmend.corpus.formats.rows.type_column import joined
+from spanmend.corpus.formats.rows.unbroken import sentences_of
+from spanmend.corpus.model import Sentence, Span, Spans
+from spanmend.corpus.schemes import Tag, spans_of
+from spanmend.corpus.tagging import NOT_ANNOTATED, OUTSIDE, Reading, Tagging
+from spanmend.errors import CorpusError
 
 
 class RowLayout(Layout):
     """Only each token's line is remembered; its tag's cell is looked for when it has to change."""
 
-    def __init__(self, source: Input, dialect: Dialect, tagged: Tagged, reading: Reading) -> None:
-        roles = dialect.roles
+    def __init__(self, scanner: RowScanner, reading: Reading) -> None:
+        source, dialect, titles = scanner.source, scanner.dialect, scanner.tagged.titles
+        roles, notation = dialect.roles, reading.notation
+        sentences, self.lines, self.after_cuts = sentences_of(scanner, reading)
         column = dialect.column or roles.name(roles.tag)
+        other_columns = dialect.other_keys or tuple(map(roles.name, roles.further_tags))
+        self.outside = notation.outside if isinstance(notation, Tagging) else "O"
         facts = {
             "format": dialect.format,
             "encoding": source.encoded.describe(),
-            "scheme": reading.notation.name,
+            "scheme": notation.name,
+            "outside_tag": "" if self.outside in OUTSIDE else self.outside or "an empty cell",
             "separator": dialect.splitter.name,
             "token_column": roles.name(roles.token),
             "tag_column": column,
+            "type_column": roles.name(roles.types.type) if roles.types else "",
             "sentence_column": "" if roles.sentence is None else roles.name(roles.sentence),
-            "other_tag_columns": ", ".join(map(roles.name, roles.further_tags)),
-            "lines_taken_as_titles": ", ".join(map(str, tagged.titles[:5])) + " and more" * (len(tagged.titles) > 5),
+            "other_tag_columns": ", ".join(other_columns),
+            "lines_taken_as_titles": ", ".join(map(str, titles[:5])) + " and more" * (len(titles) > 5),
+            "sentences_cut": "" if not self.after_cuts else "at its marks" if scanner.marks else "by their text",
         }
-        super().__init__(source, tagged.sentences(reading), facts)
-        self.encoded, self.dialect, self.notation, self.lines = source.encoded, dialect, reading.notation, tagged.lines
-        if isinstance(reading.notation, Tagging):
-            self.habits = Habits(reading.notation, column, any(reading.spans))
+        super().__init__(source, sentences, facts)
+        self.encoded, self.dialect, self.notation = source.encoded, dialect, notation
+        self.other_columns = other_columns
+        if isinstance(notation, Tagging):
+            self.habits = Habits(notation, column, any(reading.spans), _table_of(dialect))
+            self.untouched = _count_mentions(scanner.further_tags, notation)
         self._spaced_types = {span.type for spans in reading.spans if spans for span in spans if " " in span.type}
 
     def tags(self, sentence: int, spans: Spans) -> list[str]:
         return self.notation.write(spans, len(self.sentences[sentence].tokens))
 
     def is_same(self, old: str, new: str) -> bool:
-        return old == new
+        stays_unannotated = old == NOT_ANNOTATED and new == self.outside
+        return old == new or (stays_unannotated and not self.source.guesses.as_before_documents)
 
     def objection(self, sentence: int, spans: Spans) -> str | None:
-        return self._objection(spans, self.tags(sentence, spans))
+        return self._objection(spans, self.tags(sentence, spans)) or self._clash_at_cuts(sentence, {sentence: spans})
+
+    def _type_across_cut(self, sentence: int, changes: Mapping[int, Spans]) -> str | None:
+        """The type of the mention that opens a sentence, if one of that type stands in the row above it."""
+        if sentence not in self.after_cuts:
+            return None
+        above, below = (changes.get(at, self.sentences[at].spans) for at in (sentence - 1, sentence))
+        touch = above and below and above[-1].end == len(self.lines[sentence - 1]) and below[0].start == 0
+        return below[0].type if touch and above[-1].type == below[0].type else None
+
+    def _clash_at_cuts(self, sentence: int, changes: Mapping[int, Spans]) -> str | None:
+        for kind in filter(None, (self._type_across_cut(at, changes) for at in (sentence, sentence + 1))):
+            if reason := self.notation.cannot_hold((Span(0, 1, kind), Span(1, 2, kind))):
+                return f"{reason}, and the file has no break between this sentence and its neighbour"
+        return None
+
+    def _tags_in_place(self, sentence: int, changes: Mapping[int, Spans]) -> list[str]:
+        """In IOB1, the first tag after a cut depends on the mention before it."""
+        spans = changes.get(sentence, self.sentences[sentence].spans)
+        tags = self.tags(sentence, spans)
+        if kind := self._type_across_cut(sentence, changes):
+            end = spans[0].end + 1
+            tags[0] = self.notation.write((Span(0, 1, kind), Span(1, end, kind)), end)[1]
+        return tags
+
+    def _tags_by_line(self, changes: Mapping[int, Spans]) -> dict[int, str]:
+        wanted: dict[int, str] = {}
+        for place in changes:
+            if reason := self._clash_at_cuts(place, changes):
+                raise CorpusError(self.path, f"{reason}. Nothing was written.", self.sentences[place].line)
+            wanted.update(zip(self.lines[place], self._tags_in_place(place, changes), strict=True))
+            if self._type_across_cut(place + 1, changes) != self._type_across_cut(place + 1, {}):
+                wanted[self.lines[place + 1][0]] = self._tags_in_place(place + 1, changes)[0]
+        return wanted
 
     def _objection(self, spans: Spans, tags: list[str]) -> str | None:
         splitter = self.dialect.splitter
@@ -52,32 +101,32 @@ class RowLayout(Layout):
                 return f"the type {kind!r} has a {splitter.name} in it, which separates this file's columns"
             if not self.encoded.can_encode(kind):
                 return f"the type {kind!r} cannot be written in {self.encoded.codec}, this file's encoding"
+            if self.dialect.roles.types and joined("B", kind) != f"B-{kind}":
+                return f"the type {kind!r} means no type in this file"
         return self.notation.cannot_hold(spans) or self.dialect.tag_cell.cannot_hold(tags)
 
     def rewrite(self, changes: Mapping[int, Spans], appended: Sequence[Sentence] = ()) -> bytes:
         text = self.encoded.decode()
-        wanted = {
-            number: tag
-            for place, spans in changes.items()
-            for number, tag in zip(self.lines[place], self.tags(place, spans), strict=True)
-        }
+        wanted = self._tags_by_line(changes)
         splices = []
         for number, start, line in _lines_numbered(text, sorted(wanted)):
-            if splice := self._retag(line, wanted[number]):
+            for splice in self._retag(line, wanted[number]):
                 splices.append(Splice(start + splice.start, start + splice.end, splice.text))
         if appended:
             splices.append(Splice(len(text), len(text), self._more_rows(text, appended)))
         return self.encoded.splice(text, splices)
 
-    def _retag(self, line: str, tag: str) -> Splice | None:
+    def _retag(self, line: str, tag: str) -> list[Splice]:
         splitter, cells = self.dialect.split(line)
+        if types := self.dialect.roles.types:
+            return [] if self.is_same(types.tag_in(cells), tag) else types.splices(line, splitter, tag)
         place = self.dialect.locate(line, splitter, cells)
         assert place, "the line was read as a row"
         cell = splitter.separator.join(cells[place[1]])
         if self.is_same(self.dialect.tag_cell.tag_in(cell), tag):
-            return None
+            return []
         start, end = splitter.extent(line, place[1])
-        return Splice(start, end, splitter.written(self.dialect.tag_cell.with_tag(cell, tag), line[start:end]))
+        return [Splice(start, end, splitter.written(self.dialect.tag_cell.with_tag(cell, tag), line[start:end]))]
 
     def _more_rows(self, text: str, sentences: Sequence[Sentence]) -> str:
         """New sentences, with the line ends and the closing blank line that the file has."""
@@ -100,7 +149,7 @@ class RowLayout(Layout):
         blank[roles.tag] = "_"
         if roles.numbering is not None:
             blank[roles.numbering] = "0" if "0" in values[roles.numbering] else "1"
-        return ["O" if at in roles.further_tags else cell for at, cell in enumerate(blank)]
+        return [self.outside if at in roles.further_tags else cell for at, cell in enumerate(blank)]
 
     def _sentence_names(self, text: str) -> Iterator[str]:
         """Names that go on from the file's last: `Sentence: 201` after `Sentence: 200`."""
@@ -120,10 +169,37 @@ class RowLayout(Layout):
         for number, (token, tag) in enumerate(zip(sentence.tokens, tags, strict=True), first):
             if not self.encoded.can_encode(token):
                 raise self.cannot_append(f"{token!r} cannot be written in {self.encoded.codec}")
-            cells = {roles.numbering: str(number), roles.sentence: name, roles.token: dialect.token_cell(token)}
+            cells: dict[int | None, str | None] = {roles.numbering: str(number), roles.sentence: name}
+            cells[roles.token] = dialect.token_cell(token)
             cells[roles.tag] = dialect.tag_cell.with_tag(blank[roles.tag], tag)
-            row = (dialect.splitter.written(cells.get(at, cell)) for at, cell in enumerate(blank))
-            yield dialect.splitter.separator.join(row)
+            if roles.types:
+                cells[roles.tag], cells[roles.types.type] = roles.types.cells(tag)
+            row = (cells.get(at, cell) for at, cell in enumerate(blank))
+            yield dialect.splitter.separator.join(dialect.splitter.written(cell) for cell in row if cell is not None)
+
+
+def _table_of(dialect: Dialect) -> Table | None:
+    roles = dialect.roles
+    if dialect.column:
+        return None
+    layers = frozenset((roles.tag, *roles.further_tags, *roles.blank))
+    return Table(
+        roles.width, roles.names, roles.tag, roles.content, layers, roles.types.letter if roles.types else None
+    )
+
+
+def _count_mentions(tags_by_line: Mapping[int, list[str]], tagging: Tagging) -> int:
+    """The mentions in the further tags of some rows: each row's first is one layer, its second another."""
+    layers: dict[int, list[Tag | None]] = defaultdict(list)
+    last_lines: dict[int, int] = {}
+    parse = cache(tagging.parse)
+    for line, tags in tags_by_line.items():
+        for depth, tag in enumerate(tags):
+            if last_lines.get(depth) != line - 1:
+                layers[depth].append(None)
+            layers[depth].append(parse(tag.strip()))
+            last_lines[depth] = line
+    return sum(len(spans_of(layer)) for layer in layers.values())
 
 
 def _lines_numbered(text: str, numbers: Iterable[int]) -> Iterator[tuple[int, int, str]]:

@@ -5,19 +5,23 @@ from collections.abc import Iterator, Sequence
 from sys import intern
 
 from spanmend.corpus.formats.input import Input, quoted
-from spanmend.corpus.formats.rows.cells import NumberCell
+from spanmend.corpus.formats.rows.cells import NumberCell, Splitter, holds_several_tags
 from spanmend.corpus.formats.rows.dialect import Dialect, lines_of
+from spanmend.corpus.formats.rows.markers import (
+    DOCUMENT_START,
+    ENDS_SENTENCE,
+    NAMES_DOCUMENT,
+    REMARK_STARTS,
+    id_after_document_start,
+    id_in_marker,
+)
+from spanmend.corpus.formats.rows.token_column import sentence_in_id
+from spanmend.corpus.formats.rows.type_column import joined
 from spanmend.corpus.formats.tagged import Tagged, Words
 from spanmend.corpus.limits import MAX_SENTENCE_TOKENS
 from spanmend.corpus.tagging import is_tag
 
-DOCUMENT_START = "-DOCSTART-"
-REMARK_STARTS = ("#", "<", "%", "//", "--", "==", "**", "[", ";;")
-_NAMES_DOCUMENT = re.compile(
-    r"(?i)<(doc|text|article)\b|###\S|[^=]{0,30}?"
-    r"(newdoc|doc(ument)?[ _.-]?(id|no|name|start)|(begin|start|new)[ _-]?(of )?doc|medline|pmid)|\W*doc(ument)?\b"
-)
-_ENDS_SENTENCE = re.compile(r"(?i)</?(s|p|doc|text|sentence)\b|#\s*(sent_id|end document)")
+_NOT_A_WORD = re.compile(r"\d{1,9}(?:-(?P<last_word>\d{1,9})|\.\d+)")  # a multiword token or an empty node
 _BLANK_LINE = re.compile(r"\n[ \t]*+\n")
 _PIECE_LENGTH = 6_000
 _LONGEST_UNBROKEN_FILE = 1_000
@@ -28,11 +32,20 @@ class _KnownTags(dict[str, str]):
 
     def __init__(self, dialect: Dialect) -> None:
         self.dialect = dialect
+        self.layers: dict[str, list[str]] = {}
+        """The further tags in each cell such as B-ORG|B-LOC."""
 
     def __missing__(self, cell: str) -> str:
-        tag = self.dialect.tag_cell.tag_in(cell)
-        if not (is_tag(tag) or (self.dialect.widths_vary and tag.startswith(("(", "*")))):
+        dialect = self.dialect
+        tag = dialect.tag_cell.tag_in(cell)
+        is_sure = is_tag(tag) or tag == dialect.roles.outside or (dialect.widths_vary and tag.startswith(("(", "*")))
+        if not is_sure or holds_several_tags(tag):
             raise KeyError(cell)
+        return self.learn(cell, tag)
+
+    def learn(self, cell: str, tag: str) -> str:
+        if further := self.dialect.tag_cell.further_tags(cell):
+            self.layers[cell] = further
         return self.setdefault(cell, intern(tag))
 
 
@@ -44,16 +57,25 @@ class RowScanner:
         self.tagged = Tagged()
         self.words = Words(dialect.token_in)
         self.known_tags = _KnownTags(dialect)
-        self.has_breaks_in_cells = dialect.restarts_index or {
-            self.roles.sentence,
-            self.roles.document,
-            dialect.flags,
-        } != {None}
+        breaking_columns = {self.roles.sentence, self.roles.document, self.roles.ids, dialect.flags}
+        self.has_breaks_in_cells = dialect.restarts_index or breaking_columns != {None}
+        self.further_tags: dict[int, list[str]] = {}
+        """By line, the tags of nested mentions that follow the token's own."""
+        self.marked_lines: list[int] = []
+        """Where a sentence starts according to a mark that, unlike a break, may lie inside a mention."""
+        self.has_sentence_flags = False
+        self.words_to_pass = 0
+        """Up to this number, words belong to a multiword token that has been taken whole."""
         self.tokens: list[str] = []
         self.tags: list[str] = []
         self.lines: Sequence[int] = ()
         self.document = 0
-        self.last_marker = self.sentence_name = self.document_name = ""
+        self.last_marker = self.sentence_name = self.document_name = self.id_stem = ""
+
+    @property
+    def marks(self) -> Sequence[int]:
+        """The marked lines, unless the file has better marks."""
+        return () if self.has_sentence_flags else self.marked_lines
 
     def scan(self) -> Tagged:
         number = 1
@@ -64,7 +86,8 @@ class RowScanner:
             if self.roles.sentence is None:
                 self._end_sentence()
         self._end_sentence()
-        if len(self.tagged.tokens) == 1 and len(self.tagged.tokens[0]) > _LONGEST_UNBROKEN_FILE:
+        is_unbroken = len(self.tagged.tokens) == 1 and len(self.tagged.tokens[0]) > _LONGEST_UNBROKEN_FILE
+        if is_unbroken and not self.source.cutter.enabled:
             raise self._too_long(self.tagged.lines[0][0])
         return self.tagged
 
@@ -84,15 +107,22 @@ class RowScanner:
     def _scan_table(self, piece: str, number: int, count: int) -> bool:
         roles, splitter = self.roles, self.dialect.splitter
         width = len(splitter.raw(piece.partition("\n")[0])) if self.dialect.widths_vary else roles.width
-        cells = splitter.table(piece, count, width) if width > roles.tag else None
+        cells = splitter.table(piece, count, width) if width > roles.tag and not self.words_to_pass else None
         step = width + 1
         if not cells or (roles.numbering is not None and not "".join(cells[roles.numbering :: step]).isdecimal()):
             return False
+        tag_cells = cells[roles.tag :: step]
+        if roles.types:
+            tag_cells = list(map(joined, tag_cells, cells[roles.types.type :: step]))
         try:
-            tags = list(map(self.known_tags.__getitem__, cells[roles.tag :: step]))
+            tags = list(map(self.known_tags.__getitem__, tag_cells))
         except KeyError:
             return False
         tokens = list(map(self.words.__getitem__, cells[roles.token :: step]))
+        if (roles.types or not roles.outside) and " " in tokens:
+            return False  # an empty row, perhaps, since an empty cell is a tag here
+        if layers := self.known_tags.layers:
+            self.further_tags |= {line: layers[cell] for line, cell in enumerate(tag_cells, number) if cell in layers}
         if self.has_breaks_in_cells:
             self._add_with_breaks(tokens, tags, number, cells, step)
         else:
@@ -105,30 +135,82 @@ class RowScanner:
             return
         line = line.rstrip("\r").removeprefix("\ufeff" if line.startswith(("\ufeff#", "\ufeff-")) else "")
         if not line.replace(dialect.splitter.separator, "").strip().strip("\x1a\ufeff"):
-            return self._end_sentence() if roles.sentence is None else None
+            return self._empty_row()
         splitter, cells = dialect.split(line)
+        if self._looks_empty(cells):
+            return self._empty_row()
         if any(cell.lstrip().startswith(DOCUMENT_START) for cell in cells[: roles.token + 1]):
-            return self._start_document()
+            return self._start_document(id_after_document_start(cells))
         if cells[0].startswith("#") and self._is_comment(cells):
             return self._remark(line.strip('"'))
         if roles.names and tuple(filter(None, map(str.strip, cells))) == tuple(filter(None, roles.names)):
             return None  # the header again, where files were joined
-        if roles.numbering is not None and re.fullmatch(
-            r"\d+[-.]\d+", "".join(cells[roles.numbering : roles.numbering + 1])
-        ):
-            return None  # a multiword token or an empty node
+        if roles.numbering is not None and self._is_passed_over(cells, roles.numbering, number):
+            return None
+        return self._scan_row(line, number, splitter, cells, alone=alone)
+
+    def _looks_empty(self, cells: list[str]) -> bool:
+        """An empty row may have been saved with quotation marks, or with its number."""
+        lacks_both = len(cells) == self.roles.width and not cells[self.roles.token] and not cells[self.roles.tag]
+        is_empty = not any(cells) or (lacks_both and not cells[0].startswith("#"))
+        return is_empty and not self.source.guesses.as_before_documents
+
+    def _empty_row(self) -> None:
+        if self.roles.sentence is None:
+            self._end_sentence()
+
+    def _is_passed_over(self, cells: list[str], numbering: int, number: int) -> bool:
+        """Of a multiword token and its words, only one side is read: the one that has the tags."""
+        index = cells[numbering] if numbering < len(cells) else ""
+        if special := _NOT_A_WORD.fullmatch(index):
+            is_taken = self.dialect.tags_multiword_tokens and special["last_word"] is not None
+            if is_taken:
+                self.words_to_pass = int(special["last_word"])
+            return not is_taken
+        if not self.words_to_pass:
+            return False
+        if (tag := self.dialect.tag_cell.tag_in(cells[min(self.roles.tag, len(cells) - 1)])) != "O":
+            problem = f"this word has the tag {quoted(tag)}, while multiword tokens have theirs on their own lines."
+            raise self.source.error(f"{problem} Move it to the line of its multiword token.", number)
+        if index == str(self.words_to_pass):
+            self.words_to_pass = 0
+        return True
+
+    def _scan_row(self, line: str, number: int, splitter: Splitter, cells: list[str], *, alone: bool) -> None:
+        dialect, roles = self.dialect, self.roles
         if (place := dialect.locate(line, splitter, cells)) is None:
             return self._not_a_row(line, number, alone=alone)
+        if roles.types and len(cells) > roles.width:
+            problem = f"{quoted(line)} has more than {roles.width} cells, so its letter and type cannot be found."
+            raise self.source.error(f"{problem} Quote the token, or separate the columns with tabs.", number)
         token_cell, tag_cell = (splitter.separator.join(cells[part]) for part in place)
-        tag = dialect.tag_cell.tag_in(tag_cell)
-        if isinstance(dialect.tag_cell, NumberCell) and tag not in dialect.tag_cell.labels.numbers:
-            raise self.source.error(dialect.tag_cell.labels.unknown(tag), number)
-        if dialect.is_tag(tag) or dialect.widths_vary or isinstance(dialect.tag_cell, NumberCell):
-            tag = self.known_tags.setdefault(tag_cell, tag)
-        elif (line.startswith(REMARK_STARTS) and len(token_cell) > 1) or (alone and " " in token_cell):
-            return self._not_a_row(line, number, alone=alone)
+        if roles.types:
+            tag_cell = roles.types.tag_in(cells)
+        if not token_cell and splitter.separator == " " and (line.startswith("\t") or " \t " in line):
+            token_cell = "\t"
+        tag = self.known_tags.get(tag_cell)
+        if tag is None:
+            tag = dialect.tag_cell.tag_in(tag_cell)
+            is_remark = (line.startswith(REMARK_STARTS) and len(token_cell) > 1) or (alone and " " in token_cell)
+            if not self._learn(tag_cell, tag, number) and is_remark:
+                return self._not_a_row(line, number, alone=alone)
+            if holds_several_tags(tag):
+                raise several_tags_error(self.source, tag, number)
+        after_tag = cells[place[1].stop :] if roles.token < roles.tag == roles.width - 1 else []
+        if further := self.known_tags.layers.get(tag_cell, []) + after_tag:
+            self.further_tags[number] = further
         cells += [""] * (roles.width - len(cells))
         return self._add_with_breaks([self.words[token_cell]], [tag], number, cells, len(cells))
+
+    def _learn(self, cell: str, tag: str, number: int) -> bool:
+        """Whether the cell holds a tag. If so, no other row with such a cell has to be looked at by itself."""
+        dialect = self.dialect
+        is_number = isinstance(dialect.tag_cell, NumberCell)
+        if isinstance(dialect.tag_cell, NumberCell) and tag not in dialect.tag_cell.labels.numbers:
+            raise self.source.error(dialect.tag_cell.labels.unknown(tag), number)
+        if is_a_tag := dialect.is_tag(tag) or dialect.widths_vary or is_number:
+            self.known_tags.learn(cell, tag)
+        return is_a_tag
 
     def _is_comment(self, cells: list[str]) -> bool:
         """A line that starts with # is a token's only if it is a whole row with a tag."""
@@ -138,9 +220,9 @@ class RowScanner:
         if len(cells) != roles.width and (self.dialect.splitter.separator == " " or " " in cells[0]):
             return True
         tag = self.dialect.tag_cell.tag_in(cells[roles.tag])
-        is_hashtag = cells[0].strip("#") != "" and " " not in cells[0] and not _NAMES_DOCUMENT.match(cells[0])
+        is_hashtag = cells[0].strip("#") != "" and " " not in cells[0] and not NAMES_DOCUMENT.match(cells[0])
         is_type = self.dialect.is_bare and (is_hashtag or tag.isupper() or tag in self.known_tags)
-        return not (is_tag(tag) or is_type)
+        return not (is_tag(tag) or is_type or (tag and tag == roles.outside))
 
     def _not_a_row(self, line: str, number: int, *, alone: bool) -> None:
         if line.startswith(REMARK_STARTS):
@@ -154,11 +236,11 @@ class RowScanner:
             raise self.source.error(f"{quoted(line)} has no tag in {column}. {remedy}", number)
 
     def _remark(self, line: str) -> None:
-        if _NAMES_DOCUMENT.match(line):
+        if NAMES_DOCUMENT.match(line):
             if line != self.last_marker or "=" not in line:  # some files name the document above every sentence
-                self._start_document()
+                self._start_document(id_in_marker(line))
             self.last_marker = line
-        elif _ENDS_SENTENCE.match(line):
+        elif ENDS_SENTENCE.match(line):
             self._end_sentence()
 
     def _add_with_breaks(self, tokens: list[str], tags: list[str], number: int, cells: list[str], step: int) -> None:
@@ -171,7 +253,13 @@ class RowScanner:
         if roles.document is not None:
             documents, self.document_name = _changes(cells[roles.document :: step], self.document_name)
         if flags is not None:
-            starts.update(at for at, cell in enumerate(cells[flags::step], 1) if "EndOfSentence" in cell)
+            ends = [at for at, cell in enumerate(cells[flags::step], 1) if "EndOfSentence" in cell]
+            starts.update(ends)
+            self.has_sentence_flags |= bool(ends)
+            self.marked_lines += (n for n, cell in enumerate(cells[flags::step], number + 1) if "PySBDSegment" in cell)
+        elif roles.ids is not None:
+            new_stems, self.id_stem = _changes(list(map(sentence_in_id, cells[roles.ids :: step])), self.id_stem)
+            self.marked_lines += sorted(number + at for at in new_stems if at or self.tokens)
         if self.dialect.restarts_index and roles.numbering is not None:
             for at, cell in enumerate(cells[roles.numbering :: step]):
                 if cell == "0" or (cell == "1" and self.sentence_name != "0"):
@@ -180,7 +268,9 @@ class RowScanner:
         done = 0
         for at in sorted(starts | documents):
             self._add(tokens[done:at], tags[done:at], number + done)
-            self._start_document() if at in documents else self._end_sentence()
+            if roles.document is not None and at in documents:
+                self._start_document(cells[at * step + roles.document].strip())
+            self._end_sentence()
             done = at
         self._add(tokens[done:], tags[done:], number + done)
 
@@ -197,25 +287,36 @@ class RowScanner:
                 self.lines = range(self.lines[0], end)
             else:
                 self.lines = [*self.lines, *range(number, end)]
-        if len(self.tokens) > MAX_SENTENCE_TOKENS:
+        if len(self.tokens) > MAX_SENTENCE_TOKENS and not self.source.cutter.enabled:
             raise self._too_long(self.lines[0])
 
     def _end_sentence(self) -> None:
+        self.words_to_pass = 0
         if self.tokens:
             self.tagged.add(self.tokens, self.tags, self.lines, self.document)
             self.tokens = []
 
-    def _start_document(self) -> None:
+    def _start_document(self, name: str | None = None) -> None:
         self._end_sentence()
         self.document += self.tagged.documents[-1:] == [self.document]
+        if name:
+            self.tagged.records[self.document] = name
 
     def _too_long(self, line: int) -> Exception:
         return self.source.error(
             f"no sentence break follows, and a sentence may have {MAX_SENTENCE_TOKENS:,} tokens at most "
             f"({_LONGEST_UNBROKEN_FILE:,} if it is the whole file). Put a blank line after each sentence, "
-            "or add a column named sentence_id.",
+            "add a column named sentence_id, or leave out --whole-records.",
             line,
         )
+
+
+def several_tags_error(source: Input, cell: str, line: int) -> Exception:
+    return source.error(
+        f"the cell {quoted(cell)} holds several tags. A column file has one token and its tag on each line; "
+        "the tag of a nested mention goes in a further column, or after a bar as in B-ORG|B-LOC.",
+        line,
+    )
 
 
 def _pieces(block: str) -> Iterator[str]:
