@@ -26,6 +26,11 @@ def _remarks(corpus: Corpus, passed_over: Sequence[Path]) -> Iterator[str]:
             guessed[source.encoded.codec].append(f"{source.path}, line {source.encoded.guessed_at}")
     for codec, places in guessed.items():
         yield f"{_some(places)}: not valid UTF-8, so read as {codec}. If it looks garbled, set --encoding."
+    remarked: dict[str, list[Path]] = defaultdict(list)
+    for file in corpus.files:
+        for remark in file.layout.remarks:
+            remarked[remark].append(file.path)
+    yield from (f"{_some(paths)}: {remark}" for remark, paths in remarked.items())
     if incomplete := [file for file in corpus.files if count_unannotated(file)]:
         yield (
             f"Unannotated sentences left out: {sum(map(count_unannotated, incomplete)):,}, in "

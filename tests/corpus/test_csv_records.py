@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from spanmend.corpus.formats.input import Input
-from spanmend.corpus.formats.records.csv_records import open_csv
+from spanmend.corpus.formats.records.containers.csv_records import open_csv
 from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.writing import render
 from spanmend.errors import CorpusError

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spanmend.corpus.formats.standoff.conventions import Claim, Convention, Ruler
+from spanmend.corpus.reading import read_corpus
 from spanmend.corpus.writing import render
 from spanmend.errors import CorpusError, SpanmendError
 from tests.corpus.cases import assert_edit, read, shown, spans
@@ -213,6 +214,12 @@ def test_token_offsets_with_no_sign_of_their_end_are_refused():
     with pytest.raises(CorpusError, match="--offsets tokens,inclusive"):
         read(text)
     assert shown(read(text, offsets="tokens,inclusive")) == ["[a b c]X d"]
+
+
+def test_a_second_field_of_spans_is_announced(tmp_path, caplog):
+    (tmp_path / "a.jsonl").write_text(lines(record("[Ada]PER left", events=[[4, 8, "GO"]])))
+    assert read_corpus(tmp_path).type_counts == {"PER": 1}
+    assert "For those in `events`, give --column" in caplog.text
 
 
 def test_a_record_with_no_spans_does_not_lend_its_predictions():

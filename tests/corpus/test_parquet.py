@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from spanmend.corpus.formats.records import parquet
+from spanmend.corpus.formats.records.containers import parquet
 from spanmend.corpus.writing import render
 from spanmend.errors import CorpusError
 from tests.corpus.cases import read, shown, spans

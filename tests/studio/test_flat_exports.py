@@ -61,7 +61,7 @@ def exports(studio):
 
 def readings(file):
     """For each sentence: its task, its tokens, and what each annotator said. Exports list annotators in any order."""
-    return [(one.record, one.tokens, sorted(one.versions) or one.spans) for one in file.sentences]
+    return [(one.record, one.tokens, one.versions or one.spans) for one in file.sentences]
 
 
 @pytest.mark.parametrize("kind", FLAT)

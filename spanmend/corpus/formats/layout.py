@@ -38,6 +38,8 @@ class Layout(ABC):
         """The other values of --column under which the file has labels."""
         self.texts = [source] if "encoding" in facts else []
         """The files that were decoded as text."""
+        self.remarks: list[str] = []
+        """What the user should know of, and may want otherwise."""
         self.names_annotators = False
         """Whether it says who annotated each document, so that one with no mention is known to have none."""
         self.habits: Habits | None = None

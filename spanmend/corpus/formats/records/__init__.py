@@ -1,21 +1,21 @@
 """Files of records.
 
-A `container` gives the records as plain data, and writes changed ones back: JSON, CSV or Parquet. In any container,
-a record holds either `token_lists` with a tag for each token, or a text with `offsets`.
+`containers/` give the records as plain data, and write changed ones back. In any of them, a record holds either
+`tags/` for a list of tokens, or a text with `offsets/`. `spans` knows how one span is spelled.
 """
 
 from itertools import islice
 
 from spanmend.corpus.formats.input import Input, quoted
 from spanmend.corpus.formats.layout import Layout
-from spanmend.corpus.formats.records import token_lists
-from spanmend.corpus.formats.records.csv_records import open_csv
-from spanmend.corpus.formats.records.json_records import open_json
+from spanmend.corpus.formats.records.containers.csv_records import open_csv
+from spanmend.corpus.formats.records.containers.json_records import open_json
+from spanmend.corpus.formats.records.containers.parquet import open_parquet
 from spanmend.corpus.formats.records.offsets.flat import span_fields, text_of
 from spanmend.corpus.formats.records.offsets.layout import OffsetLayout
 from spanmend.corpus.formats.records.offsets.tasks import is_task
-from spanmend.corpus.formats.records.parquet import open_parquet
 from spanmend.corpus.formats.records.paths import Json
+from spanmend.corpus.formats.records.tags import token_lists
 
 _SAMPLE_RECORDS = 200
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from spanmend.corpus.formats.input import Input, quoted
-from spanmend.corpus.formats.records.container import Record
+from spanmend.corpus.formats.records.containers.container import Record
 from spanmend.corpus.formats.records.offsets.survey import (
     TEXT_FIELDS,
     Annotated,
@@ -70,7 +70,15 @@ def survey_flat(source: Input, records: Sequence[Record]) -> Survey:
                 first.annotations.append(annotation)
                 continue
         survey.documents.append(document)
+    for document in survey.documents if is_export else ():
+        document.annotations.sort(key=_order_given)
     return survey
+
+
+def _order_given(annotation: Annotation) -> int:
+    """A flat export lists a task's newest annotation first, and does not say which is the ground truth."""
+    number = str(get(annotation.record.value, ("annotation_id",)))
+    return int(number) if re.fullmatch(r"[0-9]{1,18}", number) else 0
 
 
 def _with_span_field(source: Input, records: Sequence[Record]) -> Survey:
@@ -93,7 +101,8 @@ def _with_span_field(source: Input, records: Sequence[Record]) -> Survey:
     others = [other for other in filled if other != name]
     twins = [other for other in others if all(get(value, (other,)) == get(value, (name,)) for value in values)]
     twins = [other for other in twins if other in gold]
-    return Survey([], {}, (name,), twins, [other for other in others if other not in twins])
+    unread = [other for other in others if other not in twins]
+    return Survey([], {}, (name,), twins, unread, [other for other in unread if other in gold])
 
 
 def _may_hold_spans(record: Json, name: str) -> bool:

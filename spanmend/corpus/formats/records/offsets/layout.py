@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from spanmend.corpus.formats.records.container import Container, new_records
+from spanmend.corpus.formats.records.containers.container import Container, new_records
 from spanmend.corpus.formats.records.offsets.editing import Examples, SpanWriter, Target
 from spanmend.corpus.formats.records.offsets.flat import words_of
 from spanmend.corpus.formats.records.offsets.reader import Home, Reader, own_tokens, words_in
@@ -15,6 +15,8 @@ from spanmend.corpus.formats.standoff.conventions import Ruler
 from spanmend.corpus.formats.standoff.marks import Mark, Move, StandoffLayout, extent
 from spanmend.corpus.model import Sentence, Spans
 from spanmend.corpus.text import display
+
+_SAMPLE_RECORDS = 20
 
 
 class OffsetLayout(StandoffLayout):
@@ -36,6 +38,12 @@ class OffsetLayout(StandoffLayout):
         self.names_annotators, self.other_columns = reader.has_tasks, tuple(survey.other_columns)
         self._container, self._homes, self._convention = container, reader.homes, reader.convention
         self._span_path, self._twins, self._labels = survey.span_path, survey.twins, reader.labels
+        self._words_path = next(filter(None, (words_of(one.value) for one in reader.records[:_SAMPLE_RECORDS])), None)
+        if survey.other_annotations and not container.source.options.column:
+            unread = ", ".join(f"`{name}`" for name in survey.other_annotations)
+            self.remarks.append(
+                f"only the spans in `{facts['span_field']}` are read. For those in {unread}, give --column."
+            )
         self._last_key, self._count = reader.records[-1].key, len(reader.records)
         usual: Examples = {(name or None, None): _usual_span(name, reader) for name in survey.text_fields}
         self._new_writer = partial(
@@ -86,7 +94,7 @@ class OffsetLayout(StandoffLayout):
             raise self.cannot_append(objection)
         (name, text_path), text = self.text_fields[0], sentence.source or display(sentence)
         record = put(None, text_path, text.string)
-        if words := words_of(last):
+        if words := self._words_path:
             record = put(record, words, list(sentence.tokens))
         elif isinstance(get(last, ("tokens", 0)), dict):
             tokens = enumerate(zip(sentence.tokens, text.offsets, strict=True))
@@ -109,6 +117,8 @@ def _usual_span(target: str, reader: Reader) -> Json:
     if reader.has_tasks:
         value = {"start": 0, "end": 0, "text": "", "labels": [""]}
         return {"id": "", "from_name": "label", "to_name": target, "type": "labels", "value": value}
+    if isinstance(record, dict) and "annotation_id" in record:
+        return {"start": 0, "end": 0, "text": "", "labels": [""]}
     if reader.grouped:
         return {"type": "", "text": "", "span": [0, 0]}
     if path == ("spans",):

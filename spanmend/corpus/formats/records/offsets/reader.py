@@ -6,7 +6,7 @@ from operator import itemgetter, lt
 from typing import NamedTuple
 
 from spanmend.corpus.formats.labels import Labels
-from spanmend.corpus.formats.records.container import Container, Record
+from spanmend.corpus.formats.records.containers.container import Container, Record
 from spanmend.corpus.formats.records.offsets.editing import Examples, is_related, related
 from spanmend.corpus.formats.records.offsets.flat import survey_flat, words_of
 from spanmend.corpus.formats.records.offsets.survey import Annotated, Annotation, Entry

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from spanmend.corpus.formats.input import Input, quoted
-from spanmend.corpus.formats.records.container import Record
+from spanmend.corpus.formats.records.containers.container import Record
 from spanmend.corpus.formats.records.paths import Json, Path, get
 from spanmend.corpus.formats.records.spans import Shape
 from spanmend.corpus.formats.standoff.conventions import Claim, Sample, fit_of
@@ -66,6 +66,8 @@ class Survey:
     twins: Sequence[str] = ()
     """Fields that repeat those spans."""
     other_columns: Sequence[str] = ()
+    other_annotations: Sequence[str] = ()
+    """Those among the other columns that are no predictions."""
     left_out: Counter[str] = field(default_factory=Counter)
 
 

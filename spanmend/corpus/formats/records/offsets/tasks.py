@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from spanmend.corpus.formats.input import Input
-from spanmend.corpus.formats.records.container import Record
+from spanmend.corpus.formats.records.containers.container import Record
 from spanmend.corpus.formats.records.offsets.survey import (
     TEXT_FIELDS,
     Annotated,

@@ -7,8 +7,8 @@ from itertools import islice
 
 from spanmend.corpus.decoding import Splice
 from spanmend.corpus.formats.input import Input
-from spanmend.corpus.formats.records.container import Container, Record
-from spanmend.corpus.formats.records.json_text import (
+from spanmend.corpus.formats.records.containers.container import Container, Record
+from spanmend.corpus.formats.records.containers.json_text import (
     Child,
     Style,
     between_items,
@@ -19,6 +19,7 @@ from spanmend.corpus.formats.records.json_text import (
     value_at,
 )
 from spanmend.corpus.formats.records.paths import Json
+from spanmend.corpus.model import RecordId
 
 _OPENING = re.compile(r'\s*+([\[{]\s*+|null,\s*+)++"(?:[^"\\\n]|\\.)*+"\s*+[:,]')
 _ARRAY_OF_RECORDS = re.compile(r"\[\s*+([\[{\]]|null)")
@@ -47,6 +48,7 @@ class JsonRecords(Container):
         self.array: int | None = None
         """Where the last array of records opens."""
         self.last = 0
+        self._document_id: RecordId | None = None
 
     def __iter__(self) -> Iterator[Record]:
         text, line, counted = self.source.text, 1, 0
@@ -56,7 +58,7 @@ class JsonRecords(Container):
                 line, counted = line + text.count(mark, counted, child.start), child.start
                 if child.value is not None:
                     self.last = child.start
-                    yield Record(child.value, child.start, line, self.array)
+                    yield Record(child.value, child.start, line, self.array, self._document_id)
         except json.JSONDecodeError as error:
             problem = f"the JSON is broken at column {error.colno}: {error.msg.removesuffix(' at')}."
             raise self.source.error(f"{problem} Mend it there, or export the file again.", error.lineno) from None
@@ -76,6 +78,7 @@ class JsonRecords(Container):
                 value, end = value_at(text, at)
                 is_whole_file = at == skip_space(text, 0) and skip_space(text, end) == len(text)
                 wrapped = self._arrays_in(text, at) if self._is_wrapper(value, is_whole_file) else []
+                self._document_id = Record(value, at, 0).id if wrapped and "sentences" in value else None
                 for self.array in wrapped:
                     yield from children(text, self.array)
                 if not wrapped:

@@ -8,10 +8,10 @@ from contextlib import suppress
 from typing import NamedTuple, Protocol
 
 from spanmend.corpus.formats.labels import Labels
-from spanmend.corpus.formats.records.container import Container
-from spanmend.corpus.formats.records.mention_lists import Seen, TwinError, mention_list
+from spanmend.corpus.formats.records.containers.container import Container
 from spanmend.corpus.formats.records.paths import Json
-from spanmend.corpus.formats.records.tag_fields import TAG_FIELDS, Naming, is_named_like_tags, naming_of
+from spanmend.corpus.formats.records.tags.mention_lists import Seen, TwinError, mention_list
+from spanmend.corpus.formats.records.tags.tag_fields import TAG_FIELDS, Naming, is_named_like_tags, naming_of
 from spanmend.corpus.model import Sentence, Spans
 from spanmend.corpus.schemes import SCHEMES
 from spanmend.corpus.tagging import UNTYPED, Notation, Tagging, is_tag, read_tags

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from spanmend.corpus.formats.input import Habits, Input, quoted
 from spanmend.corpus.formats.layout import Layout
-from spanmend.corpus.formats.records.container import Container, Record, new_records
-from spanmend.corpus.formats.records.mention_lists import Seen, TwinError, text_in
+from spanmend.corpus.formats.records.containers.container import Container, Record, new_records
 from spanmend.corpus.formats.records.paths import Json
-from spanmend.corpus.formats.records.tag_fields import Fields, find_fields, token_field
-from spanmend.corpus.formats.records.twins import Twin, may_be_twin, twin_of
+from spanmend.corpus.formats.records.tags.mention_lists import Seen, TwinError, text_in
+from spanmend.corpus.formats.records.tags.tag_fields import Fields, find_fields, token_field
+from spanmend.corpus.formats.records.tags.twins import Twin, may_be_twin, twin_of
 from spanmend.corpus.formats.tagged import Tagged, Words
 from spanmend.corpus.model import RecordId, Sentence, Spans
 from spanmend.corpus.tagging import Tagging

@@ -23,9 +23,12 @@ class Record(NamedTuple):
     line: int
     group: int | None = None
     """Shared by the records that the file holds together, as it may those of one document."""
+    group_id: RecordId | None = None
 
     @property
     def id(self) -> RecordId | None:
+        if self.group_id is not None:
+            return self.group_id
         if isinstance(self.value, dict):
             for path in _ID_PATHS:
                 if path[0] in self.value and type(name := get(self.value, path)) in (str, int) and name != "":

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from spanmend.corpus.formats.input import Input
 from spanmend.corpus.formats.labels import Labels
-from spanmend.corpus.formats.records.container import Container, Record
+from spanmend.corpus.formats.records.containers.container import Container, Record
 from spanmend.corpus.formats.records.paths import Json, get, put
 from spanmend.corpus.limits import MAX_FILE_BYTES
 
@@ -29,7 +29,7 @@ class ParquetRecords(Container):
     name = "Parquet"
 
     def __init__(self, source: Input) -> None:
-        from spanmend.corpus.formats.records import arrow_tables
+        from spanmend.corpus.formats.records.containers import arrow_tables
 
         super().__init__(source)
         with self._refusing("this Parquet file is damaged", "Get it again."):
@@ -55,7 +55,7 @@ class ParquetRecords(Container):
             raise self.source.error(f"it unpacks to over {MAX_FILE_BYTES:,} bytes, the limit. Split it up.")
 
     def _read_rows(self) -> Iterator[dict[str, Json]]:
-        from spanmend.corpus.formats.records import arrow_tables
+        from spanmend.corpus.formats.records.containers import arrow_tables
 
         size = 0
         with self._refusing("this Parquet file is damaged", "Get it again."):
@@ -111,7 +111,7 @@ class ParquetRecords(Container):
         return f"the type {kind!r} is not valid UTF-8, which Parquet needs" if has_stray_bytes else None
 
     def rewrite(self, changed: Mapping[int, Json], added: Sequence[Json]) -> bytes:
-        from spanmend.corpus.formats.records import arrow_tables
+        from spanmend.corpus.formats.records.containers import arrow_tables
 
         rows: dict[int, Json] = {}
         for key, record in changed.items():

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from spanmend.corpus.decoding import Splice
-from spanmend.corpus.formats.records.json_text import Child, Style, respell
+from spanmend.corpus.formats.records.containers.json_text import Child, Style, respell
 from spanmend.corpus.formats.records.paths import Json
 
 _STRING = re.compile(r"""'[^'\\]*+(?:\\.[^'\\]*+)*+'|"[^"\\]*+(?:\\.[^"\\]*+)*+\"""")

@@ -6,12 +6,12 @@ from itertools import islice
 
 from spanmend.corpus.decoding import Splice, line_end_of
 from spanmend.corpus.formats.input import Input, quoted
-from spanmend.corpus.formats.records.cell_lists import CutShortError, Separated
-from spanmend.corpus.formats.records.container import Container, Record
-from spanmend.corpus.formats.records.csv_columns import Lists, find_lists, is_header
-from spanmend.corpus.formats.records.csv_text import CsvDialect, Row, content, extent, is_quoted
+from spanmend.corpus.formats.records.containers.cell_lists import CutShortError, Separated
+from spanmend.corpus.formats.records.containers.container import Container, Record
+from spanmend.corpus.formats.records.containers.csv_columns import Lists, find_lists, is_header
+from spanmend.corpus.formats.records.containers.csv_text import CsvDialect, Row, content, extent, is_quoted
 from spanmend.corpus.formats.records.paths import Json
-from spanmend.corpus.formats.records.tag_fields import TOKEN_FIELDS
+from spanmend.corpus.formats.records.tags.tag_fields import TOKEN_FIELDS
 
 _SEPARATORS = {"\t": "tabs", ",": "commas", ";": "semicolons"}
 _SAMPLE_ROWS = 100

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from spanmend.corpus.formats.records.cell_lists import Bracketed, CutShortError, Separated, Spelling
+from spanmend.corpus.formats.records.containers.cell_lists import Bracketed, CutShortError, Separated, Spelling
 from spanmend.corpus.formats.records.paths import Json
 from spanmend.corpus.formats.records.spans import Shape
-from spanmend.corpus.formats.records.tag_fields import NUMERIC, TOKEN_FIELDS, is_named_like_tags
+from spanmend.corpus.formats.records.tags.tag_fields import NUMERIC, TOKEN_FIELDS, is_named_like_tags
 from spanmend.corpus.formats.rows.column_roles import Content, content_of
 from spanmend.corpus.tagging import is_tag
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from spanmend.corpus.formats.input import quoted
 from spanmend.corpus.formats.labels import Labels
-from spanmend.corpus.formats.records.container import Container
+from spanmend.corpus.formats.records.containers.container import Container
 from spanmend.corpus.formats.records.paths import Json
 from spanmend.corpus.formats.records.spans import Shape
 from spanmend.corpus.formats.rows.column_roles import Content, content_of
