@@ -1,6 +1,6 @@
 """Fuzz the readers: damaged files must be read, or refused with one of our own errors.
 
-    python benchmarks/fuzz_readers.py --seconds 180 [--format columns] [FILE ...]
+    python -m benchmarks.fuzz_readers --seconds 300 [--format columns] [FILE ...]
 
 The seeds are the tests' dialects and the start of any files given. Whatever is read is then relabelled at random:
 `render` must write every change that `cannot_hold` allowed, or refuse it because the file would read differently.
@@ -17,16 +17,25 @@ from collections import Counter
 from importlib.util import find_spec
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).parents[1]))
-
+from benchmarks.writers import WRITERS
 from spanmend.corpus.model import Corpus, Sentence, Span
 from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.patch import make_patch, patched_spans, read_patch
 from spanmend.corpus.reading import read_file
 from spanmend.corpus.writing import render
 from spanmend.errors import SpanmendError
-from tests.corpus import test_columns, test_json
+from tests.corpus import (
+    test_columns,
+    test_csv_records,
+    test_inline_xml,
+    test_json,
+    test_offsets,
+    test_pubtator,
+    test_webanno,
+)
 from tests.corpus.cases import after, before
+from tests.corpus.exports import task
+from tests.support import sentence
 
 PIECES = [
     *(piece.encode() for piece in '\t \n\r,;|"#{}[]:()*-_=0\0\\²é😀\ufeff\u2028\x85'),
@@ -34,6 +43,7 @@ PIECES = [
 ]
 VALUES = [None, True, -1, 0, 3, 10**30, 1.5, "", " ", "a", "\ud83d", [], [[]], {}, [1, 2, "X"], {"start": 0}]
 OPTIONS = [{}] * 8 + [{"column": "2"}, {"column": "label"}, {"scheme": "IO"}, {"labels": "O,B-X,I-X"}]
+OPTIONS += [{"offsets": "utf-16"}, {"offsets": "tokens"}, {"whole_records": True}, {"with_unannotated": True}]
 BRAT_TEXT = "Ada King left Paris.\nThe Bank of Peru won.\n"
 BRAT = (
     "T1\tPER 0 8\tAda King\nT2\tORG 25 37\tBank of Peru\nT3\tGPE 33 37\tPeru\nT4\tX 0 3;9 13\tAda left\n"
@@ -47,7 +57,20 @@ def seeds(paths):
     for name, text in test_columns.DIALECTS.items():
         kind = next((kind for kind in ("CoNLL-U", "CoNLL-2012") if kind in name), "CSV" if "," in text else "columns")
         found.setdefault(kind, []).append(("b.txt", before(text).encode()))
-    found["JSON"] = [("b.json", before(text).encode()) for text in test_json.DIALECTS.values()]
+    annotated = json.dumps(
+        [task(1, "😀 [Ada]PER left.\r\nBo came.", "😀 Ada left.\r\n[Bo]PER came."), task(2, body="Hi")]
+    )
+    for kind, name, texts in (
+        ("JSON", "b.json", [*test_json.DIALECTS.values(), *test_offsets.DIALECTS.values(), annotated]),
+        ("CSV records", "b.csv", test_csv_records.DIALECTS.values()),
+        ("inline XML", "b.xml", test_inline_xml.DIALECTS.values()),
+        ("WebAnno", "b.tsv", test_webanno.DIALECTS.values()),
+        ("PubTator", "b.txt", test_pubtator.DIALECTS.values()),
+    ):
+        found[kind] = [(name, before(text).encode()) for text in texts]
+    for kind, writer in (("Parquet", "Parquet"), ("gzip", "Hugging Face JSONL, gzipped")):
+        name, write = WRITERS[writer]
+        found[kind] = [(name, write([sentence("[Ada King]PER left [Paris]LOC"), sentence("[Bo]PER ran")]))]
     if find_spec("spacy"):
         import spacy
 
@@ -86,11 +109,11 @@ def damaged_value(value, dice):
 
 def relabel(file, dice):
     changes = {}
-    for place, sentence in enumerate(file.sentences):
-        start = dice.randrange(len(sentence.tokens))
-        new = Span(start, min(start + dice.randint(1, 3), len(sentence.tokens)), dice.choice(("PER", "X", "é,", "2")))
-        spans = tuple(sorted([new, *(old for old in sentence.spans if not old.overlaps(new) and dice.random() < 0.7)]))
-        if not file.layout.cannot_hold(place, spans):
+    for place, (tokens, present, *_) in enumerate(file.sentences):
+        start = dice.randrange(len(tokens))
+        new = Span(start, min(start + dice.randint(1, 3), len(tokens)), dice.choice(("PER", "X", "é,", "2")))
+        spans = tuple(sorted([new, *(old for old in present if not old.overlaps(new) and dice.random() < 0.7)]))
+        if not file.cannot_hold(place, spans):
             changes[place] = spans
     render(file, changes)
 

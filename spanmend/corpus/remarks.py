@@ -31,6 +31,10 @@ def _remarks(corpus: Corpus, passed_over: Sequence[Path]) -> Iterator[str]:
         for remark in file.layout.remarks:
             remarked[remark].append(file.path)
     yield from (f"{_some(paths)}: {remark}" for remark, paths in remarked.items())
+    if not any(sentence.spans for sentence in corpus.sentences):
+        layout = corpus.files[0].layout
+        others = f" Labels are also in {', '.join(layout.other_columns)}." if layout.other_columns else ""
+        yield f"The corpus has no mentions where it was read.{others} If its labels are elsewhere, set --column."
     if incomplete := [file for file in corpus.files if count_unannotated(file)]:
         yield (
             f"Unannotated sentences left out: {sum(map(count_unannotated, incomplete)):,}, in "
