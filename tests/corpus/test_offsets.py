@@ -102,6 +102,13 @@ def test_regions_lie_on_the_text_that_they_name_or_quote(target):
     assert json.loads(render(file, {0: ()}))[0]["annotations"][0]["result"] == []
 
 
+def test_a_region_with_odd_offsets_never_passes_for_no_mention():
+    written = json.dumps([task(1, "[Ada]PER left")])
+    assert shown(read(written.replace('"end": 3', '"end": 3.0'))) == ["[Ada]PER left"]
+    with pytest.raises(CorpusError, match=r"task 1 has the region .* whole number"):
+        read(written.replace('"end": 3', '"end": "3"'))
+
+
 def test_a_task_with_two_annotated_texts():
     one = task(1, "[Ada]PER left Oslo", title="Bergen news")
     one["annotations"][0]["result"] += regions("[Bergen]ORG news", "title", "heading")

@@ -8,6 +8,7 @@ _OFFSET_FIELDS = (
     *(("start", "end"), ("start_offset", "end_offset"), ("begin", "end")),
     *(("start_char", "end_char"), ("start_idx", "end_idx"), ("start_pos", "end_pos")),
 )
+_NUMBERS = (int, float)  # pandas writes 3.0 in a column that has gaps
 _PAIR_FIELDS = ("span", "offset", "offsets", "position", "pos")
 _TYPE_FIELDS = ("label", "labels", "type", "tag", "entity_type", "entity_group", "entity")
 _QUOTE_FIELDS = ("text", "word", "mention")
@@ -68,7 +69,7 @@ def _kind_of(value: Json) -> object:
 
 def _offsets_in(fields: Json) -> tuple[Path, Path] | None:
     for start, end in _OFFSET_FIELDS:
-        if type(fields.get(start)) is type(fields.get(end)) is int:
+        if type(fields.get(start)) in _NUMBERS and type(fields.get(end)) in _NUMBERS:
             return (start,), (end,)
     for name in _PAIR_FIELDS:
         if isinstance(pair := fields.get(name), list) and list(map(type, pair)) == [int, int]:

@@ -28,7 +28,10 @@ class Entry(NamedTuple):
 
     def claim(self, text: str) -> Claim:
         item, shape = self.item, self.shape
-        return Claim(get(item, shape.start), get(item, shape.end), (shape.quote and shape.quote_in(item, text)) or None)
+        start, end = get(item, shape.start), get(item, shape.end)
+        if type(start) is not int or type(end) is not int:
+            start, end = (int(start), int(end)) if start % 1 == end % 1 == 0 else (-1, -1)
+        return Claim(start, end, shape.quote_in(item, text) if shape.quote else None)
 
 
 class Annotation(NamedTuple):

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from spanmend.corpus.formats.input import Input
+from spanmend.corpus.formats.input import Input, quoted
 from spanmend.corpus.formats.records.containers.container import Record
 from spanmend.corpus.formats.records.offsets.survey import (
     TEXT_FIELDS,
@@ -79,11 +79,22 @@ def _check_regions(source: Input, annotations: Sequence[Annotation], survey: Sur
         if len(results) > len(annotation.entries):
             if not controls:
                 refuse_unread(source, annotation.record, results)
+            _refuse_broken(source, annotation, results)
             survey.left_out["regions_not_on_plain_text_kept"] += sum(map(bool, map(unread_kind, results)))
     wanted = source.options.column
     targets = {_target(entry) for annotation in annotations for entry in annotation.entries}
     if controls and wanted not in (*_ANY_CONTROL, *controls, *targets):
         raise source.error(f"no region has the control {wanted!r}. Give --column one of {', '.join(sorted(controls))}.")
+
+
+def _refuse_broken(source: Input, annotation: Annotation, results: Sequence[Json]) -> None:
+    """A region that has a label and no usable place must not pass for no mention."""
+    for result in results:
+        is_labelled = get(result, ("type",)) == "labels" and get(result, ("value", "labels"))
+        is_on_text = get(result, ("value", "start")) is not None or get(result, ("value", "text")) is not None
+        if is_labelled and is_on_text and not Shape.of(result) and not unread_kind(result):
+            problem = f"task {annotation.record.id} has the region {quoted(result['value'])}."
+            raise source.error(f"{problem} Give it a whole number as its start and its end.", annotation.record.line)
 
 
 def _by_text(source: Input, annotation: Annotation) -> dict[str, Annotation]:
