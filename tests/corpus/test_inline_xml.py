@@ -89,6 +89,8 @@ def test_muc_has_an_element_for_each_kind_of_type_and_wraps_its_lines():
         ("<s><w>We</w><w>met</w><persName><w>Ada</w></persName></s>", ["We met [Ada]persName"]),
         ("<unk> met <PER>Ada</PER> , 1 < 2 .\n", ["<unk> met [Ada]PER , 1 < 2 ."]),
         ("<unk> <PER>Ada</PER> , too .\n", ["<unk> [Ada]PER , too ."]),
+        ("In <X>Oslo</X> <date>today</date>\n<DATE>May</DATE>", ["In [Oslo]X [today]date", "[May]DATE"]),
+        ("<doc><id>1</id><title>News</title>\nWe saw <X>it</X></doc>", ["News", "We saw [it]X"]),
         ("<s>&#65;&#x42; &lt; <X>C</X> <![CDATA[<Y>]]></s>", ["AB < [C]X < Y >"]),
         ("我在<地名>北京</地名>\n", ["我 在 [北 京]地名"]),
         ("<s>It is one. <X>It</X> is.</s>", ["It is one . [It]X is ."]),

@@ -18,6 +18,7 @@ DIALECTS = {
     "plain": PLAIN + "\n",
     "relations": PLAIN + "7\tCID\tD1\tD2\n7\tAssociation\tD2\tD1\tNovel\n\n",
     "CRLF": PLAIN.replace("\n", "\r\n"),
+    "spaces added after a title": PLAIN.replace("gout\n7|a", "gout  \n7|a"),
     "a blank line first": "\n" + PLAIN,
     "no concepts": PLAIN.replace("\tD1", "").replace("\tD2", "").replace("\tD3", "").replace("\t-", ""),
     "composite mentions": PLAIN.replace("\tD2", "\tD2|-1\tgout|pain").replace("\t-\n", "\t-1\n").replace("D1", "-1"),

@@ -148,6 +148,12 @@ def test_column_names_a_layer_or_a_feature(column):
         read(text, column="ner")
 
 
+def test_a_feature_that_no_annotation_has_is_refused():
+    text = export("#Text=Ada\n1-1 0-3 Ada * PER", f"#T_SP={ENTITY}|identifier|value\n")
+    with pytest.raises(CorpusError, match=r"line 6: no annotation has a value for NamedEntity\.identifier"):
+        read(text, column="identifier")
+
+
 def test_a_document_without_the_layer_is_unannotated():
     text = export("#Text=Ada\n1-1 0-3 Ada NNP", POS)
     assert not read(text).sentences
@@ -163,7 +169,6 @@ def test_a_document_without_the_layer_is_unannotated():
         ("1-1 0-3 Eve PER", "line 6: the token 'Eve' is not in"),
         ("1-1 0-3 Ada _\n1-1.1 2-5 a X", "line 7: the sub-token at '2-5' lies outside"),
         ("1-1 0-3 Ada X[1]\n1-2 4-8 King Y[1]", r"line 7: annotation \[1\] is 'Y' here, and 'X' above"),
-        ("1-1 0-3 Ada *", "line 6: no annotation has a value for NamedEntity.value"),
         ("1-1 0-3 Ada _\n#FORMAT=WebAnno TSV 3.3", "line 7: a second export"),
     ],
 )

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from spanmend.corpus.decoding import Splice, line_end_of
 from spanmend.corpus.formats.input import Input, quoted
 from spanmend.corpus.formats.layout import Layout
-from spanmend.corpus.formats.standoff.conventions import Claim, Ruler, Sample, ruler_for, settle
+from spanmend.corpus.formats.standoff.conventions import Claim, Ruler, Sample, fit_of, ruler_for, settle
 from spanmend.corpus.formats.standoff.lines import line_extents, split_lines
 from spanmend.corpus.formats.standoff.marks import Document, Mark, Part, StandoffLayout
 from spanmend.corpus.model import Sentence, Spans
@@ -23,7 +24,7 @@ _ID, _START, _END, _QUOTE, _TYPE, _CONCEPT = range(6)
 @dataclass
 class _Article:
     id: str
-    text: str = ""
+    passages: list[str] = field(default_factory=list)
     parts: list[Part] = field(default_factory=list)
     claims: list[Claim] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
@@ -32,14 +33,19 @@ class _Article:
     related: set[str] = field(default_factory=set)
     """The concepts that its relations name."""
 
+    @cached_property
+    def text(self) -> str:
+        """Offsets count one character between two passages."""
+        return " ".join(self.passages)
+
     @property
     def sample(self) -> Sample:
         return Sample(self.text, self.claims, self.lines)
 
     def add_passage(self, passage: str, line: int) -> None:
-        """Offsets count one character between two passages."""
-        self.text += f" {passage}" if self.parts else passage
-        self.parts.append(Part(len(self.text) - len(passage), len(self.text), line))
+        start = self.parts[-1].end + 1 if self.parts else 0
+        self.passages.append(passage)
+        self.parts.append(Part(start, start + len(passage), line))
 
     def marks(self, ruler: Ruler) -> Iterator[Mark]:
         """A relation names concepts and not mentions, so it needs only the first mention of each."""
@@ -98,10 +104,16 @@ def read(source: Input) -> Layout | None:
     head = source.text[:_HEAD]
     if "|t|" not in head or not _SIGN.search(head):
         return None
-    return PubTatorLayout(source, _articles(source, source.text))
+    articles = _articles(source, source.text)
+    # Spaces at the end of a title count, unless they were added after the annotation.
+    if any(one.passages[0].endswith(" ") for one in articles):
+        trimmed = _articles(source, source.text, trims=True)
+        if fit_of(one.sample for one in trimmed) > fit_of(one.sample for one in articles):
+            articles = trimmed
+    return PubTatorLayout(source, articles)
 
 
-def _articles(source: Input, written: str) -> list[_Article]:
+def _articles(source: Input, written: str, *, trims: bool = False) -> list[_Article]:
     articles: list[_Article] = []
     by_id: dict[str, _Article] = {}
     for number, line in enumerate(split_lines(written), 1):
@@ -120,7 +132,7 @@ def _articles(source: Input, written: str) -> list[_Article]:
             if kind == "t" or name not in by_id:
                 by_id[name] = _Article(name)
                 articles.append(by_id[name])
-            by_id[name].add_passage(line[passage.end() :].rstrip("\t"), number)
+            by_id[name].add_passage(line[passage.end() :].rstrip(" \t" if trims else "\t"), number)
         elif line.strip() and not line.startswith("#"):
             raise source.error(
                 f"{quoted(line)} is no PubTator passage, and no mention or relation of an article above it, such as "

@@ -21,7 +21,8 @@ class WebAnnoLayout(StandoffLayout):
     def __init__(self, source: Input, version: str) -> None:
         table = Table(source, source.text)
         self._types = types = table.header.types
-        if types and table.annotations and not any(one.type for one in table.annotations):
+        has_no_types = table.annotations and not any(one.type for one in table.annotations)
+        if types and has_no_types and not types.is_named_as_type:
             raise source.error(
                 f"no annotation has a value for {types.name}. Name the feature that holds the types with --column.",
                 table.annotations[0].rows[0] + 1,

@@ -47,12 +47,15 @@ class Feature(NamedTuple):
         return name.replace("|", ".").casefold() in map(str.casefold, names)
 
     @property
+    def is_named_as_type(self) -> bool:
+        return _LIKELY_FEATURE.search(self.layer.features[self.column]) is not None
+
+    @property
     def likelihood(self) -> tuple[bool, ...]:
         """Of holding the types of named entities, going by its names."""
         layer = self.layer
         is_likely_layer = _LIKELY_LAYER.search(layer.short_name) is not None
-        is_likely_feature = _LIKELY_FEATURE.search(layer.features[self.column]) is not None
-        return layer.name == _NAMED_ENTITY, is_likely_layer, is_likely_feature
+        return layer.name == _NAMED_ENTITY, is_likely_layer, self.is_named_as_type
 
 
 class Header:

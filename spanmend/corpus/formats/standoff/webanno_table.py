@@ -138,11 +138,17 @@ class Table:
     def _rows_by_address(self) -> dict[str, int]:
         return {self.lines[row].partition("\t")[0]: row for row in self.stacks}
 
+    @cached_property
+    def _by_row_and_id(self) -> dict[tuple[int | None, str], Annotation]:
+        """A reference gives 0 for no id."""
+        return {(row, one.id or "0"): one for row, stack in self.stacks.items() for one in reversed(stack)}
+
     def _at(self, row: int | None, wanted: str) -> Annotation | None:
-        stack = self.stacks.get(row, []) if row is not None else []
-        if wanted == "0":
-            return next((one for one in stack if not one.id), stack[0] if stack else None)
-        return next((one for one in stack if one.id == wanted), self._by_id.get(wanted))
+        if found := self._by_row_and_id.get((row, wanted)):
+            return found
+        if wanted != "0":
+            return self._by_id.get(wanted)
+        return next(iter(self.stacks.get(row, ())), None) if row is not None else None
 
     def _sentences(self) -> Iterator[tuple[str, list[int], list[str]]]:
         """For each: its text, its rows, and the stretches of the file that hold them."""

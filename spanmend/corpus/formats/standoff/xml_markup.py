@@ -127,10 +127,23 @@ class Markup:
         return self._counted[1]
 
     def is_inline(self, start: int, end: int) -> bool:
-        """Whether text stands beside this stretch of the file, on the same line."""
+        """Whether plain text stands right beside this stretch of the file, on the same line."""
         if _TEXT_FOLLOWS.match(self.written, end):
             return True
         return self.written[max(start - _REACH, 0) : start].rstrip(" \t")[-1:] not in ">\r\n"
+
+    def text_before(self, element: Element) -> str:
+        """The last of it, within the element's parent."""
+        parent = element.parent or self.root
+        return self.text[max(element.start - _REACH, parent.start) : element.start]
+
+    def shares_its_line(self, element: Element) -> bool:
+        """Whether its parent has more text on the same line, be it in other elements."""
+        parent = element.parent or self.root
+        parent_end = parent.end if parent.is_closed and parent is not self.root else len(self.text)
+        before = self.text_before(element).rpartition(self._line_end)[2]
+        after = self.text[element.end : min(element.end + _REACH, parent_end)].partition(self._line_end)[0]
+        return (before + after).strip() != ""
 
     def never_closed(self, element: Element) -> CorpusError:
         tag = quoted(self.written[element.open_start : element.open_end])

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from spanmend.corpus.formats.standoff import xml_names
 from spanmend.corpus.formats.standoff.xml_markup import OPAQUE, Element, Markup, attributes_of, value_of
 
-_VISIBLE = re.compile(r"\S")
 _COUNT = re.compile(r"[0-9]{1,6}")
 
 
@@ -75,12 +74,11 @@ class Mentions:
         markup, parent = self._markup, element.parent or self._markup.root
         if not self.may_name_element(element.name, element.key):
             return False
-        if element.key in xml_names.STRUCTURE:
-            if not parent.has_text:
-                return False
-            if parent.key in xml_names.DOCUMENTS and not _VISIBLE.search(markup.text, parent.start, element.start):
-                return False  # a heading
-        return markup.is_inline(element.open_start, element.close_end)
+        if element.key in xml_names.STRUCTURE and parent.key in xml_names.DOCUMENTS:
+            # It may be a heading, or one of several on a line.
+            is_first = not markup.text_before(element).strip()
+            return not is_first and markup.is_inline(element.open_start, element.close_end)
+        return parent.name in self._prose_holders and markup.shares_its_line(element)
 
     def _is_type(self, element: Element) -> bool:
         root = self._markup.root
@@ -89,10 +87,10 @@ class Mentions:
         is_in_sentence = parent.key in xml_names.SENTENCES
         if element.name in self._inline_names:
             return is_in_prose or is_in_sentence or (parent.children == 1 and parent is not root)
-        # It never has plain text beside it. That is so with a heading, but may be so with a mention too.
+        # It is always alone on its line. That is so with a heading, but may be so with a mention too.
         if not element.is_closed or not self.may_name_element(element.name, element.key):
             return False
-        if element.key in xml_names.STRUCTURE:
+        if element.key in xml_names.FRAMES:
             return is_in_prose and is_in_sentence and element.key not in xml_names.CONTAINERS
         is_spelled_as_type = element.key in xml_names.TYPES or (element.name.isupper() and not parent.name.isupper())
         if is_in_sentence or parent.key in xml_names.PARAGRAPHS:

@@ -38,12 +38,9 @@ SENTENCES = _names("s sent sentence")
 PARAGRAPHS = _names("p para paragraph ab seg segment head headline hl title h1 h2 h3 h4 h5 h6 li item td cell")
 METADATA = ID_ELEMENTS | _names("teiheader standoff meta metadata doctype storyid url script style")
 CONTAINERS = DOCUMENTS | _names("corpus subcorpus root data dataset docs documents sentences text txt body line")
-STRUCTURE = (
-    CONTAINERS
-    | SENTENCES
-    | PARAGRAPHS
-    | METADATA
-    | _names("html div section chapter abstract content author date dateline source header turn speaker l lg ul ol tr")
+FRAMES = CONTAINERS | SENTENCES | PARAGRAPHS | METADATA
+STRUCTURE = FRAMES | _names(
+    "html div section chapter abstract content author date dateline source header turn speaker l lg ul ol tr"
 )
 """These may yet be types, as in <TITLE>Dr</TITLE>, where they stand in running text."""
 NEVER_TYPES = FORMATTING | _names("s p div")
