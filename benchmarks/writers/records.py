@@ -77,6 +77,17 @@ def doccano(sentences):
     return json_lines({"id": n, "text": text, "label": mentions} for n, (text, mentions) in enumerate(texts, 1))
 
 
+def prodigy(sentences):
+    def record(sentence):
+        text, mentions = with_offsets([sentence])
+        words = enumerate(zip(sentence.tokens, display(sentence).offsets, strict=True))
+        tokens = [{"text": word, "start": start, "end": end, "id": at} for at, (word, (start, end)) in words]
+        spans = [{"start": start, "end": end, "label": kind} for start, end, kind in mentions]
+        return {"text": text, "tokens": tokens, "spans": spans, "answer": "accept"}
+
+    return json_lines(map(record, sentences))
+
+
 def gliner(sentences):
     records = [
         {"tokenized_text": one.tokens, "ner": [(start, end - 1, kind) for start, end, kind in one.spans]}
@@ -121,6 +132,7 @@ WRITERS = {
     "CSV with lists in cells": ("lists.csv", lists_in_cells),
     "CSV with a sentence in a cell": ("sentences.csv", sentence_in_a_cell),
     "doccano JSONL": ("doccano.jsonl", doccano),
+    "Prodigy JSONL": ("prodigy.jsonl", prodigy),
     "GLiNER": ("gliner.json", gliner),
     "Label Studio JSON": ("export.json", studio_json),
     "Label Studio CSV": ("export.csv", studio_csv),

@@ -38,7 +38,7 @@ class Encoded(NamedTuple):
         for marked in _MARKED:
             if data.startswith(mark := "\ufeff".encode(marked)):
                 return cls(data, marked, mark)
-        if codec or (stray := _first_stray_byte(data)) is None:
+        if codec or data.isascii() or (stray := _first_stray_byte(data)) is None:
             return cls(data, codec or "utf-8", b"")
         line_start = data.rfind(b"\n", 0, stray) + 1
         return cls(data, earlier_guess or _guess(data[line_start:]), b"", data.count(b"\n", 0, stray) + 1)

@@ -124,6 +124,11 @@ class Cutter:
         self.was_used = False
         """If so, the file's sentences are our guess, and another version of its text may have others."""
 
+    def leaves_whole(self, text: str, start: int, end: int) -> bool:
+        """A quick answer for the many parts that are plainly one sentence. Of the others, `cut_text` must tell."""
+        self.was_used = self.enabled
+        return not _is_long(text, start, end) and not _MAY_END_INSIDE.search(text, start, end)
+
     def cut_text(self, text: str, part: Extent, mentions: Sequence[Extent], document: int) -> list[Extent]:
         """The sentences in a part of a document's text."""
         start, end = part

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from functools import cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, starmap
 from operator import sub
 from sys import intern
 from typing import TYPE_CHECKING
@@ -68,8 +68,7 @@ def find_tokens(text: str, *, has_words: bool = False) -> tuple[tuple[str, ...],
 
 
 def tokens_at(text: Text) -> tuple[str, ...]:
-    string = text.string
-    return tuple([intern(string[start:end]) for start, end in text.offsets])
+    return tuple(map(intern, map(text.string.__getitem__, starmap(slice, text.offsets))))
 
 
 def split_at(tokens: _Offsets, boundaries: Iterable[int]) -> _Offsets:

@@ -70,7 +70,9 @@ def test_no_sentence_ends_inside_a_mention_and_that_mention_can_be_mended():
 
 
 def test_the_lines_of_a_tokenised_text_are_its_sentences():
-    assert shown(read(lines(record("A heading\nAda left . Bo came .\n")))) == ["A heading", "Ada left . Bo came ."]
+    written = ["A heading", "Ada left . Bo came .", *["It rained ."] * 6]
+    assert shown(read(lines(record("\n".join(written))))) == written
+    assert shown(read(lines(record("\n".join(written[:2]))))) == ["A heading", "Ada left .", "Bo came ."]
 
 
 def test_versions_that_are_cut_differently_are_compared(tmp_path):

@@ -14,6 +14,9 @@ from spanmend.corpus.tokenizing import find_tokens, is_tokenised, split_at, toke
 
 _LONGEST_LINE_WORDS = 200
 """In a tokenised text, a longer line is a paragraph and not a sentence."""
+_INNER_STOPS_A_LINE = 0.2
+"""With more full stops inside its lines, those are paragraphs too."""
+_INNER_STOP = re.compile(r" \. \w")
 _LINE = re.compile(r"[^\r\n]+")
 
 
@@ -173,18 +176,19 @@ class StandoffLayout(Layout):
     ) -> Iterator[tuple[int, int, int]]:
         """The start, end and line of each."""
         text, cutter = document.text, self.source.cutter
-        has_sentence_lines = has_words and cutter.enabled and "\n" in text.strip()
+        has_lines = has_words and cutter.enabled and "\n" in text.strip()
+        lines_are_sentences = has_lines and len(_INNER_STOP.findall(text)) <= _INNER_STOPS_A_LINE * text.count("\n")
         for start, end, line, is_sentence in document.parts:
-            if is_sentence:
+            if is_sentence or (not has_lines and cutter.leaves_whole(text, start, end)):
                 yield start, end, line
                 continue
             own = [mark[:2] for mark in _within(marks, start, end)] if marks else []
             stretches = [(start, end)]
-            if has_sentence_lines:
+            if has_lines:
                 line_starts = [found.start() for found in _LINE.finditer(text, start, end)]
                 stretches = cutter.cut_at(line_starts, (start, end), own, number)
             for stretch in stretches:
-                is_whole = has_sentence_lines and text.count(" ", *stretch) <= _LONGEST_LINE_WORDS
+                is_whole = lines_are_sentences and text.count(" ", *stretch) <= _LONGEST_LINE_WORDS
                 for first, last in [stretch] if is_whole else cutter.cut_text(text, stretch, own, number):
                     if last < end and cutter.enabled:
                         last = first + len(text[first:last].rstrip())

@@ -88,8 +88,8 @@ class JsonRecords(Container):
 
     def _is_wrapper(self, value: Json, is_whole_file: bool) -> bool:
         """Whether an object may hold the records: all of them, or a document's."""
-        is_other = isinstance(value, dict) and not self.is_record(value) and "tokens" not in value
-        return is_other and (is_whole_file or "sentences" in value)
+        may_be = isinstance(value, dict) and (is_whole_file or "sentences" in value)
+        return may_be and not self.is_record(value) and "tokens" not in value
 
     def _arrays_in(self, text: str, at: int) -> list[int]:
         members = (member for member in children(text, at) if isinstance(member.value, list))

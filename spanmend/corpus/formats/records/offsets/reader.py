@@ -1,8 +1,7 @@
 """From a survey's spans to marks on texts, in whichever way the file counts its offsets."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
-from operator import itemgetter, lt
+from operator import itemgetter, le, lt
 from typing import NamedTuple
 
 from spanmend.corpus.formats.labels import Labels
@@ -182,12 +181,12 @@ def _token_offsets(record: Json) -> list[Extent] | None:
     if not isinstance(record, dict) or not isinstance(record.get("tokens"), list):
         return None
     try:
-        offsets: list[Extent] = list(map(itemgetter("start", "end"), record["tokens"]))
+        starts, ends = (list(map(itemgetter(edge), record["tokens"])) for edge in ("start", "end"))
+        are_whole = type(sum(starts) + sum(ends)) is int
     except (TypeError, KeyError):
         return None
-    edges = list(chain.from_iterable(offsets))
-    is_sound = set(map(type, edges)) == {int} and edges == sorted(edges) and all(map(lt, edges[::2], edges[1::2]))
-    return offsets if is_sound and edges[0] >= 0 else None
+    is_sound = are_whole and starts and starts[0] >= 0 and all(map(lt, starts, ends)) and all(map(le, ends, starts[1:]))
+    return list(zip(starts, ends, strict=True)) if is_sound else None
 
 
 def _within_text(tokens: list[Extent] | None, text: str) -> list[Extent] | None:
