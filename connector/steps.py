@@ -14,11 +14,12 @@ from connector.studio.client import Studio
 from connector.studio.ledger import Ledger
 from connector.studio.remote import RemoteProject
 from connector.sync.delivery import BATCH
-from connector.sync.exports import as_remote_task, is_ours, read_export
+from connector.sync.exports import as_remote_task, is_ours
 from connector.sync.intake import Intake, plan_intake
 from connector.sync.link import Link
 from connector.sync.people import People
 from ml_backend.fields import read_fields
+from spanmend.corpus.formats.records.offsets.regions import read_export
 from spanmend.corpus.model import Corpus
 from spanmend.errors import SpanmendError
 from spanmend.progress import Progress, silent

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
+from spanmend.corpus.formats.records.paths import get
 from spanmend.detect.kinds import kind_of
 from spanmend.errors import SpanmendError
 
@@ -18,21 +19,9 @@ class Field(NamedTuple):
     """For each type, the name of the control that offers it."""
 
     def text_of(self, data: Any) -> str | None:
-        if not isinstance(data, Mapping):
-            return None
-        # Label Studio imports a plain text file under this key, whatever the config calls the text.
-        value = data.get(self.key, data.get("$undefined$", data))
-        for part in self.key.split(".") if value is data else ():
-            value = value.get(part) if isinstance(value, Mapping) else None
-        return value if isinstance(value, str) else None
-
-    def regions_in(self, answer: Mapping[str, Any]) -> list[dict[str, Any]]:
-        """The mentions that an annotation or a prediction marks on this text."""
-        return [
-            result
-            for result in answer["result"]
-            if isinstance(result, dict) and (result.get("to_name"), result.get("type")) == (self.name, "labels")
-        ]
+        # Label Studio imports a plain text file under $undefined$, whatever the config calls the text.
+        values = (get(data, path) for path in ((self.key,), ("$undefined$",), tuple(self.key.split("."))))
+        return next((value for value in values if isinstance(value, str)), None)
 
 
 def read_fields(label_config: str) -> list[Field]:
@@ -69,14 +58,3 @@ def match_types(names: Iterable[str], others: Iterable[str]) -> dict[str, str]:
         if len(rivals) == len(partners) == 1:
             matches[name] = partners[0]
     return matches
-
-
-def answers_of(task: Mapping[str, Any], kind: str = "annotations") -> list[dict[str, Any]]:
-    """A task's annotations or predictions, oldest first, without skips. Mere ids and stubs are left out."""
-    listed = task.get(kind)
-    answers = [
-        answer
-        for answer in (listed if isinstance(listed, list) else ())
-        if isinstance(answer, dict) and isinstance(answer.get("result"), list) and not answer.get("was_cancelled")
-    ]
-    return sorted(answers, key=lambda answer: str(answer.get("updated_at") or ""))

@@ -6,9 +6,10 @@ from typing import Any
 from pydantic import BaseModel, NonNegativeInt, ValidationError
 
 from ml_backend.base import LabelStudioMLBase
-from ml_backend.fields import Field, answers_of, read_fields
+from ml_backend.fields import Field, read_fields
 from ml_backend.results import MODEL_VERSION, Mark, Result, read_marks, review_prediction, to_prediction, to_regions
 from ml_backend.suggestions import Knowledge, Suggester, as_sentence
+from spanmend.corpus.formats.records.offsets.regions import answers_of, regions_on
 
 Task = Mapping[str, Any]
 Prediction = dict[str, Any]
@@ -92,7 +93,7 @@ def _latest_regions(field: Field, task: Task) -> list[Result]:
     """The spans that a task has: those of its latest annotation, or else of another model's latest prediction."""
     predictions = [p for p in answers_of(task, "predictions") if p.get("model_version") != MODEL_VERSION]
     answers = answers_of(task) or predictions
-    return field.regions_in(answers[-1]) if answers else []
+    return regions_on(field.name, answers[-1]["result"]) if answers else []
 
 
 def _regions(field: Field, marks: Sequence[Mark], string: str) -> list[Result]:

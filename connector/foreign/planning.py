@@ -13,6 +13,7 @@ from connector.sync.people import People, Person
 from ml_backend.fields import Field, match_types, read_fields
 from ml_backend.results import Mark, place_marks, read_marks
 from ml_backend.suggestions import source_of
+from spanmend.corpus.formats.records.offsets.regions import regions_on
 from spanmend.corpus.model import Corpus, Sentence, Span, Spans, Text
 from spanmend.corpus.text import phrase
 from spanmend.corpus.tokenizing import tokenize
@@ -64,7 +65,7 @@ class _Planner:
             return
         marked: list[tuple[Answer, Sequence[Mark]]] = []
         for author, annotation in annotations.items():
-            marks, problem = read_marks(field.regions_in({"result": annotation.result}), string)
+            marks, problem = read_marks(regions_on(field.name, annotation.result or ()), string)
             if problem:  # the other annotators' answers might be the ones that this one disputes
                 self.plan.unplaced.append(Unplaced(task.id, string, f"{author.name}: {problem}"))
                 return

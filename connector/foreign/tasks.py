@@ -1,6 +1,5 @@
 """A foreign project's tasks, as the API or a JSON export lists them."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from typing import Any
@@ -8,8 +7,9 @@ from typing import Any
 from connector.studio.remote import Annotation, RemoteTask
 from connector.sync.exports import as_remote_task
 from connector.sync.people import People, Person
-from ml_backend.fields import Field, answers_of
-from ml_backend.results import read_marks
+from ml_backend.fields import Field
+from spanmend.corpus.formats.records.offsets.regions import EXPORT_REMEDY, answers_of, marked_texts
+from spanmend.corpus.formats.records.offsets.tasks import is_task
 from spanmend.errors import SpanmendError
 
 
@@ -22,8 +22,8 @@ def checked_tasks(tasks: Iterable[Any]) -> list[RemoteTask]:
     spare_ids = count(-1, -1)
     for place, given in enumerate(tasks, 1):
         if not isinstance(given, RemoteTask):
-            if not isinstance(given, Mapping) or not isinstance(given.get("data"), Mapping):
-                raise SpanmendError(f"Item {place} is not a task with its `data`. Export as JSON, not as JSON-MIN.")
+            if not is_task(given):
+                raise SpanmendError(f"Item {place} is not a task with its `data`. {EXPORT_REMEDY}")
             annotations = [_with_id(annotation, spare_ids) for annotation in answers_of(given)]
             given = as_remote_task(place, _with_id(given, spare_ids) | {"annotations": annotations})
         if earlier := unique.get(given.id):
@@ -45,38 +45,11 @@ def latest_by_annotator(task: RemoteTask, people: People) -> dict[Person, Annota
 
 
 def infer_fields(tasks: Sequence[RemoteTask]) -> list[Field]:
-    """An export has no config: the tag names are in its regions, and the text is the value that those regions fit."""
-    fits: dict[str, Counter[str]] = {}
-    controls: dict[str, dict[str, str]] = {}
-    for task in tasks:
-        for region in _label_regions(task):
-            name = region["to_name"]
-            for key, string in _strings(task.data):
-                for _, _, kind in read_marks([region], string)[0]:
-                    fits.setdefault(name, Counter())[key] += 1
-                    controls.setdefault(name, {})[kind] = str(region.get("from_name"))
-    fields = [
-        Field(name, max(keys, key=lambda key: (keys[key], key == name, key == "text")), controls[name])
-        for name, keys in fits.items()
-    ]
-    return fields or [Field("text", "text", {})]
+    """An export has no config, so its regions must tell."""
+    texts = marked_texts((task.data, results) for task in tasks for results in _results(task))
+    return [Field(*text) for text in texts] or [Field("text", "text", {})]
 
 
-def _label_regions(task: RemoteTask) -> Iterator[Mapping[str, Any]]:
-    predictions = answers_of({"predictions": task.predictions}, "predictions")
-    for results in (*(given.result for given in task.annotations), *(one["result"] for one in predictions)):
-        for result in results or ():
-            if (
-                isinstance(result, Mapping)
-                and result.get("type") == "labels"
-                and isinstance(result.get("to_name"), str)
-            ):
-                yield result
-
-
-def _strings(data: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
-    for key, value in data.items():
-        if isinstance(value, str):
-            yield prefix + key, value
-        elif isinstance(value, Mapping):
-            yield from _strings(value, f"{prefix}{key}.")
+def _results(task: RemoteTask) -> Iterator[list[Any]]:
+    yield from (annotation.result or [] for annotation in task.annotations)
+    yield from (prediction["result"] for prediction in answers_of(dict(task), "predictions"))

@@ -35,7 +35,7 @@ def survey_tasks(source: Input, tasks: Sequence[Record]) -> Survey:
     survey = Survey([], {})
     _check_regions(source, [annotation for given in answers for annotation in given], survey)
     on_texts = [[_by_text(source, annotation) for annotation in given] for given in answers]
-    survey.text_fields = _text_fields(source, tasks[0], [found for given in on_texts for found in given])
+    survey.text_fields = find_text_fields(source, tasks[0], [found for given in on_texts for found in given])
     for task, given, found in zip(tasks, answers, on_texts, strict=True):
         is_unannotated = not given or "predictions" in (given[0].path or ())
         for target, path in survey.text_fields.items():
@@ -53,11 +53,11 @@ def survey_tasks(source: Input, tasks: Sequence[Record]) -> Survey:
 def _annotations(source: Input, task: Record) -> Iterator[Annotation]:
     """A task's annotations, without skips. The first is the corpus: the ground truth, or else the first given."""
     field = "completions" if task.value.get("completions") and not task.value.get("annotations") else "annotations"
-    given = [(at, one) for at, one in enumerate(items_at(task.value, (field,))) if _is_answer(one)]
+    given = [(at, one) for at, one in enumerate(items_at(task.value, (field,))) if is_answer(one)]
     given.sort(key=lambda entry: not entry[1].get("ground_truth"))
     if not given and source.options.with_unannotated:
         field = "predictions"
-        given = [(at, one) for at, one in enumerate(items_at(task.value, (field,))) if _is_answer(one)][:1]
+        given = [(at, one) for at, one in enumerate(items_at(task.value, (field,))) if is_answer(one)][:1]
     times: Counter[str] = Counter()
     for at, annotation in given[:1] if source.guesses.as_before_documents else given:
         name = annotator_name(annotation.get("completed_by"))
@@ -67,7 +67,7 @@ def _annotations(source: Input, task: Record) -> Iterator[Annotation]:
         yield Annotation(name if times[name] == 1 else f"{name} ({times[name]})", task, (field, at, "result"), entries)
 
 
-def _is_answer(annotation: Json) -> bool:
+def is_answer(annotation: Json) -> bool:
     return isinstance(annotation, dict) and not annotation.get("was_cancelled")
 
 
@@ -112,7 +112,7 @@ def _target(region: Entry) -> str:
     return str(region.item.get("to_name", "text"))
 
 
-def _text_fields(source: Input, first: Record, annotations: Sequence[dict[str, Annotation]]) -> dict[str, Path]:
+def find_text_fields(source: Input, first: Record, annotations: Sequence[dict[str, Annotation]]) -> dict[str, Path]:
     """A region names the tag that shows its text. An export has no config to say which field that tag showed."""
     by_target: dict[str, list[Annotation]] = defaultdict(list)
     for parts in annotations:
