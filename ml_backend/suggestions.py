@@ -9,6 +9,7 @@ from ml_backend.fields import match_types
 from ml_backend.results import Mark, place_marks, to_marks
 from spanmend.corpus.model import Corpus, Sentence, Span, Text
 from spanmend.corpus.sentences import first_tokens
+from spanmend.corpus.text import display
 from spanmend.corpus.tokenizing import tokenize
 from spanmend.detect.options import DetectOptions
 from spanmend.detect.rules import RuleSet
@@ -33,7 +34,7 @@ class Knowledge:
         progress("Choosing the rules", 0)
         rules = RuleSet.for_corpus(corpus, options)
         progress("Training a tagger", 0.2)
-        tagger = Tagger.train(corpus.sentences)
+        tagger = Tagger.train(map(_cut_as_raw_text, corpus.sentences))
         tagger.predict([["."]])  # compiles it now: Label Studio does not wait long for a first answer
         return cls(rules, tagger, options)
 
@@ -90,6 +91,12 @@ class Suggester:
 def source_of(tokenised: Sentence) -> Text:
     assert tokenised.source is not None
     return tokenised.source
+
+
+def _cut_as_raw_text(sentence: Sentence) -> Sentence:
+    """The tagger must learn from the tokens that it will be given, and those are ours, whatever the corpus's are."""
+    text = display(sentence)
+    return as_sentence(text.string, to_marks(sentence.spans, text)) or sentence
 
 
 def _sentences(whole: Sentence) -> Iterable[tuple[int, int]]:

@@ -110,6 +110,13 @@ def test_what_cannot_be_placed_says_why(corpus):
         assert words in reasons[task]
 
 
+def test_an_export_tells_its_nested_text_from_another_and_may_count_bytes(corpus):
+    text, regions = marked("[北京]GPE很大")
+    regions[0]["value"]["end"] = 6
+    task = {"data": {"text": "A longer headline", "story": {"body": text}}, "annotations": [{"result": regions}]}
+    assert changed(plan_tasks(corpus, [task]), corpus) == {5: "[北 京]GPE 很 大"}
+
+
 def test_a_minimal_export_is_refused(corpus):
     with pytest.raises(SpanmendError, match="not as JSON-MIN"):
         plan_tasks(corpus, [{"text": "Jordan won .", "label": []}])
