@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 from connector.commands.options import DEFAULT_WORKSPACE, AsJson, WorkspaceFolder
 from connector.terminal.console import counted, print_json
-from connector.terminal.tables import print_table, records
+from connector.terminal.tables import print_table, print_tables, records
 
 if TYPE_CHECKING:
+    from spanmend.measure.table import Table
+    from spanmend.review.annotators import AnnotatorRow
     from spanmend.review.summary import Summary
 
 _TABLES = ("reviewers", "detectors", "conflicts", "stale", "missing")
@@ -23,7 +25,7 @@ def status(as_json: AsJson = False, workspace: WorkspaceFolder = DEFAULT_WORKSPA
         summary = summarize(review)
         facts = _facts(summary)
     if as_json:
-        print_json(facts | {name: records(getattr(summary, name)) for name in _TABLES})
+        print_json(facts | {name: records(getattr(summary, name)) for name in (*_TABLES, "annotators")})
         return
     for label, value in _lines(facts):
         print(f"{label:<11}{value}")
@@ -34,6 +36,21 @@ def status(as_json: AsJson = False, workspace: WorkspaceFolder = DEFAULT_WORKSPA
             title = name.capitalize() + (f" (the first {_MOST_ROWS} of {len(table):,}; --json has all)" if cut else "")
             title += ": they count until `spanmend withdraw --missing`" if name == "missing" else ""
             print_table(table.head(_MOST_ROWS) if cut else table, title=title)
+    if summary.annotator_rows:
+        print()
+        print_tables([_annotator_table(summary.annotator_rows)])
+
+
+def _annotator_table(rows: list["AnnotatorRow"]) -> "Table":
+    """Every type if that is short, and otherwise a line for each annotator."""
+    from spanmend.measure.report.annotator_tables import by_type_table, overview_table
+
+    if len(rows) <= _MOST_ROWS:
+        return by_type_table(rows)
+    table = overview_table(rows)
+    cut = f"the first {_MOST_ROWS} of {len(table.rows):,}, " if len(table.rows) > _MOST_ROWS else ""
+    title = f"Annotators ({cut}most changed first; --json and `spanmend report` have every annotator and type)"
+    return table._replace(title=title, rows=table.rows[:_MOST_ROWS])
 
 
 def _facts(summary: "Summary") -> dict[str, Any]:

@@ -22,7 +22,7 @@ class AnnotatorAgreement(TypedDict):
 
 
 def annotator_agreement(sentences: Iterable[Sentence]) -> AnnotatorAgreement | None:
-    labellings = Counter(sentence.versions for sentence in sentences if sentence.versions)
+    labellings = Counter(sentence.versions for sentence in sentences if len(sentence.versions) > 1)
     if not labellings:
         return None
     by_type, by_annotator = _Tally(), _Tally()

@@ -1,4 +1,4 @@
-"""A review in tables: its corrections, its reviewers, its detectors, and what is left."""
+"""A review in tables: its corrections, its reviewers and annotators, its detectors, and what is left."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,6 +14,7 @@ from spanmend.corpus.model import RecordId, Sentence
 from spanmend.corpus.text import bracketed, display
 from spanmend.frames import data_frame
 from spanmend.review.agreement import Agreement, measure_agreement
+from spanmend.review.annotators import AnnotatorRow, measure_annotators
 from spanmend.review.record.records import SET_ASIDE, Choice, Verdict
 from spanmend.review.resolve.resolution import Change, SentenceState
 from spanmend.review.session import Review
@@ -122,6 +123,19 @@ class Summary:
         return data_frame(rows, columns)
 
     @cached_property
+    def annotators(self) -> pd.DataFrame:
+        """For each of the corpus's own annotators, a row with no `type` for all types, and a row for each type.
+
+        The reviewed sentences are no random sample, so `changed_share` is not an annotator's error rate.
+        """
+        figures = ("f1", "f1_low", "f1_high", "changed_share", "changed_low", "changed_high")
+        return data_frame(self.annotator_rows, AnnotatorRow._fields).astype(dict.fromkeys(figures, float))
+
+    @cached_property
+    def annotator_rows(self) -> list[AnnotatorRow]:
+        return measure_annotators(self.review.resolution)
+
+    @cached_property
     def set_aside(self) -> pd.DataFrame:
         """The sentences that reviewers called ambiguous or broken, and that were left as they are."""
         rows = [
@@ -193,7 +207,7 @@ class Summary:
 
 
 def summarize(review: Review) -> Summary:
-    """Progress, verdicts by reviewer and by detector, agreement, and what remains: all that `status` shows."""
+    """Progress, reviewers, detectors, annotators, agreement, and what remains: all that `status` shows."""
     return Summary(review)
 
 

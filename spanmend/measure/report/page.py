@@ -14,6 +14,7 @@ from spanmend.measure.change_tables import KIND_LABELS, corrections_table, stati
 from spanmend.measure.changes import Comparison, compare
 from spanmend.measure.impact_tables import impact_tables
 from spanmend.measure.report import figures
+from spanmend.measure.report.annotator_tables import anonymous, by_type_table, overview_table
 from spanmend.measure.report.change_list import inferred_causes, listed, recorded_causes
 from spanmend.measure.study import Study
 from spanmend.measure.table import Table
@@ -34,7 +35,7 @@ def render_report(
     title: str = DEFAULT_TITLE,
     progress: Progress = silent,
 ) -> str:
-    """The page, as HTML. Without text it holds no token, reason or note. It never names a reviewer."""
+    """The page, as HTML. Without text it holds no token, reason, note or annotator's name. It names no reviewer."""
     comparison = compare(original, corrected)
     changes = comparison.changes
     causes = recorded_causes(changes, summary) if summary else inferred_causes(changes, original, progress)
@@ -65,6 +66,7 @@ def render_report(
         transitions=figures.transitions(changes),
         impact=study and {"tables": impact_tables(study), "intervals": figures.intervals(study)},
         review=summary and _review(summary, with_text),
+        annotators=summary and _annotators(summary, with_text),
         changes=listed(changes, causes, with_text=with_text),
         labels=KIND_LABELS | _GROUP_LABELS,
         style=(assets / "page.css").read_text("utf-8"),
@@ -90,6 +92,11 @@ def _genre_table(comparison: Comparison) -> Table | None:
 def _appended_table(corrected: Corpus) -> Table | None:
     rows = [[file.name, bracketed(display(new), new.spans)] for file in corrected.files for new in file.appended]
     return Table("Appended sentences", ["File", "Sentence"], rows) if rows else None
+
+
+def _annotators(summary: Summary, with_text: bool) -> dict[str, Table] | None:
+    rows = summary.annotator_rows if with_text else anonymous(summary.annotator_rows)
+    return {"overview": overview_table(rows), "by_type": by_type_table(rows)._replace(note=None)} if rows else None
 
 
 def _review(summary: Summary, with_text: bool) -> dict[str, object]:

@@ -91,6 +91,11 @@ class StandoffLayout(Layout):
     def document_of(self, place: int) -> int:
         return self._origins[place].document
 
+    def extent_of(self, place: int) -> Extent:
+        """Where a sentence's tokens lie in its document's text."""
+        start, end, *_ = self._drawn(place, Span(0, len(self.sentences[place].tokens), ""))
+        return start, end
+
     def moves(self, place: int, spans: Spans) -> list[Move]:
         """What an edit does to the marks. One that is retyped or redrawn stays the same mark, with all else it has.
 
@@ -145,6 +150,7 @@ class StandoffLayout(Layout):
             everyones = sorted(chain(own, *(marks for _, marks in others)))
         self.untouched += len(document.marks)
         has_words = document.tokens is None and is_tokenised(text)
+        names_annotator = document.annotator not in ("", "unnamed") and not document.unannotated
         for start, end, line in self._sentences(document, number, everyones, has_words=has_words):
             within = _within(everyones, start, end) if everyones else everyones
             tokens, source = _tokenised(document, start, end, within, has_words=has_words)
@@ -166,6 +172,8 @@ class StandoffLayout(Layout):
                     AnnotatorVersion(document.annotator, spans),
                     *(AnnotatorVersion(name, outermost(found)) for name, found in theirs),
                 )
+            elif names_annotator:
+                versions = (AnnotatorVersion(document.annotator, spans),)
             self.sentences.append(
                 Sentence(tokens, spans, line, number, padded, source, record, versions, document.unannotated)
             )
