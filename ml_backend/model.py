@@ -33,10 +33,10 @@ class SpanmendModel(LabelStudioMLBase):  # type: ignore[misc]
     def __init__(self, label_config: str, knowledge: Knowledge = Knowledge(), **ignored: Any) -> None:
         self._fields = read_fields(label_config)
         super().__init__(label_config=label_config.strip())
-        self.model_version = MODEL_VERSION
         self._suggesters = {field.name: Suggester(knowledge, field.controls) for field in self._fields}
         controls = {(control, field.name) for field in self._fields for control in field.controls.values()}
         self._is_review = controls == {("label", "text"), ("fix", "fix_text")}
+        self.model_version = MODEL_VERSION if self._is_review else knowledge.version
 
     def predict(
         self, tasks: Sequence[Task], context: Any = None, **ignored: Any
@@ -45,7 +45,8 @@ class SpanmendModel(LabelStudioMLBase):  # type: ignore[misc]
         if self._is_review:
             return [self._for_review(task) or [] for task in tasks]
         by_field = [self._for_field(field, tasks) for field in self._fields]
-        return [_joined([part for part in parts if part]) or [] for parts in zip(*by_field, strict=True)]
+        by_task = (list(filter(None, parts)) for parts in zip(*by_field, strict=True))
+        return [_joined(parts, self.model_version) if parts else [] for parts in by_task]
 
     def _for_review(self, task: Task) -> Prediction | None:
         try:
@@ -91,9 +92,13 @@ class SpanmendModel(LabelStudioMLBase):  # type: ignore[misc]
 
 def _latest_regions(field: Field, task: Task) -> list[Result]:
     """The spans that a task has: those of its latest annotation, or else of another model's latest prediction."""
-    predictions = [p for p in answers_of(task, "predictions") if p.get("model_version") != MODEL_VERSION]
+    predictions = [one for one in answers_of(task, "predictions") if not _is_ours(one)]
     answers = answers_of(task) or predictions
     return regions_on(field.name, answers[-1]["result"]) if answers else []
+
+
+def _is_ours(prediction: Prediction) -> bool:
+    return str(prediction.get("model_version")).partition("-")[0] == MODEL_VERSION
 
 
 def _regions(field: Field, marks: Sequence[Mark], string: str) -> list[Result]:
@@ -105,7 +110,7 @@ def _regions(field: Field, marks: Sequence[Mark], string: str) -> list[Result]:
     ]
 
 
-def _joined(parts: Sequence[Prediction]) -> Prediction | None:
+def _joined(parts: Sequence[Prediction], version: str) -> Prediction:
     scores = [part["score"] for part in parts if part["score"] is not None]
     regions = [region for part in parts for region in part["result"]]
-    return to_prediction(regions, min(scores, default=None)) if parts else None
+    return to_prediction(regions, min(scores, default=None), version)

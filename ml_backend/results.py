@@ -11,7 +11,10 @@ from spanmend.corpus.model import Span, Spans, Text
 from spanmend.corpus.text import covering_tokens
 
 MODEL_VERSION = "spanmend"
-"""One for a project's whole life: Label Studio shows only the predictions of the version that the project names."""
+"""One for a review's whole life: Label Studio shows only the predictions of the version that the project names.
+
+A model that is retrained adds a hyphen and a digest.
+"""
 
 Result = dict[str, Any]
 Mark = Sequence[Any]
@@ -43,8 +46,8 @@ def to_regions(marks: Iterable[Mark], string: str, from_name: str, to_name: str,
     ]
 
 
-def to_prediction(result: list[Result], score: float | None) -> dict[str, Any]:
-    return {"model_version": MODEL_VERSION, "score": score, "result": result}
+def to_prediction(result: list[Result], score: float | None, version: str = MODEL_VERSION) -> dict[str, Any]:
+    return {"model_version": version, "score": score, "result": result}
 
 
 def review_prediction(data: Mapping[str, Any], score: float) -> dict[str, Any]:

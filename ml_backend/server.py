@@ -20,7 +20,6 @@ from starlette.routing import Route
 
 from ml_backend import USER
 from ml_backend.model import SpanmendModel
-from ml_backend.results import MODEL_VERSION
 from ml_backend.suggestions import Knowledge
 from spanmend.errors import SpanmendError
 
@@ -36,17 +35,13 @@ class _Question(BaseModel):
 def build_app(knowledge: Knowledge, secret: str, most_bytes: int = MOST_REQUEST_BYTES) -> Starlette:
     expected = b"Basic " + b64encode(f"{USER}:{secret}".encode())
 
-    @lru_cache(maxsize=64)
-    def model_for(label_config: str) -> SpanmendModel:
-        return SpanmendModel(label_config, knowledge)
-
     def setup(body: bytes) -> object:
-        model_for(_parse(body).label_config)
-        return {"model_version": MODEL_VERSION}
+        return {"model_version": app.state.model_for(_parse(body).label_config).model_version}
 
     def predict(body: bytes) -> object:
         question = _parse(body)
-        return {"results": model_for(question.label_config).predict(question.tasks), "model_version": MODEL_VERSION}
+        model = app.state.model_for(question.label_config)
+        return {"results": model.predict(question.tasks), "model_version": model.model_version}
 
     def guarded(answer: Callable[[bytes], object]) -> Callable[[Request], Awaitable[Response]]:
         async def endpoint(request: Request) -> Response:
@@ -67,7 +62,19 @@ def build_app(knowledge: Knowledge, secret: str, most_bytes: int = MOST_REQUEST_
 
     posts = {"/setup": setup, "/predict": predict, "/webhook": lambda body: {}}
     routes = [Route(path, guarded(answer), methods=["POST"]) for path, answer in posts.items()]
-    return Starlette(routes=[Route("/", health), Route("/health", health), *routes])
+    app = Starlette(routes=[Route("/", health), Route("/health", health), *routes])
+    use_knowledge(app, knowledge)
+    return app
+
+
+def use_knowledge(app: Starlette, knowledge: Knowledge) -> None:
+    """Answer from this from now on. A request that has begun keeps the model that it has."""
+
+    @lru_cache(maxsize=64)
+    def model_for(label_config: str) -> SpanmendModel:
+        return SpanmendModel(label_config, knowledge)
+
+    app.state.model_for = model_for
 
 
 @contextmanager

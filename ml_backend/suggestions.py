@@ -1,4 +1,4 @@
-"""What the backend knows: the rules, and a tagger where it was given a corpus. It is loaded once, for all projects."""
+"""What the backend knows: the rules, and a tagger where it was given a corpus. All projects share it."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from ml_backend.fields import match_types
-from ml_backend.results import Mark, place_marks, to_marks
+from ml_backend.results import MODEL_VERSION, Mark, place_marks, to_marks
 from spanmend.corpus.model import Corpus, Sentence, Span, Text
 from spanmend.corpus.sentences import first_tokens
 from spanmend.corpus.text import display
@@ -26,6 +26,7 @@ class Knowledge:
     rules: RuleSet | None = None
     tagger: "Tagger | None" = None
     options: DetectOptions = field(default_factory=DetectOptions)
+    version: str = MODEL_VERSION
 
     @classmethod
     def from_corpus(cls, corpus: Corpus, options: DetectOptions = DetectOptions(), progress: Progress = silent) -> Self:
@@ -35,8 +36,15 @@ class Knowledge:
         rules = RuleSet.for_corpus(corpus, options)
         progress("Training a tagger", 0.2)
         tagger = Tagger.train(map(_cut_as_raw_text, corpus.sentences))
-        tagger.predict([["."]])  # compiles it now: Label Studio does not wait long for a first answer
+        compile_tagger()
         return cls(rules, tagger, options)
+
+
+def compile_tagger() -> None:
+    """The first prediction in a process takes seconds, which no annotator should wait for."""
+    from spanmend.rank.tagger import Tagger
+
+    Tagger.train([]).predict([["."]])
 
 
 class Fix(NamedTuple):

@@ -94,14 +94,26 @@ def test_raw_text_is_tagged_with_offsets_into_the_untouched_text(trained):
 @pytest.mark.parametrize(
     ("lines", "raw"),
     [
-        (["[王小明]Person 昨天 去 了 [北京]GPE 。", "[上海]GPE 欢迎 [李华]Person 。"], "[李华]Person昨天去了[上海]GPE。"),
-        (["[田中]Person さん は [東京]GPE に 住む 。", "[大阪]GPE で [山本]Person に 会う 。"], "[山本]Personさんは[大阪]GPEに住む。"),
-        (["[김민수]Person 는 [서울]GPE 에 산다 .", "[부산]GPE 에서 [박지영]Person 을 만났다 ."], "[박지영]Person은 [서울]GPE에 산다."),
+        (
+            ["[王小明]Person 昨天 去 了 [北京]GPE 。", "[上海]GPE 欢迎 [李华]Person 。"],
+            "[李华]Person昨天去了[上海]GPE。",
+        ),
+        (
+            ["[田中]Person さん は [東京]GPE に 住む 。", "[大阪]GPE で [山本]Person に 会う 。"],
+            "[山本]Personさんは[大阪]GPEに住む。",
+        ),
+        (
+            ["[김민수]Person 는 [서울]GPE 에 산다 .", "[부산]GPE 에서 [박지영]Person 을 만났다 ."],
+            "[박지영]Person은 [서울]GPE에 산다.",
+        ),
         (["[สมชาย]Person ไป [เชียงใหม่]GPE", "วันนี้ [มาลี]Person อยู่ [ภูเก็ต]GPE"], "[มาลี]Personไป[เชียงใหม่]GPE"),
-        (["[Jean-Luc]Person did n't join the [U.S.-led]GPE talks ."], "[Jean-Luc]Person didn't join the [U.S.-led]GPE talks."),
+        (
+            ["[Jean-Luc]Person did n't join the [U.S.-led]GPE talks ."],
+            "[Jean-Luc]Person didn't join the [U.S.-led]GPE talks.",
+        ),
     ],
     ids=["Chinese", "Japanese", "Korean", "Thai", "English"],
-)  # fmt: skip
+)
 def test_raw_text_is_tagged_however_the_corpus_cuts_its_words(tmp_path, lines, raw):
     knowledge = Knowledge.from_corpus(read_corpus([write_conll(tmp_path / "train.conll", *lines)]))
     text, regions = marked(raw)
