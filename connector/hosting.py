@@ -11,6 +11,7 @@ from dataclasses import replace
 from threading import Event
 
 from connector.backend_link import backend_secret, linked_backend
+from connector.project.following import Follower
 from connector.studio.access import Access
 from connector.studio.client import StudioError
 from connector.sync.intake import Intake
@@ -20,7 +21,9 @@ from connector.terminal.console import counted, progress_bar, say
 from connector.terminal.summaries import report_intake, report_progress
 from spanmend.detect.options import DetectOptions
 from spanmend.detect.rules import RuleSet
+from spanmend.errors import SpanmendError
 from spanmend.review.planning.planner import Planner
+from spanmend.review.session import Review
 
 _POLL_SECONDS = 1.0
 _IDLE_POLL_SECONDS = 3.0
@@ -29,13 +32,23 @@ _REPORT_SECONDS = 30.0
 
 
 def host_review(
-    planner: Planner, access: Access, detecting: DetectOptions, backend_url: str | None, *, browser: bool
+    planner: Planner,
+    plan_anew: Callable[[Review], Planner],
+    access: Access,
+    detecting: DetectOptions,
+    backend_url: str | None,
+    *,
+    browser: bool,
 ) -> None:
-    """Keep the review going until a signal asks us to stop, and then collect the last verdicts."""
+    """Keep the review going until a signal asks us to stop, and then collect the last verdicts.
+
+    `plan_anew` ranks the corpus again, when it is a project and that has changed.
+    """
     with progress_bar() as progress:
         review, studio = planner.review, access.ready(progress)
     link = Link(review, studio)
     loop, news = LiveLoop(link, replace(planner, spaced=True)), _News(link)
+    keeping_up = _KeepingUp(Follower(review, plan_anew), loop)
     news.tell(loop.turn())
     with _stop_signal() as stop, ExitStack() as backend:
         _welcome(news.opened_projects(), link, access, browser=browser)
@@ -51,8 +64,12 @@ def host_review(
                     say(refusal)
                 served = project
 
+        def after_turn() -> None:
+            tend_backend()
+            keeping_up.turn()
+
         tend_backend()
-        _run(loop, news, access, stop, tend_backend)
+        _run(loop, news, access, stop, after_turn)
         say("Saving the last verdicts ...")
         try:
             news.tell(link.exporter.look_and_pull())
@@ -80,6 +97,27 @@ class _News:
             f"{name.capitalize():<13}{projects.link(name)}  ({counted(len(wanted[name]), 'task')} open)"
             for name, _ in fresh
         ]
+
+
+class _KeepingUp:
+    """Hands the loop each newer ranking of a project. The review goes on if there is none to be had."""
+
+    def __init__(self, follower: Follower, loop: LiveLoop) -> None:
+        self._follower, self._loop = follower, loop
+        self._trouble: str | None = None
+
+    def turn(self) -> None:
+        try:
+            planner = self._follower.newer_planner()
+        except (SpanmendError, OSError) as error:
+            if str(error) != self._trouble:
+                say(f"New annotations are not taken in for now: {error}")
+            self._trouble = str(error)
+            return
+        if planner:
+            self._trouble = None
+            self._loop.plan_with(replace(planner, spaced=True))
+            say(f"The project has changed, and now has {counted(len(planner.review.original.sentences), 'sentence')}.")
 
 
 def _run(loop: LiveLoop, news: _News, access: Access, stop: Event, after_turn: Callable[[], None]) -> None:

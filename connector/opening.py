@@ -16,6 +16,7 @@ def open_review(
     team: ReviewOptions = ReviewOptions(),
     *,
     read_only: bool = False,
+    refresh: bool = False,
 ) -> Review:
     with progress_bar() as progress:
-        return Review.open(workspace, files or (), reading, team, progress, read_only=read_only)
+        return Review.open(workspace, files or (), reading, team, progress, read_only=read_only, refresh=refresh)

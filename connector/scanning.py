@@ -3,16 +3,19 @@
 import json
 import os
 from dataclasses import asdict
+from pathlib import Path
 
 from pydantic import Field, JsonValue, TypeAdapter
 
 from connector.settings import SETTINGS_FILE
 from connector.terminal.console import progress_bar, say
 from connector.terminal.summaries import report_corpus
+from spanmend.corpus.remote import as_address
 from spanmend.detect.mentions import surprising_pairs
 from spanmend.detect.options import DetectOptions
 from spanmend.detect.profiles import choose_profile
 from spanmend.errors import SpanmendError
+from spanmend.progress import Progress, silent
 from spanmend.rank.options import RankOptions
 from spanmend.rank.queue import ReviewQueue
 from spanmend.review.planning.planner import Planner
@@ -32,14 +35,21 @@ def search_options(
 ) -> tuple[DetectOptions, RankOptions]:
     """A command that names no file goes on as before, so what it leaves out comes from the one before it."""
     stored = review.workspace.database.recall(Search).flags if going_on else {}
+    if review.workspace.is_foreign and "http" in json.dumps(stored).lower():
+        stored = {}  # it may name a project, on a server that should get no token
+        review.workspace.database.remember(Search())
     given = {name: value for name, value in (asdict(detecting) | asdict(ranking)).items() if value}
     if kept := [f"--{name.replace('_', '-')}" for name in stored if name not in given]:
         say(f"Going on with the earlier {', '.join(kept)}. Name the corpus again to start without.")
     own = {name: value for name, value in given.items() if value != SETTINGS_FILE}
-    review.workspace.database.remember(Search(flags=stored | json.loads(json.dumps(own, default=os.path.abspath))))
+    review.workspace.database.remember(Search(flags=stored | json.loads(json.dumps(own, default=_lasting))))
     return TypeAdapter(DetectOptions).validate_python(stored | given), TypeAdapter(RankOptions).validate_python(
         stored | given
     )
+
+
+def _lasting(path: Path) -> str:
+    return as_address(path) or os.path.abspath(path)  # noqa: PTH100 (a link keeps its own name)
 
 
 def make_planner(
@@ -47,16 +57,28 @@ def make_planner(
 ) -> Planner:
     """Scan the corpus, or take the scan from the workspace if nothing has changed."""
     report_corpus(review)
-    lists = lists or any(task.kind == "list" for task in review.tasks.values())  # ticked pairs must still come back
     if not review.types:
         raise SpanmendError(
             "The corpus has no mentions. Check it with `spanmend check`, or name types with --extra-type."
         )
     say(choose_profile(review.original, detecting).describe())
-    cache = review.workspace.folder / "cache"
     with progress_bar() as progress:
-        queue = ReviewQueue.scan(
-            review.original, detecting, ranking, reading=review.originals.reading, cache=cache, progress=progress
-        )
-        pairs = surprising_pairs(review.original, detecting) if lists else []
+        return scanned_planner(review, detecting, ranking, groups=groups, lists=lists, audit=audit, progress=progress)
+
+
+def scanned_planner(
+    review: Review,
+    detecting: DetectOptions,
+    ranking: RankOptions,
+    *,
+    groups: bool,
+    lists: bool,
+    audit: float,
+    progress: Progress = silent,
+) -> Planner:
+    """The same without a word."""
+    lists = lists or any(task.kind == "list" for task in review.tasks.values())  # ticked pairs must still come back
+    reading, cache = review.originals.reading, review.workspace.folder / "cache"
+    queue = ReviewQueue.scan(review.original, detecting, ranking, reading=reading, cache=cache, progress=progress)
+    pairs = surprising_pairs(review.original, detecting) if lists else []
     return Planner(review, queue, grouped=groups, pairs=pairs, audit=audit)

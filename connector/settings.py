@@ -13,6 +13,7 @@ from typing import Any
 
 import typer
 
+from spanmend.corpus.remote import as_address
 from spanmend.errors import SpanmendError
 
 SETTINGS_FILE = Path("spanmend.toml")
@@ -46,6 +47,7 @@ _FILE_SETTINGS = _SHARED_SETTINGS.union(*_OWN_SETTINGS.values())
 
 # Paths that the file must keep inside the current folder: we write there, or copy what is there into the corpus.
 _WRITTEN_PATHS = ("workspace", "output", "folder", "log")
+_FREE_TEXTS = ("title", "containing")
 _CORPUS_PATHS = ("train", "dev", "test", "labels")
 
 
@@ -116,6 +118,8 @@ def _check_flag(flag: str, variables: Mapping[str, str | None]) -> None:
 
 
 def _check_path(flag: str, value: str, variable: str | None) -> None:
+    if flag not in _FREE_TEXTS and as_address(Path(value)):
+        raise _refusal(f"{flag} = {value!r} must not name a server", flag, variable)
     if flag not in (*_WRITTEN_PATHS, *_CORPUS_PATHS):
         return
     here = Path.cwd().resolve()

@@ -18,6 +18,14 @@ class CorpusError(SpanmendError):
         return type(self), (self.path, self.problem, self.line)
 
 
+class NothingAnnotated(CorpusError):
+    """A corpus in which nobody has annotated anything yet."""
+
+
+class Unreachable(SpanmendError):
+    """A server that cannot be asked now, or that refused."""
+
+
 class MissingExtra(SpanmendError):
     """A feature whose optional library is not installed."""
 

@@ -25,7 +25,6 @@ def log(
         table = table.drop(
             columns=["sentence", "start", "end", "reason", "kind", "seconds", "withdrawn"], errors="ignore"
         ).assign(time=table["time"].dt.strftime("%F %R"))
-        records = table.pop("record")
-        if records.notna().any():
-            table.insert(list(table.columns).index("line") + 1, "record", records)
+        if "record" in table:
+            table.insert(list(table.columns).index("line") + 1, "record", table.pop("record"))
     print_table(table, style)

@@ -24,12 +24,17 @@ from spanmend.review.options import ReviewOptions
 DEFAULT_WORKSPACE = Path(".spanmend")
 DEFAULT_OUTPUT = Path("corrected")
 
-Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Corpus files, or folders of them.")]
+Files = Annotated[
+    list[Path],
+    typer.Argument(metavar="FILE...", help="Corpus files, folders of them, or a Label Studio project's address."),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 WorkspaceFolder = Annotated[Path, typer.Option("--workspace", metavar="DIR", help="The review's own folder.")]
 ReviewedFiles = Annotated[
     list[Path] | None,
-    typer.Argument(metavar="[FILE...]", help="Corpus files or folders; the workspace remembers them."),
+    typer.Argument(
+        metavar="[FILE...]", help="Corpus files, folders, or a project's address; the workspace remembers them."
+    ),
 ]
 OutputFolder = Annotated[Path, typer.Option("--output", metavar="DIR", help="Where the corrected copy goes.")]
 Groups = Annotated[bool, typer.Option("--groups/--no-groups", help="Decide like fixes together, up to 30 a screen.")]
@@ -49,7 +54,7 @@ _FLAGS: dict[type, dict[str, tuple[Any, str | None, str]]] = {
     ReadOptions: {
         "encoding": (str | None, "NAME", "The files' encoding, if not the one detected."),
         "scheme": (str | None, "NAME", "The tag scheme: IOB1, BIO, BIOES, BILOU, BMES or IO."),
-        "column": (str | None, "NAME", "The tag column or field: its name, or its number from 1."),
+        "column": (str | None, "NAME", "The tag column, field or control: its name, or its number from 1."),
         "labels": (str | None, "LIST", "Names for integer tags, as O,B-PER,I-PER or a file that lists them."),
         "train": (list[Path], "PATH", "A file or folder of training data."),
         "dev": (list[Path], "PATH", "A file or folder of development data."),

@@ -33,6 +33,7 @@ def pull(
     from connector import steps
     from connector.foreign.printing import print_plan
     from connector.opening import open_review
+    from connector.studio.access import beside_project
     from connector.terminal.summaries import report_intake, report_progress, report_unresolved
 
     if preview and (files or reading.split_paths):
@@ -42,7 +43,7 @@ def pull(
             with progress_bar() as progress:
                 pulled = steps.pull_export(review, export, progress, append=append)
         else:
-            pulled = _from_server(review, server, project, append=append)
+            pulled = _from_server(review, server if project else beside_project(review, server), project, append=append)
         report_intake(review, pulled.intake, pulled.notices)
         retractions = len(pulled.intake.retracted(review))
         if pulled.foreign:

@@ -35,15 +35,15 @@ def push(
     from connector.backend_link import backend_secret, offer_backend
     from connector.opening import open_review
     from connector.scanning import make_planner, search_options
-    from connector.studio.access import reach
+    from connector.studio.access import beside_project, reach
     from connector.terminal.summaries import report_intake
 
     if everything and limit is not None:
         raise SpanmendError("Give --all or --limit, not both.")
     with (
-        open_review(workspace, files, reading, team) as review,
+        open_review(workspace, files, reading, team, refresh=True) as review,
         review.workspace.exclusive(),
-        reach(review.workspace, server) as access,
+        reach(review.workspace, beside_project(review, server)) as access,
     ):
         detecting, ranking = search_options(review, detecting, ranking, going_on=not files)
         planner = make_planner(review, detecting, ranking, groups=groups, lists=lists, audit=audit)

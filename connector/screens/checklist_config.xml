@@ -20,7 +20,7 @@
     .title small, .line small { font-size: 11px; font-weight: 700; margin-left: 4px }
     .note { margin-top: 8px; max-width: 560px }
   </Style>
-  <View className="title"><HyperText name="why" value="$why_html" inline="true" selectionEnabled="false"/></View>
+  <View className="title"><HyperText name="why" value="$why_html" inline="true" selectionEnabled="false" clickableLinks="true"/></View>
   <View className="verdict">
     <Choices name="verdict" toName="why" choice="single-radio" showInline="true" required="true"
              requiredMessage="Choose a verdict first: a, s or f.">

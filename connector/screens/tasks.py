@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from connector.project.address import ProjectAddress
 from connector.screens.config import shown_name
 from connector.screens.markup import concordance_line, difference, escape, labelled, paragraph, row, words
 from connector.studio.remote import Annotation
@@ -34,14 +35,19 @@ def screen(corpus: Corpus, task: Task, numbers: Sequence[int | None], footer: st
         assert numbers[0] is not None
         data = _sentence_data(corpus, task, numbers[0], footer)
         return {"data": data, "predictions": [review_prediction(data, task.score)]}
+    links = {position: _source_link(corpus, numbers[position], f"#{item.record}") for position, item in shown.items()}
     if task.kind == "group":
         title, intro = task.title, [paragraph("Untick the exceptions. The doubtful ones come first.")]
-        options = [_option(position, _occurrence(item), ticked=True) for position, item in shown.items()]
+        options = [
+            _option(position, _occurrence(item, links[position]), ticked=True) for position, item in shown.items()
+        ]
     elif task.kind == "list":
         title, intro = "Mentions out of context", [paragraph("Tick those that look wrong. They come back in context.")]
-        options = [_option(position, _listed_pair(item), ticked=False) for position, item in shown.items()]
+        options = [
+            _option(position, _listed_pair(item, links[position]), ticked=False) for position, item in shown.items()
+        ]
     else:
-        title, intro = task.title, list(_range_samples(list(shown.values())))
+        title, intro = task.title, list(_range_samples(list(shown.values()), list(links.values())))
         options = [_option(0, f"Move the labels in all {len(shown):,} sentences", ticked=True)]
     why = [f"<h3>{escape(title)}</h3>", *intro, *_earlier_answers(task)]
     return {"data": {"title": title, "key": task.key, "why_html": "".join(why), "options": options}}
@@ -63,6 +69,8 @@ def _sentence_data(corpus: Corpus, task: Task, number: int, footer: str) -> dict
     (item,) = task.items
     text, sentence = item.text, corpus.sentences[number]
     place = escape(location(item.anchor.file, sentence.line, sentence.record))
+    if link := _source_link(corpus, number, f"task {sentence.record}"):
+        place = f"From {link}"
     drawn = " · drawn at random, to estimate how many errors remain" if task.population else ""
     suggestion = _suggestion(item) if task.kind == "sentence" else _leading_answer(item)
     why = [paragraph(place + drawn + footer, "aside"), *_earlier_answers(task), *suggestion]
@@ -77,6 +85,14 @@ def _sentence_data(corpus: Corpus, task: Task, number: int, footer: str) -> dict
         "spans": _marks(item.shown, text),
         "fix": None if item.fix is None else _marks(item.fix.apply(item.shown), text),
     }
+
+
+def _source_link(corpus: Corpus, number: int | None, words: str) -> str:
+    """Where the corpus is a project: a link to the task that a sentence is from."""
+    if number is None or not (address := corpus.locate(number)[0].address):
+        return ""
+    link = ProjectAddress.parse(address).of_task(corpus.sentences[number].record)
+    return f'<a href="{escape(link)}" target="_blank" rel="noopener">{escape(words)}</a>'
 
 
 def _marks(spans: Spans, text: Text) -> list[Mark]:
@@ -163,7 +179,7 @@ def _option(position: int, content: str, *, ticked: bool) -> dict[str, Any]:
     return {"value": str(position), "html": content, "selected": ticked, "hotkey": "ctrl+alt+shift+f12"}
 
 
-def _occurrence(item: Item) -> str:
+def _occurrence(item: Item, link: str) -> str:
     """The mention as it will be, with the words that it loses struck out in red."""
     text, fix = item.text, item.fix or Edit()
     place, pieces = fix.extent, []
@@ -176,21 +192,23 @@ def _occurrence(item: Item) -> str:
         pieces.append(escape(gap) + opening + word + "</ins>" * any(span.end == token + 1 for span in fix.added))
     before, after = (" + ".join(span.type for span in spans) or "none" for spans in fix)
     remark = escape(after if before == after else f"{before} → {after}")
-    return concordance_line(text, place, "".join(pieces), remark, f"{item.location}: {text.string}")
+    return concordance_line(
+        text, place, "".join(pieces), f"{remark} {link}".rstrip(), f"{item.location}: {text.string}"
+    )
 
 
-def _listed_pair(item: Item) -> str:
+def _listed_pair(item: Item, link: str) -> str:
     (cue,) = item.cues
     kind = next(span.type for span in item.original if span.start == cue.start)
     marks = [Span(cue.start + position, cue.start + position + 1, "") for position in sorted(item.marked)]
     mention = labelled(item.text, marks, "mark", Span(cue.start, cue.end, ""))
-    return row(f"<b>{escape(kind)}</b>", mention + _because(cue), f"{item.count:,}×")
+    return row(f"<b>{escape(kind)}</b>", mention + _because(cue), f"{item.count:,}× {link}".rstrip())
 
 
-def _range_samples(shown: Sequence[Item]) -> Iterator[str]:
+def _range_samples(shown: Sequence[Item], links: Sequence[str]) -> Iterator[str]:
     samples = {len(shown) // 2: "Middle", len(shown) - 1: "End", 0: "Start"}
     for position in sorted(samples):
         item, text = shown[position], shown[position].text
-        yield paragraph(f"{samples[position]}: {escape(item.location)}", "heading")
+        yield paragraph(f"{samples[position]}: {links[position] or escape(item.location)}", "heading")
         yield paragraph(f"<small>NOW</small> {labelled(text, item.shown, 'del')}")
         yield paragraph(f"<small>FIXED</small> {labelled(text, (item.fix or Edit()).apply(item.shown), 'ins')}")

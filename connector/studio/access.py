@@ -3,17 +3,19 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from connector.embedded import EmbeddedServer, RunningServer, running_server
+from connector.project.address import ProjectAddress
 from connector.studio.client import Studio
 from connector.studio.ledger import EMBEDDED, Ledger
 from connector.studio.options import ServerOptions
-from spanmend.errors import SpanmendError
+from spanmend.errors import SpanmendError, Unreachable
 from spanmend.progress import Progress, silent
 from spanmend.review.record.workspace import Workspace
+from spanmend.review.session import Review
 
 
 @dataclass
@@ -63,6 +65,16 @@ def reach_without_review(folder: Path, options: ServerOptions) -> Iterator[Acces
             yield access
 
 
+def beside_project(review: Review, options: ServerOptions) -> ServerOptions:
+    """The review of a project runs on that project's server, whatever LABEL_STUDIO_URL is set to for other work."""
+    projects = [tracked.project for tracked in review.originals.tracked.values() if tracked.project]
+    if not projects or not projects[0].is_trusted or options.url not in (None, os.environ.get("LABEL_STUDIO_URL")):
+        return options
+    bound = Ledger(review.workspace.database).bound
+    was_moved = bound is not None and bound.address == EMBEDDED
+    return replace(options, url=EMBEDDED if was_moved else ProjectAddress.parse(projects[0].address).server)
+
+
 def _bound_address(workspace: Workspace) -> str:
     bound = Ledger(workspace.database).bound
     if bound and bound.address != EMBEDDED and workspace.is_foreign:
@@ -90,7 +102,7 @@ def own_server(url: str) -> Studio:
             f"{url!r} is not a server's address. Write it like http://localhost:8080, or say {EMBEDDED}."
         )
     if not (token := os.environ.get("LABEL_STUDIO_API_KEY", "").strip()):
-        raise SpanmendError(f"Set LABEL_STUDIO_API_KEY to your token for {url} (there, under Account & Settings).")
+        raise Unreachable(f"Set LABEL_STUDIO_API_KEY to your token for {url} (there, under Account & Settings).")
     studio = Studio(url, token, public_url=os.environ.get("SPANMEND_PUBLIC_URL"))
     _ = studio.identity  # a wrong address or token shows now, and not after a long scan
     return studio

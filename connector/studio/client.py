@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Callable, Iterator, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from functools import cached_property
 from itertools import count
@@ -24,6 +24,10 @@ _LONGEST_PAUSE = 60.0
 _IDS_A_REQUEST = 150
 # The server picks the fields of annotations from the same list as those of tasks.
 _WHOLE_TASK = {*RemoteTask.model_fields, *Annotation.model_fields} - {"predictions"}
+_STAMP = ("id", "updated_at", "total_annotations", "cancelled_annotations")
+_EXPORTED = (*_STAMP, "data", "meta", "inner_id", "annotations", "ground_truth", *Annotation.model_fields)
+LATE_COMMITS = timedelta(seconds=60)
+"""A change is stamped before its transaction commits, so it can appear behind a cursor."""
 
 _Result = TypeVar("_Result")
 _Remote = TypeVar("_Remote", bound=BaseModel)
@@ -122,6 +126,39 @@ class Studio:
         """The project's tasks, with their annotations."""
         return self._pages(RemoteTask, project, (), ids, page_size=200, fields="all", include=",".join(_WHOLE_TASK))
 
+    def stamps(self, project: int, filters: Sequence[Filter] = ()) -> Iterator[dict[str, Any]]:
+        """The id, the time of the last change and the counts of annotations, of the tasks that meet every condition."""
+        return self._plain_pages(project, filters, None, page_size=5000, include=",".join(_STAMP))
+
+    def exported_tasks(self, project: int, ids: Sequence[int] | None = None) -> Iterator[dict[str, Any]]:
+        """Tasks with their annotations, as in an export. The server's own export leaves a file there each time."""
+        return self._plain_pages(project, (), ids, page_size=1000, fields="all", include=",".join(_EXPORTED))
+
+    def ids_in_tab(self, project: int, tab: int) -> list[int]:
+        views = self._call(lambda sdk: sdk.views.list(project=project))
+        if not (view := next((view for view in views if view.id == tab), None)):
+            raise SpanmendError(f"Project {project} has no tab {tab}. Open the tab, and copy the address again.")
+        filters = (view.data or {}).get("filters") or {"conjunction": "and", "items": []}
+        query = json.dumps({"filters": filters, "ordering": ["tasks:id"]})
+        ids: list[int] = []
+        for number in count(1):  # by number, since a tab's conditions may be alternatives, to which none can be added
+            page = self._listing(project=project, query=query, page=number, page_size=5000, include="id")
+            ids += (task["id"] for task in page["tasks"])
+            if not page["tasks"] or len(ids) >= page["total"]:
+                break
+        return ids
+
+    def annotations(self, task: int) -> list[dict[str, Any]]:
+        """As they are at this moment, without skips."""
+        return [_plain(annotation) for annotation in self._call(lambda sdk: sdk.annotations.list(task))]
+
+    def update_annotation(self, annotation: int, result: list[Any]) -> dict[str, Any]:
+        return _plain(self._call(lambda sdk: sdk.annotations.update(annotation, result=result), repeatable=False))
+
+    def add_ground_truth(self, task: int, result: list[Any]) -> dict[str, Any]:
+        made = self._call(lambda sdk: sdk.annotations.create(task, result=result, ground_truth=True), repeatable=False)
+        return _plain(made)
+
     def project_of(self, task: int) -> int | None:
         try:
             return int(self._call(lambda sdk: sdk.tasks.get(str(task))).project)
@@ -185,23 +222,42 @@ class Studio:
     def _pages(
         self, kind: type[_Task], project: int, filters: Sequence[Filter], ids: Sequence[int] | None, **listing: Any
     ) -> Iterator[_Task]:
+        return (self._validated(kind, task) for task in self._plain_pages(project, filters, ids, **listing))
+
+    def _plain_pages(
+        self, project: int, filters: Sequence[Filter], ids: Sequence[int] | None, **listing: Any
+    ) -> Iterator[dict[str, Any]]:
         """Each page starts after the last id seen, so tasks that change or vanish meanwhile make us miss no others."""
         for start in [0] if ids is None else range(0, len(ids), _IDS_A_REQUEST):
             last, some = 0, (ids or ())[start : start + _IDS_A_REQUEST]
             while True:
                 query = _query([*filters, ("id", "greater", "Number", last)], some) | {"ordering": ["tasks:id"]}
-                asked = {"project": project, "query": json.dumps(query, separators=(",", ":")), **listing}
-                page = self._call(lambda sdk: sdk.tasks.list(resolve_uri=False, **asked))  # noqa: B023
-                if page.items is None:
-                    raise transport.not_label_studio(self.url)
-                yield from (self._parsed(kind, task) for task in page.items)
-                if not page.items or len(page.items) >= page.response.total:
+                page = self._listing(project=project, query=json.dumps(query, separators=(",", ":")), **listing)
+                yield from page["tasks"]
+                if not page["tasks"] or len(page["tasks"]) >= page["total"]:
                     break
-                last = page.items[-1].id
+                last = page["tasks"][-1]["id"]
+
+    def _listing(self, **asked: Any) -> dict[str, Any]:
+        """Through the SDK's own connection. Its `tasks.list` is slower at building objects than the server is."""
+        parameters = {"resolve_uri": False, **asked}
+        answer = self._call(
+            lambda sdk: sdk._client_wrapper.httpx_client.request("api/tasks/", method="GET", params=parameters)
+        )
+        try:
+            page: dict[str, Any] = answer.json()
+        except ValueError:
+            raise transport.not_label_studio(self.url) from None
+        if not isinstance(page, dict) or not isinstance(page.get("tasks"), list) or "total" not in page:
+            raise transport.not_label_studio(self.url)
+        return page
 
     def _parsed(self, kind: type[_Remote], answer: BaseModel) -> _Remote:
+        return self._validated(kind, BaseModel.model_dump(answer, exclude_unset=True, warnings=False))
+
+    def _validated(self, kind: type[_Remote], fields: object) -> _Remote:
         try:
-            return kind.model_validate(BaseModel.model_dump(answer, exclude_unset=True, warnings=False))
+            return kind.model_validate(fields)
         except ValidationError:
             raise transport.not_label_studio(self.url) from None
 
@@ -238,6 +294,15 @@ class Studio:
         transport.refuse_failure(self.url, response, self._token)
         date = response.headers.get("Date")
         self.clock = parsedate_to_datetime(date).astimezone(UTC) if date else datetime.now(UTC)
+
+
+def changed_since(time: datetime) -> Filter:
+    return "updated_at", "greater", "Datetime", (time - LATE_COMMITS).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+
+
+def _plain(annotation: BaseModel) -> dict[str, Any]:
+    fields = BaseModel.model_dump(annotation, exclude_unset=True, warnings=False)
+    return {name: value.isoformat() if isinstance(value, datetime) else value for name, value in fields.items()}
 
 
 def _query(filters: Sequence[Filter], ids: Sequence[int]) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import certifi
 import httpx
 
-from spanmend.errors import SpanmendError
+from spanmend.errors import SpanmendError, Unreachable
 
 TOKEN_HELP = (
     "Set LABEL_STUDIO_API_KEY to a personal access token (Account & Settings), or to a legacy token "
@@ -19,7 +19,7 @@ TOKEN_HELP = (
 _CONNECT_SECONDS = 10
 
 
-class StudioError(SpanmendError):
+class StudioError(Unreachable):
     """The server refused a request, or did not answer, in which case `status` is None."""
 
     def __init__(

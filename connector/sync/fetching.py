@@ -1,17 +1,14 @@
 """Fetching from the server the tasks whose annotations have changed."""
 
 from collections.abc import Iterator
-from datetime import timedelta
 
 from connector.screens.tasks import is_barrier
-from connector.studio.client import Filter
+from connector.studio.client import LATE_COMMITS, Filter, changed_since
 from connector.studio.ledger import Copy, Project
 from connector.studio.remote import RemoteTask
 from connector.studio.site import Site, is_same
 from spanmend.progress import Progress
 
-# A change is stamped before its transaction commits, so it can appear behind the cursor.
-_LATE_COMMITS = timedelta(seconds=60)
 _BATCH = 150
 # An import names no user and brings no annotation, so tasks that nobody has touched cost nothing, however many.
 _TOUCHED: tuple[list[Filter], ...] = (
@@ -25,11 +22,10 @@ def notice_changes(site: Site, project: Project) -> None:
     if project.cursor is None:
         site.survey(project)
         return
-    since = (project.cursor - _LATE_COMMITS).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
-    recent: Filter = ("updated_at", "greater", "Datetime", since)
+    recent = changed_since(project.cursor)
     started = site.studio.clock
     heads = [head for touched in _TOUCHED for head in site.studio.heads(project.id, ["updated_at"], [*touched, recent])]
-    if site.studio.clock < project.cursor - _LATE_COMMITS / 2:  # the server's clock has been set back
+    if site.studio.clock < project.cursor - LATE_COMMITS / 2:  # the server's clock has been set back
         site.survey(project)
         return
     known = site.copies(project)

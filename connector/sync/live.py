@@ -21,6 +21,10 @@ class LiveLoop:
         self._looked: float | None = None
         self._planned_for: tuple[int, int] | None = None
 
+    def plan_with(self, planner: Planner) -> None:
+        """Go on with another corpus. The next turn takes back the open tasks whose sentences have changed."""
+        self._planner, self._planned_for, self._looked = planner, None, None
+
     def turn(self) -> Intake:
         """Pull, learn, and top up."""
         link = self._link

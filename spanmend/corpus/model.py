@@ -104,6 +104,8 @@ class CorpusFile:
     """New sentences for its end. They are written and counted, and are not among `sentences`."""
     layout_places: Sequence[int] | None = None
     """Where unannotated sentences were left out: the place of each remaining one among the layout's."""
+    address: str | None = None
+    """Where it is the mirror of a Label Studio project: that project's address."""
 
     def __repr__(self) -> str:
         return f"<CorpusFile {self.name} ({self.role}), {len(self.sentences):,} sentences>"

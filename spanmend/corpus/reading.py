@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from spanmend.corpus.formats import docbin, records
@@ -18,6 +19,7 @@ from spanmend.corpus.model import Corpus, CorpusFile, Role
 from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.packing import unpacked
 from spanmend.corpus.remarks import warn_of_omissions
+from spanmend.corpus.remote import mirror
 from spanmend.corpus.schemes import scheme_named
 from spanmend.corpus.sources import Paths, Source, annotation_file, survey
 from spanmend.corpus.unannotated import annotated_part, without_unlabelled_files
@@ -48,13 +50,18 @@ def read_corpus(
     exclude: Iterable[Path] = (),
     progress: Progress = silent,
 ) -> Corpus:
-    """Read files and folders as one corpus. What is passed over or cannot be reviewed is logged as a warning."""
-    sources, passed_over = survey(paths, options, exclude, has_mentions)
+    """Read files, folders and projects' addresses as one corpus. What is left out is logged as a warning."""
+    sources, passed_over = survey(
+        paths, options, exclude, has_mentions, partial(mirror, options=options, progress=progress)
+    )
     with _collector_paused():
         files: list[CorpusFile] = []
-        for path, name, role, genre in sources:
+        for path, name, role, genre, mirrored in sources:
             progress("Reading", len(files) / len(sources))
-            files.append(read_file(path, options, name=name, role=role, genre=genre))
+            file = read_file(
+                path, options, name=name, role=role, genre=genre, guesses=mirrored.guesses if mirrored else Guesses()
+            )
+            files.append(replace(file, address=mirrored.address) if mirrored else file)
         corpus = assemble(files)
     warn_of_omissions(corpus, passed_over)
     return corpus
@@ -99,7 +106,7 @@ def has_mentions(path: Path, options: ReadOptions) -> bool:
 
 def find_files(paths: Paths, options: ReadOptions = _DETECT, *, exclude: Iterable[Path] = ()) -> list[Source]:
     """The files that the paths name, and those in the folders that they name."""
-    return survey(paths, options, exclude, has_mentions).sources
+    return survey(paths, options, exclude, has_mentions, partial(mirror, options=options, progress=silent)).sources
 
 
 def assemble(files: Sequence[CorpusFile]) -> Corpus:

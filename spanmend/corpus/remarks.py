@@ -36,9 +36,10 @@ def _remarks(corpus: Corpus, passed_over: Sequence[Path]) -> Iterator[str]:
         others = f" Labels are also in {', '.join(layout.other_columns)}." if layout.other_columns else ""
         yield f"The corpus has no mentions where it was read.{others} If its labels are elsewhere, set --column."
     if incomplete := [file for file in corpus.files if count_unannotated(file)]:
+        names = _some([file.address or file.path for file in incomplete])
         yield (
             f"Unannotated sentences left out: {sum(map(count_unannotated, incomplete)):,}, in "
-            f"{_some([file.path for file in incomplete])}. If they truly have no mentions, give --with-unannotated."
+            f"{names}. If they truly have no mentions, give --with-unannotated."
         )
     if untouched := sum(file.layout.untouched for file in corpus.files):
         yield f"Mentions kept untouched and not reviewed (nested, discontinuous or misplaced): {untouched:,}."

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from spanmend.corpus.model import Role
 from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.packing import is_packed
+from spanmend.corpus.remote import Mirror, as_address
 from spanmend.errors import CorpusError, SpanmendError
 
 Paths = Path | str | Iterable[Path | str]
@@ -56,6 +57,7 @@ class Source(NamedTuple):
     name: str
     role: Role
     genre: str | None
+    mirror: Mirror | None = None
 
 
 class Survey(NamedTuple):
@@ -64,7 +66,9 @@ class Survey(NamedTuple):
     """Files in the folders that might have been corpora by their names, and show no annotation."""
 
 
-def survey(paths: Paths, options: ReadOptions, exclude: Iterable[Path], has_mentions: Trial) -> Survey:
+def survey(
+    paths: Paths, options: ReadOptions, exclude: Iterable[Path], has_mentions: Trial, mirror: Callable[[str], Mirror]
+) -> Survey:
     assigned: list[tuple[Path, Role]] = [(Path(p), role) for role in _ROLE_WORDS for p in getattr(options, role)]
     roots = [Path(path) for path in ([paths] if isinstance(paths, Path | str) else paths)] + [
         path for path, _ in assigned
@@ -75,6 +79,11 @@ def survey(paths: Paths, options: ReadOptions, exclude: Iterable[Path], has_ment
     found: dict[Path, Source] = {}
     passed_over: list[Path] = []
     for root in roots:
+        if address := as_address(root):
+            mirrored = mirror(address)
+            role: Role = next((role for given, role in assigned if given == root), "train")
+            found[mirrored.path.resolve()] = Source(mirrored.path, mirrored.path.name, role, None, mirrored)
+            continue
         for path, name in _files_at(root, excluded, passed_over, options, has_mentions):
             real = path.resolve()
             if real not in found:

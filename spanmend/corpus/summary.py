@@ -78,7 +78,7 @@ def _summarize_file(file: CorpusFile) -> FileSummary:
     documents = len({sentence.document for sentence in file.sentences})
     return FileSummary(
         name=file.name,
-        path=str(file.path),
+        path=str(file.address or file.path),
         role=file.role,
         genre=file.genre,
         layout=layout,

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import PurePath
 
 from spanmend.corpus.model import CorpusFile, Sentence
-from spanmend.errors import CorpusError
+from spanmend.errors import NothingAnnotated
 
 _WITHOUT_ENTITY_LAYER = re.compile(r"(^|/)pt/(nt|ot)/")  # OntoNotes' New and Old Testament
 _UNLIKELY_ABSENCE = 50
@@ -50,8 +50,8 @@ def without_unlabelled_files(files: Sequence[CorpusFile]) -> list[CorpusFile]:
         unlabelled = {file for file, part in parts.items() if rate * sizes[part] >= _UNLIKELY_ABSENCE}
         files = [replace(file, sentences=[], layout_places=[]) if file in unlabelled else file for file in files]
     if not any(file.sentences for file in files) and (left_out := sum(map(count_unannotated, files))):
-        raise CorpusError(
-            files[0].path,
+        raise NothingAnnotated(
+            files[0].address or files[0].path,
             f"nobody has annotated its sentences ({left_out:,}), and a prediction is no annotation. "
             "Export the annotations too. To read predictions, or text with no mentions, give --with-unannotated.",
         )

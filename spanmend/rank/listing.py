@@ -37,7 +37,7 @@ def as_record(corpus: Corpus, candidate: Candidate) -> dict[str, Any]:
         for finding in candidate.findings
     ]
     return {
-        "file": str(file.path),
+        "file": str(file.address or file.path),
         "line": file.sentences[place].line,
         **({} if record is None else {"record": record}),
         "sentence": place,
@@ -65,7 +65,8 @@ def as_text(corpus: Corpus, candidate: Candidate) -> str:
     sentence = file.sentences[place]
     start = max(min(finding.start for finding in candidate.findings) - _CONTEXT_TOKENS, 0)
     end = min(max(finding.end for finding in candidate.findings) + _CONTEXT_TOKENS, len(sentence.tokens))
-    lines = [f"{location(file.path, sentence.line, sentence.record, short=True)}  {min(candidate.score, 0.99):.0%}"]
+    where = location(file.name if file.address else file.path, sentence.line, sentence.record, short=True)
+    lines = [f"{where}  {min(candidate.score, 0.99):.0%}"]
     lines.append(f"  - {_excerpt(sentence, sentence.spans, Span(start, end, ''))}")
     if candidate.suggested is not None and candidate.suggested != sentence.spans:
         lines.append(f"  + {_excerpt(sentence, candidate.suggested, Span(start, end, ''))}")

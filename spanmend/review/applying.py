@@ -1,12 +1,16 @@
 """Writing a review's corrections: into copies, or on request into the user's own files."""
 
+from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
+from spanmend.corpus.model import CorpusFile
 from spanmend.corpus.writing import companion_copies, copy_paths, render
 from spanmend.errors import SpanmendError
 from spanmend.files import staged, write_atomically
+from spanmend.progress import Progress, silent
+from spanmend.review.originals.projects import Corrections, ProjectChanges, TrackedProject, projects
 from spanmend.review.originals.versions import InPlace, Version, fingerprint
 from spanmend.review.session import Review
 
@@ -15,16 +19,22 @@ class Applied(NamedTuple):
     paths: list[Path]
     rescued: dict[Path, Path]
     """Files that stood in the way and that we had not written, each with where it is kept."""
+    projects: Sequence[ProjectChanges] = ()
+    """What was written into each project or, unless that was asked for, what would be."""
 
 
-def apply_review(review: Review, output: Path | str = "corrected", *, in_place: bool = False) -> Applied:
+def apply_review(
+    review: Review, output: Path | str = "corrected", *, in_place: bool = False, progress: Progress = silent
+) -> Applied:
     """Write the original with the corrections that stand now. No file is replaced until all are ready."""
     workspace, originals, corpus = review.workspace, review.originals, review.original
     if workspace.read_only:
         raise SpanmendError("This review was opened read-only. Open it without `read_only` to apply it.")
     changes = corpus.by_file(review.resolution.changes)
     trimmed = corpus.by_file(review.resolution.trimmed)
-    applied = Applied([], {})
+    projects_changes: list[ProjectChanges] = []
+    applied = Applied([], {}, projects_changes)
+    to_write_back: list[Corrections] = []
     replaced: list[tuple[Version, InPlace]] = []
 
     def put(path: Path, data: bytes, source: Path, *, ours: bool) -> None:
@@ -44,6 +54,18 @@ def apply_review(review: Review, output: Path | str = "corrected", *, in_place: 
             ):
                 tracked = originals.tracked[file.name]
                 version = tracked.version
+                if tracked.project:
+                    data = render(file, changes[file], trimmed=trimmed[file])
+                    corrections = _corrections(review, file, tracked.project, data, changes[file])
+                    if in_place:
+                        to_write_back.append(corrections)
+                    else:
+                        export, would_change = projects().corrected_export(workspace, corrections)
+                        put(target, export, source, ours=_is_ours(target, tracked.project))
+                        tracked.project.exported = fingerprint(export)
+                        projects_changes.append(would_change)
+                        applied.paths.append(target)
+                    continue
                 if in_place and not target.exists():
                     raise SpanmendError(
                         f"{target} is gone. Name the corpus as it is now: `spanmend apply FILE... --in-place`."
@@ -69,7 +91,22 @@ def apply_review(review: Review, output: Path | str = "corrected", *, in_place: 
         for version, coming in replaced:
             version.in_place = coming
         originals.save()
+        projects_changes += (projects().write_back(workspace, corrections, progress) for corrections in to_write_back)
     return applied
+
+
+def _corrections(
+    review: Review, file: CorpusFile, project: TrackedProject, data: bytes, places: Iterable[int]
+) -> Corrections:
+    first = review.original.starts[list(review.original.files).index(file)]
+    anchors = {place: review.locator.anchor(first + place) for place in places}
+    stale = [decision.item.anchor for decision in review.resolution.stale]
+    undecided = [anchor for anchor in stale if review.locator.find(anchor) not in review.resolution.sentences]
+    return Corrections(file, project, data, anchors, undecided, len(review.tasks))
+
+
+def _is_ours(export: Path, project: TrackedProject) -> bool:
+    return export.exists() and fingerprint(export.read_bytes()) == project.exported
 
 
 def _access(path: Path) -> tuple[int, int]:

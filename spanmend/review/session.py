@@ -13,6 +13,7 @@ from spanmend.corpus.text import display
 from spanmend.progress import Progress, silent
 from spanmend.review.options import ReviewOptions
 from spanmend.review.originals.locating import Locator
+from spanmend.review.originals.mirrors import Mirrors
 from spanmend.review.originals.store import Originals
 from spanmend.review.record.database import Remembered
 from spanmend.review.record.log import Log
@@ -32,14 +33,20 @@ class Review:
     """A workspace with its corpus loaded. Use `Review.open` in a `with` block."""
 
     def __init__(self, workspace: Workspace, log: Log, originals: Originals, original: Corpus) -> None:
-        self.workspace, self.log, self.originals, self.original = workspace, log, originals, original
+        self.workspace, self.log, self.originals = workspace, log, originals
         self.options = workspace.database.recall(Team).options
         self.tasks = log.tasks
-        self.locator = Locator(original, originals, log.tasks)
-        self.locate = self.locator.locate
-        self._types = {*original.type_counts, *self.options.extra_type}
-        self._tasks_typed = 0
         self._standing: tuple[int, Standing] | None = None
+        self._use(original)
+
+    def _use(self, original: Corpus) -> None:
+        self.original = original
+        self.locator = Locator(original, self.originals, self.tasks)
+        self.locate = self.locator.locate
+        projects = (tracked.project for tracked in self.originals.tracked.values() if tracked.project)
+        self._configured_types = {kind for project in projects for kind in project.types}
+        self._types = {*original.type_counts, *self.options.extra_type, *self._configured_types}
+        self._tasks_typed = 0
         self._resolution: tuple[tuple[int, int], Resolution] | None = None
 
     @classmethod
@@ -52,8 +59,12 @@ class Review:
         progress: Progress = silent,
         *,
         read_only: bool = False,
+        refresh: bool = False,
     ) -> Self:
-        """Open the review in a folder. With files, start it or add them to it. With `read_only`, write nothing."""
+        """Open the review in a folder. With files, start it or add them to it. With `read_only`, write nothing.
+
+        A project is fetched if its address is among the files, or with `refresh`. Otherwise it is as it was last time.
+        """
         progress("Opening the review", 0)
         named = bool(files or reading.split_paths)
         workspace = Workspace(folder, create=named, read_only=read_only)
@@ -61,8 +72,13 @@ class Review:
             with workspace.files_locked():
                 log, originals = Log(workspace.database), Originals(workspace)
                 originals.settle_earlier_readings(log.tasks.values())
-                originals.read_with(reading, answered=log.has_verdicts(originals.files.layer))
-                originals.add(files, reading)
+                answered = log.has_verdicts(originals.files.layer)
+                originals.read_with(reading, answered=answered)
+                mirrors = Mirrors(workspace, log.tasks.values(), progress)
+                originals.add(files, reading, mirrors)
+                for tracked in originals.tracked.values() if refresh else ():
+                    mirrors.fetch_remembered(tracked, originals.reading)
+                mirrors.keep(originals.tracked, answered=answered)
                 original = originals.load(len(log.tasks))
                 team = Team(options=workspace.database.recall(Team).options.updated(options))
                 workspace.database.remember(team)
@@ -72,6 +88,22 @@ class Review:
             workspace.close()
             raise
         return review
+
+    def has_corpus_of(self, other: "Review") -> bool:
+        """Whether another opening of this review found the same sentences, labels and types."""
+        ours, theirs = (
+            [(one.name, one.overruled) for one in review.originals.tracked.values()] for review in (self, other)
+        )
+        return (
+            ours == theirs
+            and self._configured_types == other._configured_types
+            and self.original.sentences == other.original.sentences
+        )
+
+    def take_corpus_of(self, other: "Review") -> None:
+        """Go on with the corpus as a later opening found it."""
+        self.originals.files, self.originals.tracked = other.originals.files, other.originals.tracked
+        self._use(other.original)
 
     def __enter__(self) -> Self:
         return self

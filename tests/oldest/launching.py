@@ -1,4 +1,4 @@
-"""A stock `label-studio start` of the oldest release that we support, from the environment of `make test-oldest`."""
+"""A stock `label-studio start`, such as the oldest release that we support, which `make test-oldest` installs."""
 
 import os
 import secrets
@@ -18,13 +18,19 @@ _START_SECONDS = 600
 
 @contextmanager
 def oldest_server(folder):
-    """Run the server on loopback, with its data in `folder`, until the block ends."""
     assert PROGRAM.exists(), "The oldest Label Studio is not installed. Run `make test-oldest` once."
+    with stock_server(folder, PROGRAM) as server:
+        yield server
+
+
+@contextmanager
+def stock_server(folder, program):
+    """Run the server on loopback, with its data in `folder`, until the block ends."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     url = f"http://127.0.0.1:{port}"
     server = RunningServer(url, url, secrets.token_hex(20), "owner@example.com", secrets.token_hex(8))
-    command = [PROGRAM, "start", "--no-browser", "--internal-host", "127.0.0.1", "--port", str(port)]
+    command = [program, "start", "--no-browser", "--internal-host", "127.0.0.1", "--port", str(port)]
     log = folder / "server.log"
     with log.open("w") as output:
         process = subprocess.Popen(command, cwd=folder, env=_environment(folder, server), stdout=output, stderr=output)

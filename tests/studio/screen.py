@@ -53,6 +53,9 @@ class Screen:
         first, _ = self.page.evaluate(_PLACE_OF_WORDS, [SENTENCE, words])
         self.page.mouse.click(first["left"] + 3, first["top"] + first["height"] / 2)
 
+    def key_of(self, kind):
+        return self.page.locator(".lsf-label", has_text=kind).first.locator(".lsf-label__hotkey").text_content()
+
     def relabel(self, words, key):
         self.click(words)
         self.page.keyboard.press(key)

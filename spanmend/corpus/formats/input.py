@@ -62,6 +62,8 @@ class Guesses:
     text_fields: TextFields = ()
     offsets: str | None = None
     """How offsets count, as --offsets would say it."""
+    control: str | None = None
+    """For a project, whose config says what would otherwise be guessed: the control whose regions are read."""
     as_before_documents: bool = False
     """It is read for a review or a patch from when a record was a sentence. See `earlier.py`."""
 

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from spanmend.corpus.edits import first_overlap
@@ -54,7 +55,9 @@ class Layout(ABC):
         source = self.source
         code_page = next((text.encoded.codec for text in self.inputs_of_guessed_encoding), None)
         joins = frozenset(source.cutter.joins)
-        return Guesses(code_page, joins, self.text_fields, self.offsets, source.guesses.as_before_documents)
+        return replace(
+            source.guesses, code_page=code_page, joins=joins, text_fields=self.text_fields, offsets=self.offsets
+        )
 
     @property
     def inputs_of_guessed_encoding(self) -> list[Input]:

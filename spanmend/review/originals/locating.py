@@ -18,7 +18,7 @@ class Locator:
         self._versions = {file.name: originals.tracked[file.name].version for file in corpus.files}
         self._index = CorpusIndex(corpus)
         self.anchor, self.find = self._index.anchor, self._index.find
-        overruled = (entry for version in self._versions.values() for entry in version.overruled)
+        overruled = (entry for file in corpus.files for entry in originals.tracked[file.name].overruled)
         self._overruled = {self._index.find(anchor): tasks_made for anchor, tasks_made in overruled}
         self._order: dict[str, int] = {}
         self._located: dict[str, list[int | None]] = {}

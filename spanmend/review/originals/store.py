@@ -18,6 +18,7 @@ from spanmend.corpus.writing import render
 from spanmend.errors import CorpusError, SpanmendError
 from spanmend.files import write_atomically
 from spanmend.review.originals.earlier import reading_to_keep
+from spanmend.review.originals.mirrors import Mirrors
 from spanmend.review.originals.parsing import Parsing, layer_of
 from spanmend.review.originals.rebasing import Rebase
 from spanmend.review.originals.versions import Files, Tracked, Version, fingerprint
@@ -48,6 +49,11 @@ class Originals:
     def reading(self) -> ReadOptions:
         """How the files are parsed: the options given with them, now or earlier."""
         return self.files.parsing.options
+
+    @property
+    def addresses(self) -> list[str]:
+        """Of the projects under review."""
+        return [one.project.address for one in self.tracked.values() if one.project and not one.retired]
 
     def settle_earlier_readings(self, tasks: Collection[Task]) -> None:
         """After an upgrade, keep reading each file in the way that its tasks need."""
@@ -83,7 +89,7 @@ class Originals:
                     f"With these options {tracked.name} has {len(new.sentences):,} sentences, and the verdicts in "
                     f"{self._workspace.folder} are about its {len(old.sentences):,}. Give another --workspace."
                 )
-            if layer_of(old) != layer_of(new):
+            if layer_of(old) != layer_of(new) and not tracked.project:
                 if answered:
                     raise SpanmendError(
                         f"{self._workspace.folder} holds the review of {tracked.name}, {layer_of(old)}. "
@@ -100,16 +106,18 @@ class Originals:
                     )
         self.files.parsing = parsing
 
-    def add(self, paths: Sequence[Path | str], options: ReadOptions) -> None:
+    def add(self, paths: Sequence[Path | str], options: ReadOptions, mirrors: Mirrors) -> None:
         """Take the given files into the review, beside those that it already covers."""
         named = options.split_paths
         if not paths and not named:
             return
         reading = replace(self.reading, train=options.train, dev=options.dev, test=options.test)
         outputs = [self._workspace.folder / path for path in self.files.outputs]
-        sources, self._passed_over = survey(paths, reading, [self._workspace.folder, *outputs], has_mentions)
+        sources, self._passed_over = survey(
+            paths, reading, [self._workspace.folder, *outputs], has_mentions, partial(mirrors.fetch, options=reading)
+        )
         by_path = {self.path(tracked).resolve(): tracked for tracked in self.tracked.values()}
-        missing = [tracked for path, tracked in by_path.items() if not path.exists()]
+        missing = [tracked for path, tracked in by_path.items() if not path.exists() and not tracked.project]
         known = [by_path.get(source.path.resolve()) or self._moved(source, missing) for source in sources]
         if self.tracked and not any(known):
             raise SpanmendError(
@@ -126,7 +134,7 @@ class Originals:
                     name=source.name, path="", role=source.role, genre=source.genre
                 )
             tracked.path, tracked.retired = self.relative(source.path), False
-            if any(source.path.resolve().is_relative_to(path.resolve()) for path in named):
+            if any(source.path.resolve().is_relative_to(path.resolve()) for path in named) or (named and source.mirror):
                 tracked.role = source.role
         for tracked in missing:
             if not tracked.retired:
@@ -147,7 +155,9 @@ class Originals:
         files = []
         for name in paths:
             tracked = self.tracked[name]
-            if name in contents:
+            if tracked.project:
+                files.append(self._mirrored(tracked, tracked.project.address, contents.pop(name, None)))
+            elif name in contents:
                 others_are_corrected = len(corrected) > (name in corrected)
                 files.append(self._follow(tracked, contents.pop(name), prints[name], tasks_made, others_are_corrected))
             else:
@@ -196,6 +206,11 @@ class Originals:
             self._keep_copy(tracked, file)
         return file
 
+    def _mirrored(self, tracked: Tracked, address: str, data: bytes | None) -> CorpusFile:
+        if data is None:
+            raise SpanmendError(f"The workspace has lost its mirror of {address}. `spanmend apply` fetches it again.")
+        return replace(self._read(tracked, self.path(tracked), data), address=address)
+
     def _keep_copy(self, tracked: Tracked, file: CorpusFile) -> None:
         copy = self._copy(tracked)
         write_atomically(copy, file.data, private=True)
@@ -231,7 +246,7 @@ class Originals:
 
     def _moved(self, source: Source, missing: list[Tracked]) -> Tracked | None:
         """The vanished file that this one is: by its bytes, its name, or most of its lines."""
-        if not missing:
+        if not missing or source.mirror:
             return None
         data = source.path.read_bytes()
         data_print = fingerprint(data)

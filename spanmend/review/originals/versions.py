@@ -10,7 +10,7 @@ from spanmend.corpus.model import CorpusFile, Role, Sentence, Spans
 from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.positions import visible
 from spanmend.review.originals.parsing import Parsing
-from spanmend.review.record.anchors import Anchor
+from spanmend.review.originals.projects import Overruled, TrackedProject
 from spanmend.review.record.database import Remembered
 
 
@@ -57,8 +57,7 @@ class Version(BaseModel):
     """The sentences that `apply` last added to its end, in a copy or in place."""
     in_place: InPlace | None = None
     """None while only copies have been written."""
-    overruled: list[tuple[Anchor, int]] = Field(default_factory=list)
-    """Sentences whose correction the user undid by hand, each with the number of tasks made until then."""
+    overruled: Overruled = Field(default_factory=list)
     taken_over: list[str] = Field(default_factory=list)
     """The visible text of added sentences that the user has since edited or deleted. They are not added again."""
 
@@ -102,12 +101,18 @@ class Tracked(BaseModel):
     """The present one comes last. Earlier ones are kept, since a switch of branch may bring them back."""
     retired: bool = False
     """It was gone when the user last named the corpus."""
+    project: TrackedProject | None = None
+    """Where it is the mirror of a project. Then it is in the workspace, and has only its present version."""
     earlier_parsing: Parsing | None = None
     """Where its tasks are from format 2 or before, and need it read as it was then: the options that this takes."""
 
     @property
     def version(self) -> Version:
         return self.versions[-1]
+
+    @property
+    def overruled(self) -> Overruled:
+        return self.project.overruled if self.project else self.version.overruled
 
     def options(self, parsing: Parsing) -> ReadOptions:
         """How to read it, in a workspace with that parsing."""

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from spanmend.corpus.edits import Edit
+from spanmend.review.planning.workload import Workload
 from spanmend.review.record.records import Cue, EarlierAnswer, Task, Verdict
 from spanmend.review.resolve.resolution import Change
 from spanmend.review.session import Review
@@ -46,3 +47,16 @@ def _adjudication(review: Review, number: int, conflicts: list[Change]) -> Task:
     item = review.item(number, fix if fix or review.original.sentences[number].malformed else None, cues)
     causes = tuple(dict.fromkeys(vote.id for vote, _ in votes))
     return Task(kind="adjudication", items=(item,), causes=causes, earlier=tuple(earlier), score=1.0)
+
+
+def overtaken(review: Review, work: Workload) -> list[int]:
+    """A project's sentences that someone has edited since reviewers corrected them, and that lack that correction."""
+    numbers: dict[int, None] = {}
+    for decision in review.resolution.stale:
+        number = review.locator.find(decision.item.anchor)
+        if number is not None and number not in work.seen and review.original.locate(number)[0].address:
+            present = review.original.sentences[number].spans
+            edits = (part for vote in decision.votes for part in decision.edit_of(vote).parts())
+            if any(tuple(filter(edit.extent.overlaps, present)) != edit.added for edit in edits):
+                numbers[number] = None
+    return list(numbers)

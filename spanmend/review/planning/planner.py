@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from random import Random
 from typing import TYPE_CHECKING
 
@@ -13,6 +13,7 @@ from spanmend.corpus.edits import Edit
 from spanmend.corpus.text import printable
 from spanmend.detect.finding import Finding
 from spanmend.rank.candidate import Candidate
+from spanmend.review.planning.follow_ups import overtaken
 from spanmend.review.planning.grouping import GROUP_SIZE, Group, doubtful_first, form_groups
 from spanmend.review.planning.workload import Workload
 from spanmend.review.record.records import Cue, Item, Task
@@ -50,6 +51,7 @@ class Planner:
         ranked = self._ranked(limit, exclude, flagged_only)
         if self.spaced:
             ranked = self._equals_last(ranked, work.busy)
+        ranked = chain(map(self.queue.candidate, overtaken(self.review, work)), ranked)
         drafts: dict[int, Task] = {}
         seed = self.review.workspace.identity
         made = sum(task.kind == "sentence" for task in self.review.tasks.values())

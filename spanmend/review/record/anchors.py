@@ -35,14 +35,18 @@ def _fingerprint(sentence: Sentence) -> str:
 
 
 class FileIndex:
-    """One file's sentences by their content."""
+    """One file's sentences by their content.
 
-    def __init__(self, name: str, sentences: Sequence[Sentence]) -> None:
-        self._name, self._sentences = name, sentences
+    With `by_record`, a sentence belongs to its record, and no other record matters. That suits a live project, whose
+    tasks keep their ids while others come and go around them.
+    """
+
+    def __init__(self, name: str, sentences: Sequence[Sentence], *, by_record: bool = False) -> None:
+        self._name, self._sentences, self._by_record = name, sentences, by_record
         self._contexts: dict[str, dict[tuple[str | None, str | None], list[int]]] = {}
 
     def anchor(self, place: int) -> Anchor:
-        words, before, after = self._prints[place], self._prints[place - 1], self._prints[place + 1]
+        words, before, after = self._prints[place], *self._neighbours(place)
         equals = self._equals(words)
         twins = equals[before, after]
         counts = (len(equals[context]) for context in ((before, None), (None, after), (None, None)))
@@ -67,7 +71,17 @@ class FileIndex:
     @cached_property
     def _prints(self) -> list[str]:
         # The empty one at the end is the neighbour of both the first sentence and the last.
-        return [*map(_fingerprint, self._sentences), ""]
+        prints = map(_fingerprint, self._sentences)
+        if self._by_record:
+            return [*(f"{one.record}/{words}" for one, words in zip(self._sentences, prints, strict=True)), ""]
+        return [*prints, ""]
+
+    def _neighbours(self, place: int) -> tuple[str, str]:
+        before, after = self._prints[place - 1], self._prints[place + 1]
+        if not self._by_record:
+            return before, after
+        own = f"{self._sentences[place].record}/"
+        return before * before.startswith(own), after * after.startswith(own)
 
     @cached_property
     def _places(self) -> dict[str, list[int]]:
@@ -81,7 +95,7 @@ class FileIndex:
         if words not in self._contexts:
             found = self._contexts[words] = {}
             for place in self._places.get(words, ()):
-                before, after = self._prints[place - 1], self._prints[place + 1]
+                before, after = self._neighbours(place)
                 for context in ((before, after), (before, None), (None, after), (None, None)):
                     found.setdefault(context, []).append(place)
         return self._contexts[words]
@@ -93,7 +107,7 @@ class CorpusIndex:
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
         self._files = {
-            file.name: (FileIndex(file.name, file.sentences), start)
+            file.name: (FileIndex(file.name, file.sentences, by_record=file.address is not None), start)
             for file, start in zip(corpus.files, corpus.starts, strict=False)
         }
 

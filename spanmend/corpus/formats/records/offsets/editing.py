@@ -107,7 +107,7 @@ class SpanWriter:
             item = put(item, shape.type[:-1], get(item, shape.type[:-1])[:1])
         if "id" in item:
             is_numbered = isinstance(item["id"], int)
-            item["id"] = next(self._ids) if is_numbered else f"{crc32(ascii((record, mark)).encode()):010d}"
+            item["id"] = next(self._ids) if is_numbered else _name_for(record, beside, mark, target)
         if "answer" in item:
             item["answer"] = "accept"
         return self._drawn(item, mark, target, is_new=True)
@@ -135,6 +135,13 @@ class SpanWriter:
             item["token_start"] = bisect_right(target.tokens, mark.start, key=lambda token: token[1])
             item["token_end"] = bisect_left(target.tokens, mark.end, key=lambda token: token[0]) - 1
         return item
+
+
+def _name_for(record: Json, beside: Sequence[Json], mark: Mark, target: Target) -> str:
+    """An id for a new span. It stays the same each time that the span is written, whatever else has changed."""
+    taken = {str(get(item, ("id",))) for item in beside}
+    names = (f"{crc32(ascii((get(record, ('id',)), target.name, mark, n)).encode()):010d}" for n in count())
+    return next(name for name in names if name not in taken)
 
 
 def _start(item: Json) -> float:

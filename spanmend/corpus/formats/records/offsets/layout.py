@@ -28,7 +28,7 @@ class OffsetLayout(StandoffLayout):
             "text_field": ", ".join(str(path[-1]) for path in survey.text_fields.values()),
             "span_field": str(survey.span_path[-1])
             if survey.span_path
-            else container.source.options.column or "result",
+            else container.source.guesses.control or container.source.options.column or "result",
             "other_span_fields": ", ".join(survey.other_columns),
             "offsets": reader.convention.describe(),
         }
@@ -76,6 +76,12 @@ class OffsetLayout(StandoffLayout):
         added = new_records(appended, last, self._count, partial(self._new_record, writer, last))
         return self._container.rewrite(changed, added)
 
+    def place_in_task(self, sentence: int) -> tuple[Path | None, str, int, int]:
+        """Where its task has the spans, the name of its text, and its start and end there as the offsets count."""
+        home, (start, end) = self._homes[self.document_of(sentence)], self.extent_of(sentence)
+        target = self._target(self._container.value_at(home.key), home)
+        return home.span_path, home.target or "", *target.measure(start, end)
+
     def _with_twins(self, record: Json, path: Path) -> Json:
         return record | dict.fromkeys(self._twins, get(record, path)) if self._twins else record
 
@@ -90,6 +96,8 @@ class OffsetLayout(StandoffLayout):
         return self._span_path or ("annotations", len(items_at(record, ("annotations",))), "result")
 
     def _new_record(self, writer: SpanWriter, last: Json, sentence: Sentence) -> Json:
+        if self.source.guesses.control:
+            raise self.cannot_append("it mirrors a project, which gets no new tasks")
         if objection := self._unwritable(sentence.spans):
             raise self.cannot_append(objection)
         (name, text_path), text = self.text_fields[0], sentence.source or display(sentence)
@@ -116,7 +124,8 @@ def _usual_span(target: str, reader: Reader) -> Json:
     record, path = reader.records[0].value, reader.survey.span_path
     if reader.has_tasks:
         value = {"start": 0, "end": 0, "text": "", "labels": [""]}
-        return {"id": "", "from_name": "label", "to_name": target, "type": "labels", "value": value}
+        control = reader.source.guesses.control or "label"
+        return {"id": "", "from_name": control, "to_name": target, "type": "labels", "value": value}
     if isinstance(record, dict) and "annotation_id" in record:
         return {"start": 0, "end": 0, "text": "", "labels": [""]}
     if reader.grouped:

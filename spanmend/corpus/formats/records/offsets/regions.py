@@ -17,6 +17,7 @@ from spanmend.corpus.formats.records.spans import Shape
 from spanmend.corpus.formats.standoff.conventions import PLAIN, Sample, ruler_for
 from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.packing import unpacked
+from spanmend.errors import CorpusError
 
 EXPORT_REMEDY = "In Label Studio, export as JSON, not as JSON-MIN."
 _PARSED = Input(Path("The export"), b"", ReadOptions())
@@ -59,7 +60,10 @@ def marked_texts(tasks: Iterable[tuple[Json, Sequence[Json]]]) -> list[tuple[str
             if shape and isinstance(target, str):
                 parts.append({target: Annotation("", record, None, [Entry(0, region, shape)])})
                 controls[target][str(get(region, shape.type))] = str(region.get("from_name"))
-    paths = find_text_fields(_PARSED, record, parts) if parts else {}
+    try:
+        paths = find_text_fields(_PARSED, record, parts) if parts else {}
+    except CorpusError as error:  # parsed tasks have no lines to name
+        raise _PARSED.error(error.problem) from None
     return [(target, ".".join(map(str, path[1:])), controls[target]) for target, path in paths.items()]
 
 

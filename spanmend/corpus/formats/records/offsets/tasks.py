@@ -1,5 +1,6 @@
 """Label Studio's tasks: whose annotation is the corpus, and which of a task's texts its regions are about."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -20,6 +21,8 @@ from spanmend.corpus.formats.records.paths import Json, Path, get, items_at
 from spanmend.corpus.formats.records.spans import Shape
 
 _ANY_CONTROL = (None, "result")
+_SIGNATURE = re.compile(r"(?<!\S)(\S{1,200}@\S{1,200}), [0-9]+$")
+"""How the API names who made an annotation. An export has only their number."""
 
 
 def is_task(record: Json) -> bool:
@@ -50,17 +53,22 @@ def survey_tasks(source: Input, tasks: Sequence[Record]) -> Survey:
     return survey
 
 
+def ranked_annotations(annotations: Sequence[Json]) -> list[tuple[int, Json]]:
+    """With their places, and without skips. The first is the corpus: the ground truth, or else the first given."""
+    given = [(at, annotation) for at, annotation in enumerate(annotations) if is_answer(annotation)]
+    return sorted(given, key=lambda entry: not entry[1].get("ground_truth"))
+
+
 def _annotations(source: Input, task: Record) -> Iterator[Annotation]:
-    """A task's annotations, without skips. The first is the corpus: the ground truth, or else the first given."""
     field = "completions" if task.value.get("completions") and not task.value.get("annotations") else "annotations"
-    given = [(at, one) for at, one in enumerate(items_at(task.value, (field,))) if is_answer(one)]
-    given.sort(key=lambda entry: not entry[1].get("ground_truth"))
+    given = ranked_annotations(items_at(task.value, (field,)))
     if not given and source.options.with_unannotated:
         field = "predictions"
-        given = [(at, one) for at, one in enumerate(items_at(task.value, (field,))) if is_answer(one)][:1]
+        given = ranked_annotations(items_at(task.value, (field,)))[:1]
     times: Counter[str] = Counter()
     for at, annotation in given[:1] if source.guesses.as_before_documents else given:
-        name = annotator_name(annotation.get("completed_by"))
+        signed = _SIGNATURE.search(str(annotation.get("created_username")))
+        name = signed[1] if signed else annotator_name(annotation.get("completed_by"))
         times[name] += 1  # someone who annotated a task twice counts as two
         results = enumerate(items_at(annotation, ("result",)))
         entries = [Entry(key, one, shape) for key, one in results if isinstance(one, dict) and (shape := Shape.of(one))]
@@ -77,13 +85,13 @@ def _check_regions(source: Input, annotations: Sequence[Annotation], survey: Sur
     for annotation in annotations:
         results = items_at(annotation.record.value, annotation.path)
         if len(results) > len(annotation.entries):
-            if not controls:
+            if not controls and not source.guesses.control:
                 refuse_unread(source, annotation.record, results)
             _refuse_broken(source, annotation, results)
             survey.left_out["regions_not_on_plain_text_kept"] += sum(map(bool, map(unread_kind, results)))
     wanted = source.options.column
     targets = {_target(entry) for annotation in annotations for entry in annotation.entries}
-    if controls and wanted not in (*_ANY_CONTROL, *controls, *targets):
+    if controls and not source.guesses.control and wanted not in (*_ANY_CONTROL, *controls, *targets):
         raise source.error(f"no region has the control {wanted!r}. Give --column one of {', '.join(sorted(controls))}.")
 
 
@@ -99,11 +107,11 @@ def _refuse_broken(source: Input, annotation: Annotation, results: Sequence[Json
 
 def _by_text(source: Input, annotation: Annotation) -> dict[str, Annotation]:
     """An annotation's parts, by the name of the tag that shows their text."""
-    wanted = source.options.column
+    wanted, control = source.options.column, source.guesses.control
     entries: dict[str, list[Entry]] = defaultdict(list)
     for entry in annotation.entries:
-        target = _target(entry)
-        if wanted in _ANY_CONTROL or wanted in (entry.item.get("from_name"), target):
+        target, own_control = _target(entry), entry.item.get("from_name")
+        if own_control == control if control else wanted in (*_ANY_CONTROL, own_control, target):
             entries[target].append(entry)
     return {target: annotation._replace(entries=own) for target, own in entries.items()}
 
@@ -114,6 +122,8 @@ def _target(region: Entry) -> str:
 
 def find_text_fields(source: Input, first: Record, annotations: Sequence[dict[str, Annotation]]) -> dict[str, Path]:
     """A region names the tag that shows its text. An export has no config to say which field that tag showed."""
+    if source.guesses.control:
+        return dict(source.guesses.text_fields)
     by_target: dict[str, list[Annotation]] = defaultdict(list)
     for parts in annotations:
         for target, part in parts.items():

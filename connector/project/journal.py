@@ -1,0 +1,76 @@
+"""What we have written into projects, and how their annotations were before. The table only ever grows."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from connector.project.stretch import Result, Stretch
+from connector.studio.remote import Moment
+from spanmend.review.record.anchors import Anchor
+from spanmend.review.record.database import Database
+
+_TABLE = """CREATE TABLE IF NOT EXISTS project_writes
+    (number INTEGER PRIMARY KEY, project TEXT NOT NULL, task INTEGER NOT NULL, entry TEXT NOT NULL, found TEXT)"""
+
+
+class Written(BaseModel):
+    """Our corrections in one annotation."""
+
+    model_config = ConfigDict(frozen=True)
+    annotation: int | None
+    """None while a new one has not been seen on the server."""
+    is_ours: bool
+    """We made it, as the ground truth of several annotators."""
+    before: Result
+    """Its result without our corrections."""
+    after: Result
+    stretches: tuple[Stretch, ...]
+    """With none, this takes all of ours back, and deletes an annotation that we made."""
+    ground_truths: tuple[int, ...] = ()
+    """The annotations that had this flag before ours took it. An import gives it to every one."""
+    time: Moment | None = None
+
+
+class Pending(BaseModel):
+    """A request that may or may not have taken effect."""
+
+    model_config = ConfigDict(frozen=True)
+    written: Written
+    replaces: Result
+    highest_id: int = 0
+    """Of the task's annotations until then."""
+
+
+class Entry(BaseModel):
+    """Where one task stands."""
+
+    model_config = ConfigDict(frozen=True)
+    written: Written | None = None
+    pending: Pending | None = None
+    overruled: tuple[tuple[Anchor, int], ...] = ()
+
+
+class Journal:
+    """One project's part of it."""
+
+    def __init__(self, database: Database, project: str) -> None:
+        self._database, self._project = database, project
+        database.run(_TABLE)
+        latest = "SELECT task, entry, max(number) FROM project_writes WHERE project = ? GROUP BY task"
+        self.entries: dict[int, Entry] = {
+            task: Entry.model_validate(json.loads(entry)) for task, entry, _ in database.read(latest, project)
+        }
+
+    def note(self, entries: Mapping[int, Entry], found: Sequence[Any] | None = None) -> None:
+        """`found` are a task's annotations just before we change one."""
+        earlier = found and json.dumps(found, default=str)
+        rows = [(self._project, task, _dumped(entry), earlier or None) for task, entry in entries.items()]
+        self._database.write("INSERT INTO project_writes (project, task, entry, found) VALUES (?, ?, ?, ?)", rows)
+        self.entries |= entries
+
+
+def _dumped(entry: Entry) -> str:
+    """Not pydantic's own JSON, which refuses half an emoji."""
+    return json.dumps(entry.model_dump(exclude_defaults=True), default=str, separators=(",", ":"))

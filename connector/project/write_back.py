@@ -1,0 +1,219 @@
+"""A review's corrections in its project: as an export that shows them, or written into the project itself."""
+
+import json
+import time
+from collections import defaultdict
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from connector.project.address import ProjectAddress
+from connector.project.cache import Task, as_export, dumped, open_cache, project_identity
+from connector.project.holding import Annotation, by_id, settled
+from connector.project.journal import Entry, Journal, Pending
+from connector.project.steps import Goal, Step, has_one_version, plan
+from connector.project.stretch import Stretch, meaning
+from connector.studio.access import own_server
+from connector.studio.client import Studio, StudioError
+from spanmend.corpus.formats.records.offsets.layout import OffsetLayout
+from spanmend.errors import SpanmendError
+from spanmend.progress import Progress
+from spanmend.review.originals.projects import Corrections, ProjectChanges
+from spanmend.review.record.workspace import Workspace
+
+_MOST_STEPS = 3  # taking ours out of one annotation, writing into another, and finding that all is well
+
+
+class Sent(NamedTuple):
+    """A request that the server has answered."""
+
+    entry: Entry
+    """As it was noted before the request."""
+    annotation: int | None
+    saved_at: datetime | None
+    """None for a deletion."""
+
+
+def corrected_export(workspace: Workspace, corrections: Corrections) -> tuple[bytes, ProjectChanges]:
+    journal = Journal(workspace.database, corrections.project.identity)
+    tasks = _tasks_in(corrections.file.data)
+    goals = _goals(corrections, tasks, journal)
+    changes = ProjectChanges(corrections.project.address)
+    for number, goal in _unmet(goals, journal).items():
+        entry = journal.entries.get(number, Entry())
+        is_new = entry.written is None and not has_one_version(tasks[number]["annotations"])
+        _count(changes, number, goal, entry, "create" if is_new else "update" if goal.stretches else "restore")
+    for number, goal in goals.items():
+        if goal.stretches:
+            tasks[number] = _corrected(tasks[number], goal)
+    return as_export(map(dumped, tasks.values())), changes
+
+
+def write_back(workspace: Workspace, corrections: Corrections, progress: Progress) -> ProjectChanges:
+    address = ProjectAddress.parse(corrections.project.address)
+    studio = own_server(address.server)
+    project = studio.project(address.project)
+    if project_identity(studio, project) != corrections.project.identity:
+        raise SpanmendError(f"{address} is no longer the project that was reviewed. Nothing was written.")
+    journal = Journal(workspace.database, corrections.project.identity)
+    tasks = _tasks_in(corrections.file.data)
+    unmet = _unmet(_goals(corrections, tasks, journal), journal)
+    with open_cache(studio, project) as cache:
+        cache.forget(unmet)
+    writer = _Writer(studio, journal, corrections.tasks_made, ProjectChanges(str(address)))
+    for done, (number, goal) in enumerate(unmet.items()):
+        progress("Writing into the project", done / len(unmet))
+        writer.write(number, goal)
+    _read_back(studio, project.id, journal, writer.sent)
+    return writer.changes
+
+
+def _read_back(studio: Studio, project: int, journal: Journal, sent: dict[int, Sent]) -> None:
+    """An answer to a write is no proof that it was stored. What a person has saved since then is theirs."""
+    for task in studio.exported_tasks(project, list(sent)):
+        entry, annotation, saved_at = sent[task["id"]]
+        assert entry.pending
+        stored = by_id(task["annotations"], annotation)
+        if saved_at is None:
+            is_missing = stored is not None
+        else:
+            is_ours = stored is not None and datetime.fromisoformat(stored["updated_at"]) <= saved_at
+            is_missing = stored is not None and is_ours and stored["result"] != entry.pending.written.after
+        if is_missing:
+            journal.note({task["id"]: entry})
+            raise _not_as_sent(task["id"])
+
+
+def _not_as_sent(task: int) -> SpanmendError:
+    return SpanmendError(
+        f"Label Studio does not hold what it was sent for task {task}. Look at that task, and apply again. "
+        "Its earlier form is in the workspace's table project_writes."
+    )
+
+
+class _Writer:
+    def __init__(self, studio: Studio, journal: Journal, tasks_made: int, changes: ProjectChanges) -> None:
+        self._studio, self._journal, self._tasks_made, self.changes = studio, journal, tasks_made, changes
+        self.sent: dict[int, Sent] = {}
+
+    def write(self, task: int, goal: Goal) -> None:
+        """A request is never simply repeated: after a failure, the task is looked at again first."""
+        before = self._journal.entries.get(task, Entry())
+        pauses = iter(self._studio.pauses)
+        while True:
+            try:
+                missed = self._write(task, goal)
+                break
+            except StudioError as error:
+                if error.status == 404 and self._studio.project_of(task) is None:
+                    self.changes.changed_meanwhile.append(task)
+                    return
+                if not error.may_pass or (pause := next(pauses, None)) is None:
+                    raise
+                time.sleep(max(pause, error.wait))
+        self.changes.changed_meanwhile += [task] * bool(missed)
+        written = self._journal.entries.get(task, Entry()).written
+        if written != before.written and (written or not missed):
+            is_new = written and written.is_ours and not (before.written and before.written.is_ours)
+            done = Goal(
+                corrected=goal.corrected, stretches={p: s for p, s in goal.stretches.items() if s not in missed}
+            )
+            _count(self.changes, task, done, before, "create" if is_new else "update" if written else "restore")
+
+    def _write(self, task: int, goal: Goal) -> list[Stretch]:
+        """Gives the sentences that someone has changed since they were mirrored."""
+        overruled: list[Stretch] = []
+        for _ in range(_MOST_STEPS):
+            annotations = self._studio.annotations(task)
+            stored = self._journal.entries.get(task, Entry())
+            if (entry := settled(stored, annotations, None, self._tasks_made)) != stored:
+                self._journal.note({task: entry})
+            lost = {anchor for anchor, _ in entry.overruled[len(stored.overruled) :]}
+            overruled += (stretch for stretch in goal.stretches.values() if stretch.anchor in lost)
+            step, missed = plan(goal, annotations, entry.written, overruled)
+            if step:
+                self._take(task, step, entry, annotations)
+            if step is None or step.written.stretches or not goal.stretches:
+                break
+        return missed
+
+    def _take(self, task: int, step: Step, entry: Entry, annotations: list[Annotation]) -> None:
+        action, written, replaces = step
+        pending = Pending(written=written, replaces=replaces, highest_id=max(one["id"] for one in annotations))
+        intended = entry.model_copy(update={"pending": pending})
+        self._journal.note({task: intended}, found=annotations)
+        if written.annotation is None:
+            saved = self._studio.add_ground_truth(task, written.after)
+        elif action == "update":
+            saved = self._studio.update_annotation(written.annotation, written.after)
+        else:
+            self._studio.delete_annotation(written.annotation)
+            saved = None
+        if saved and saved["result"] != written.after:
+            raise _not_as_sent(task)
+        saved_at = datetime.fromisoformat(saved["updated_at"]) if saved else None
+        self.sent[task] = Sent(intended, saved["id"] if saved else written.annotation, saved_at)
+        held = None
+        if saved and written.stretches:
+            held = written.model_copy(update={"annotation": saved["id"], "time": saved_at})
+        self._journal.note({task: Entry(written=held, overruled=entry.overruled)})
+
+
+def _tasks_in(export: bytes) -> dict[int, Task]:
+    return {task["id"]: task for task in json.loads(export)}
+
+
+def _goals(corrections: Corrections, tasks: dict[int, Task], journal: Journal) -> dict[int, Goal]:
+    """For each task that has corrections, or holds some."""
+    file, layout = corrections.file, corrections.file.layout
+    assert isinstance(layout, OffsetLayout)
+    corrected = _tasks_in(corrections.corrected) if corrections.anchors else {}
+    goals: dict[int, Goal] = defaultdict(Goal)
+    for place, anchor in sorted(corrections.anchors.items()):
+        number = int(file.sentences[place].record or 0)
+        path, target, start, end = layout.place_in_task(file.in_layout(place))
+        if path is None or path[0] != "annotations":
+            continue  # read with --with-unannotated: there is no annotation to correct
+        reviewed, fixed = (version[number]["annotations"][int(path[1])] for version in (tasks, corrected))
+        goal = goals[number]
+        goal.annotation, goal.reviewed, goal.corrected = reviewed["id"], reviewed["result"] or [], fixed["result"]
+        goal.stretches[place] = Stretch(target, start, end, anchor)
+    undecided = {anchor.words for anchor in corrections.undecided}
+    for number, entry in journal.entries.items():
+        if entry.written and number in tasks:
+            goals[number].undecided = [one for one in entry.written.stretches if one.anchor.words in undecided]
+    return dict(sorted(goals.items()))
+
+
+def _unmet(goals: dict[int, Goal], journal: Journal) -> dict[int, Goal]:
+    """The goals that need a request, as far as we know from the last mirror."""
+
+    def is_met(goal: Goal, entry: Entry) -> bool:
+        if (held := entry.written) is None:
+            return not goal.stretches
+        wanted = [*goal.stretches.values(), *goal.undecided]
+        is_same_place = {stretch[:3] for stretch in wanted} == {stretch[:3] for stretch in held.stretches}
+        is_same = all(stretch.is_same_in(held.after, goal.corrected) for stretch in goal.stretches.values())
+        follows_annotator = not (held.is_ours and goal.stretches) or meaning(held.before) == meaning(goal.reviewed)
+        return is_same_place and is_same and follows_annotator
+
+    return {number: goal for number, goal in goals.items() if not is_met(goal, journal.entries.get(number, Entry()))}
+
+
+def _count(changes: ProjectChanges, task: int, goal: Goal, before: Entry, action: str) -> None:
+    {"create": changes.created, "update": changes.updated, "restore": changes.restored}[action].append(task)
+    held = before.written
+    changes.places += (
+        place
+        for place, stretch in goal.stretches.items()
+        if not held or not stretch.is_same_in(held.after, goal.corrected)
+    )
+
+
+def _corrected(task: Task, goal: Goal) -> Task:
+    annotations: list[dict[str, Any]] = task["annotations"]
+    if has_one_version(annotations):
+        fixed = [one | {"result": goal.corrected} if one["id"] == goal.annotation else one for one in annotations]
+    else:
+        fixed = [one | {"ground_truth": False} for one in annotations]
+        fixed.append({"result": goal.corrected, "was_cancelled": False, "ground_truth": True})
+    return task | {"annotations": fixed}
