@@ -2,12 +2,14 @@
 
 import os
 import signal
-import time
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from connector import backend_link
+from connector.learning.retraining import Retraining
+from connector.learning.training import Trained, TrainingJob, train
+from connector.project.address import ProjectAddress
 from connector.studio.access import reach_without_review
 from connector.studio.client import Studio
 from connector.studio.options import ServerOptions
@@ -15,10 +17,9 @@ from connector.studio.transport import is_local
 from connector.terminal.console import counted, progress_bar, say
 from ml_backend import USER
 from ml_backend.fields import match_types, read_fields
-from ml_backend.server import build_app, serving
-from ml_backend.suggestions import Knowledge
+from ml_backend.server import build_app, serving, use_knowledge
+from ml_backend.suggestions import Knowledge, compile_tagger
 from spanmend.corpus.options import ReadOptions
-from spanmend.corpus.reading import read_corpus
 from spanmend.detect.options import DetectOptions
 from spanmend.detect.rules import RuleSet
 from spanmend.errors import SpanmendError
@@ -34,7 +35,14 @@ def run_backend(
     reading: ReadOptions = ReadOptions(),
     detecting: DetectOptions = DetectOptions(),
 ) -> None:
-    """Serve at `address` until interrupted. With a project, attach to it first and detach at the end."""
+    """Serve at `address` until interrupted. With a project, attach to it first and detach at the end.
+
+    Projects among the `files` are learned from as they change, and the first is the one to attach to by default.
+    """
+    job = TrainingJob(files, workspace, reading, detecting)
+    if job.addresses:
+        source = ProjectAddress.parse(job.addresses[0])
+        project, url = (source.project, source.server) if project is None else (project, url or source.server)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     secret = backend_link.backend_secret(workspace)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
@@ -44,8 +52,10 @@ def run_backend(
             if not backend_url and not is_local(studio.url):
                 raise SpanmendError(f"Say where {studio.url} can reach this machine, with --host and --backend-url.")
             types = _project_types(studio, project)
-        knowledge = _load(files, workspace, reading, detecting)
-        host, port = address[0], stack.enter_context(serving(build_app(knowledge, secret), *address))
+        retraining = Retraining(job, say)
+        knowledge = _load(job)
+        app = build_app(knowledge, secret)
+        host, port = address[0], stack.enter_context(serving(app, *address))
         host = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
         reached_at = backend_url or f"http://{host}:{port}"
         if project is None:
@@ -61,20 +71,30 @@ def run_backend(
                 say(f"The project has no label for {', '.join(sorted(lacking))}: those mentions are left out.")
         print(f"The ML backend is at {reached_at}. Ctrl-C stops it.", flush=True)
         while True:
-            time.sleep(3600)
+            trained = retraining.await_model(knowledge.version)
+            use_knowledge(app, knowledge := trained.knowledge)
+            _announce(trained)
 
 
-def _load(files: Sequence[Path], workspace: Path, reading: ReadOptions, detecting: DetectOptions) -> Knowledge:
-    if not (files or reading.split_paths):
-        RuleSet.for_types((), detecting)  # a mistake in the options shows now, and not at the first request
+def _load(job: TrainingJob) -> Knowledge:
+    RuleSet.for_types((), job.detecting)  # a mistake in the options shows now, and not at the first request
+    if not (job.files or job.reading.split_paths):
         say("With no corpus given, the backend offers rule-based fixes only, and nothing for raw text.")
-        return Knowledge(options=detecting)
+        return Knowledge(options=job.detecting)
     with progress_bar() as progress:
-        progress("Reading the corpus", 0)
-        corpus = read_corpus(files, reading, exclude=[workspace])
-        knowledge = Knowledge.from_corpus(corpus, detecting, progress)
-    say(f"Trained a tagger on {counted(len(corpus.sentences), 'sentence')}.")
-    return knowledge
+        trained = train(job, progress)
+        assert trained is not None
+        if trained.knowledge.tagger is None:
+            compile_tagger()  # for the one that comes later, while requests are waiting
+    _announce(trained)
+    return trained.knowledge
+
+
+def _announce(trained: Trained) -> None:
+    if trained.knowledge.tagger:
+        say(f"Trained a tagger on {counted(trained.sentences, 'sentence')}.")
+    else:
+        say("No task is annotated yet. The backend will train a tagger once one is.")
 
 
 def _project_types(studio: Studio, project: int) -> set[str]:

@@ -10,7 +10,11 @@ from spanmend.detect.options import DetectOptions
 
 def backend(
     files: Annotated[
-        list[Path] | None, typer.Argument(metavar="[FILE...]", help="A corrected corpus, to train the tagger on.")
+        list[Path] | None,
+        typer.Argument(
+            metavar="[FILE...]",
+            help="A corpus to train the tagger on, or the address of a project to learn from and attach to.",
+        ),
     ] = None,
     project: Annotated[int | None, typer.Option(metavar="ID", help="Attach to this Label Studio project.")] = None,
     url: Annotated[

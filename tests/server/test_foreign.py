@@ -117,6 +117,14 @@ def test_an_export_tells_its_nested_text_from_another_and_may_count_bytes(corpus
     assert changed(plan_tasks(corpus, [task]), corpus) == {5: "[北 京]GPE 很 大"}
 
 
+def test_an_export_whose_regions_fit_two_texts_alike_is_not_guessed_at(corpus):
+    task = foreign_task("[Jordan]Person won.")
+    task["data"] = {"before": "Jordan won.", "after": "Jordan ran."}
+    del task["annotations"][0]["result"][0]["value"]["text"]
+    with pytest.raises(SpanmendError, match=r"^The export: the spans fit `before` and `after` equally"):
+        plan_tasks(corpus, [task])
+
+
 def test_a_minimal_export_is_refused(corpus):
     with pytest.raises(SpanmendError, match="not as JSON-MIN"):
         plan_tasks(corpus, [{"text": "Jordan won .", "label": []}])
