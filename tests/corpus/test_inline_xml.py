@@ -6,7 +6,7 @@ from spanmend.corpus.model import Span
 from spanmend.corpus.reading import read_file
 from spanmend.corpus.writing import render
 from spanmend.errors import CorpusError
-from tests.corpus.cases import assert_edit, read, shown, spans
+from tests.corpus.cases import assert_edit, before, read, shown, spans
 from tests.support import SHARED, needs_shared
 
 WAS = ["[Ada King]PER left [Oslo]ORG .", "The [Bank]ORG hired Bo ."]
@@ -212,3 +212,57 @@ def test_grobid():
     file = read_file(SHARED / "corpora/more-formats/inline.grobid.xml")
     assert (len(file.sentences), sum(len(one.spans) for one in file.sentences)) == (13, 30)
     assert file.sentences[0].record == "EHRI_institutions_be-006093.en"
+
+
+@pytest.mark.parametrize("separator", "\t ")
+def test_columns_whose_tokens_and_types_are_markup(separator):
+    text = "</td><br/> B-<i>Y</i>\n<![CDATA[ I-<i>Y</i>\n".replace(" ", separator)
+    assert shown(read(text)) == ["[</td><br/> <![CDATA[]<i>Y</i>"]
+    assert shown(read("<s><X>Al</X> flew B-52</s>"))[0].startswith("[Al]X flew")
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing"),
+    [
+        ('<PHI TYPE="{}">', "</PHI>"),
+        ('<m label="{}">', "</m>"),
+        ('<named-content content-type="{}">', "</named-content>"),
+        ('<EM CATEG="{}">', "</EM>"),
+    ],
+)
+def test_any_element_in_running_text_may_have_its_type_in_an_attribute(opening, closing):
+    assert_edit('<doc><part type="a"><P>{} {}</P></part></doc>'.format(*sentences(opening, closing)), WAS, NOW)
+
+
+def test_several_names_are_the_types_unless_an_attribute_is_asked_for():
+    text = '<s><DRUG type="salt">zinc</DRUG> for <ILL type="mild">colds</ILL></s>'
+    assert shown(read(text)) == ["[zinc]DRUG for [colds]ILL"]
+    assert "--column type" in read(text).layout.remarks[0]
+    assert shown(read(text, column="type")) == ["[zinc]salt for [colds]mild"]
+
+
+def test_column_names_the_attribute():
+    text = '<s>In\n<rs type="LOC" sub="«city→port»">Oslo</rs> «→<rs sub="day">»today«→</rs>»</s>'
+    assert_edit(text, ["In [Oslo]city today"], ["In [Oslo]port [today]day"], column="sub")
+    with pytest.raises(CorpusError, match=r"line 2: .* no attribute 'kind'\. Give --column one of type, sub"):
+        read(before(text), column="kind")
+
+
+def test_beside_one_letter_types_html_letters_are_types_too():
+    text = "<«P→I»>Bo</«P→I»> of <I>Yale</I> saw <K>Rome</K> <i>twice</i>\n"
+    assert_edit(text, ["[Bo]P of [Yale]I saw [Rome]K twice"], ["[Bo]I of [Yale]I saw [Rome]K twice"])
+    assert shown(read("<B>Now</B> see <LOC>Rome</LOC>\n")) == ["Now see [Rome]LOC"]
+
+
+def test_notes_and_other_readings_are_no_running_text():
+    text = (
+        "<TEI><p>«→<persName>»<choice><abbr>Dr</abbr><expan>Doctor</expan></choice> «<persName>→»Li</persName>"
+        "<note>See <persName>Wu</persName><note>too</note></note> left</p></TEI>"
+    )
+    assert assert_edit(text, ["Dr [Li]persName left"], ["[Dr Li]persName left"]).layout.untouched == 1
+    assert shown(read("<data><note>We saw <PER>Li</PER></note></data>")) == ["We saw [Li]PER"]
+
+
+def test_opennlp_is_refused_by_name():
+    with pytest.raises(CorpusError, match="line 2: this is OpenNLP's markup"):
+        read("It rained .\nSo <START:person> Bo <END> left .\n")

@@ -24,6 +24,11 @@ _STARTS_AS_JSON = re.compile(r'\s*(?:\[\s*)*+[{\[]\s*"')
 _ELEMENT = re.compile(rf"<({NAME})[^<>]*+>[^<]*+</\1>|<(?i:enamex)\s")
 _MARKUP_LINE = re.compile(r"(?:<[^<>]*+> *+)++")
 _ROW = re.compile(r'[\t ,;|]"?(?:O|[BIES][-_][^\s<>]++)"?$|^(?:O|[BI]-\S++)\s++\S++$|^\S++ ++[0-9]{1,2}$')
+_TAG_BESIDE_TAB = re.compile(r"\t(?:O|[BIES][-_][^\t]++)\t|\t[BIES][-_][^\t]++$")
+_LAST_TAG = re.compile(r'[ ,;|]"?[BIES][-_]\S++$')
+_CLOSED_NAME = re.compile(rf"</({NAME})>")
+_OPENNLP = re.compile(r"(?<!\S)<START(?::[^\s<>]++)?> [^<\r\n]++<END>")
+_HAREM_MENTION = re.compile(r"<(EM|em)\s[^<>]*?\b(?i:categ)\s*+=")
 _OTHER_TAGS = re.compile(r"[ ,;|](?:O|[BI]-\w++)[ ,;|]")
 _DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^<>]{1,80}?encoding\s*=\s*["']([\w.-]{1,40})""")
 _LABELS_ELSEWHERE = re.compile(
@@ -43,8 +48,16 @@ class InlineLayout(StandoffLayout):
         found = stretches(markup, mentions, is_ontonotes=is_ontonotes)
         self._document_starts = [stretch.start for stretch in found]
         facts = {"format": "OntoNotes names" if is_ontonotes else "inline XML", "encoding": encoded.describe()}
+        facts["type_attribute"] = ", ".join(sorted({tag.attribute for tag in mentions.tags.values()} - {""}))
         super().__init__(source, documents(markup, marks, found, has_words=is_ontonotes), facts)
         self.untouched = len(marks) - sum(len(sentence.spans) for sentence in self.sentences)
+        self.untouched += mentions.count_in_asides()
+        if attribute := mentions.unread_attribute:
+            self.remarks.append(
+                f"elements' names are read as the types. For their attribute, give --column {attribute}."
+            )
+        if markup.names_in_asides:
+            self.remarks.append("notes within the text, and each <choice>'s later readings, are kept and not read.")
         if encoded is not source.encoded:
             self.texts = []  # whatever was guessed, the declaration holds
 
@@ -82,6 +95,12 @@ class InlineLayout(StandoffLayout):
 
 def read(source: Input) -> Layout | None:
     head = source.text[:_HEAD]
+    if opennlp := _OPENNLP.search(head):
+        raise source.error(
+            f"this is OpenNLP's markup, as in {quoted(opennlp[0])}. "
+            "Convert it to tags such as <person>Ada</person>, or to columns.",
+            head.count("\n", 0, opennlp.start()) + 1,
+        )
     is_ontonotes = _ONTONOTES.match(head) is not None or (source.suffix == ".name" and "<DOC" in head)
     is_markup = _STARTS_WITH_MARKUP.match(head) is not None
     if not is_markup and ("</" not in source.text or _STARTS_AS_JSON.match(head)):
@@ -89,9 +108,10 @@ def read(source: Input) -> Layout | None:
     if _has_columns(head) or not (is_markup or _ELEMENT.search(source.text)):
         return None
     encoded, written = _as_declared(source)
-    markup = Markup(source, written)
-    mentions = Mentions(markup, is_ontonotes=is_ontonotes)
+    markup, mentions = _parsed(source, written, is_ontonotes=is_ontonotes)
     if is_ontonotes or mentions.stand_in_text() or _is_corpus_anyway(markup, mentions):
+        if source.options.column:
+            mentions.check_type_attribute(source.options.column)
         return InlineLayout(source, encoded, markup, mentions, is_ontonotes)
     if not is_markup or "</" not in written:
         return None
@@ -101,6 +121,16 @@ def read(source: Input) -> Layout | None:
     )
 
 
+def _parsed(source: Input, written: str, *, is_ontonotes: bool) -> tuple[Markup, Mentions]:
+    harem = _HAREM_MENTION.search(written)
+    markup = Markup(source, written, frozenset([harem[1]] if harem else []))
+    mentions = Mentions(markup, is_ontonotes=is_ontonotes)
+    if letters := mentions.letters_taken_for_markup():
+        markup = Markup(source, written, markup.mention_names | letters)
+        mentions = Mentions(markup, is_ontonotes=is_ontonotes)
+    return markup, mentions
+
+
 def _has_columns(head: str) -> bool:
     """Column files have markup too, on lines of its own, and now and then a token that looks like a tag."""
     lines = [line for line in map(str.strip, split_lines(head)) if line and not _MARKUP_LINE.fullmatch(line)]
@@ -108,9 +138,18 @@ def _has_columns(head: str) -> bool:
 
 
 def _is_row(line: str) -> bool:
-    if _ROW.search(line):
+    if _ROW.search(line) or _TAG_BESIDE_TAB.search(line) or _ends_in_tag_with_markup(line):
         return True
     return "</" not in line and ("\t" in line or (line.count(" ") < _MOST_COLUMNS and bool(_OTHER_TAGS.search(line))))
+
+
+def _ends_in_tag_with_markup(line: str) -> bool:
+    """As `Ada B-<b>X</b>` does. In `<s>Plan B-52</s>`, the last word closes what was opened before it."""
+    tag = _LAST_TAG.search(line) if line.count(" ") < _MOST_COLUMNS else None
+    if tag is None:
+        return False
+    before = line[: tag.start()]
+    return not any(f"<{name}" in before and f"<{name}" not in tag[0] for name in _CLOSED_NAME.findall(tag[0]))
 
 
 def _is_corpus_anyway(markup: Markup, mentions: Mentions | None = None) -> bool:

@@ -53,7 +53,8 @@ class Editor:
             if not new:
                 continue
             spelling = self._spelling(new.type, self.elements[old.key] if old else None)
-            is_name = re.fullmatch(NAME, new.type) and self.mentions.may_name_element(new.type, key_of(new.type))
+            key = self.markup.key_of(new.type)
+            is_name = re.fullmatch(NAME, new.type) and self.mentions.may_name_element(new.type, key)
             if _UNWRITABLE.search(new.type) or not (spelling.attribute or is_name):
                 return f"the type {quoted(new.type)} cannot be the name of a mention's tag"
             if new.key < 0 and (crossed := self._crossed(self._tagged_extent(new), leaving)):

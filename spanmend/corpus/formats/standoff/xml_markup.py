@@ -6,8 +6,10 @@ An XML parser would not do: these files often lack a root, leave tags open and h
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 
 from spanmend.corpus.decoding import line_end_of
 from spanmend.corpus.formats.input import Input, quoted
@@ -89,8 +91,12 @@ def key_of(name: str) -> str:
 
 
 class Markup:
-    def __init__(self, source: Input, written: str) -> None:
+    def __init__(self, source: Input, written: str, mention_names: frozenset[str] = frozenset()) -> None:
         self.source, self.written = source, written
+        self.mention_names = mention_names
+        """Names such as EM or B that mark mentions in this file, whatever they mean in others."""
+        self.names_in_asides: Counter[str] = Counter()
+        """The elements that are no part of the running text: notes, other readings, and all within them."""
         self.root = Element("", "", "", None, 0, 0, len(written), len(written), 0, 0)
         self.elements: list[Element] = []
         """In the order of their opening tags."""
@@ -109,6 +115,9 @@ class Markup:
         self._scan()
         self.text = "".join(self._pieces)
         self._pieces.clear()
+
+    def key_of(self, name: str) -> str:
+        return f"#{name}" if name in self.mention_names else key_of(name)
 
     def start_in_file(self, offset: int) -> int:
         """Where the character at an offset of the text begins."""
@@ -154,18 +163,23 @@ class Markup:
 
     def _scan(self) -> None:
         written, add_text = self.written, self._add_text
-        closed_keys = set(map(key_of, set(_CLOSING_TAG.findall(written))))
+        key_of_name = self.key_of if self.mention_names else key_of
+        closed_keys = set(map(key_of_name, set(_CLOSING_TAG.findall(written))))
+        may_have_asides = not closed_keys.isdisjoint(("note", "choice"))
         done = 0
-        for found in _MARKUP.finditer(written):
+        matches = _MARKUP.finditer(written)
+        for found in matches:
             start, end = found.span()
             name, attributes, empty, content, closed, cdata, endless, reference = found.groups()
-            key = key_of(name) if name else ""
+            key = key_of_name(name) if name else ""
             if name and not (empty or attributes) and key not in closed_keys and self._is_word(key, start, end):
                 continue
             if done < start:
                 add_text(written[done:start], done)
             done = end
-            if content is not None:
+            if may_have_asides and key in closed_keys and not empty and self._is_aside(key):
+                done = self._end_of_aside(found, matches)
+            elif content is not None:
                 self._add_leaf(name, key, attributes, content, start, end)
             elif name:
                 self._open_element(name, key, attributes, start, end, is_empty=bool(empty), closes=key in closed_keys)
@@ -181,6 +195,24 @@ class Markup:
         add_text(written[done:], done)
         for element in self._open:
             element.is_closed = False
+
+    def _is_aside(self, key: str) -> bool:
+        """Whether what opens here is a note on the text, or one of TEI's readings after the first in a <choice>."""
+        if self._open and self._open[-1].key == "choice":
+            return self.elements[-1] is not self._open[-1]
+        return key == "note" and self._holder.key in xml_names.ANNOTATED_BY_NOTES
+
+    def _end_of_aside(self, opening: re.Match[str], following: Iterator[re.Match[str]]) -> int:
+        """Uses up the markup as far as the aside's closing tag."""
+        name, depth = opening["name"], 0
+        for found in chain([opening], following):
+            if found["name"]:
+                self.names_in_asides[found["name"]] += 1
+            stays_open = found["name"] == name and found["content"] is None and not found["empty"]
+            depth += stays_open - (found["closed"] == name)
+            if not depth:
+                return found.end()
+        raise self.source.error(f"<{name}> is not closed. Put </{name}> after it.", self.line_at(opening.start()))
 
     def _is_word(self, key: str, start: int, end: int) -> bool:
         """Such as <unk> or <URL> in running text, which only look like tags."""
@@ -242,7 +274,7 @@ class Markup:
             self._holder = element
 
     def _close(self, name: str, start: int, end: int) -> None:
-        key = key_of(name)
+        key = self.key_of(name)
         if not self._times_open[key]:
             if key in xml_names.FORMATTING or key in xml_names.STRUCTURE:
                 return

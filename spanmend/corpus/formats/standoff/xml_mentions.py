@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from spanmend.corpus.formats.standoff import xml_names
-from spanmend.corpus.formats.standoff.xml_markup import OPAQUE, Element, Markup, attributes_of, value_of
+from spanmend.corpus.formats.standoff.xml_markup import OPAQUE, Element, Markup, attributes_of, key_of, value_of
 
 _COUNT = re.compile(r"[0-9]{1,6}")
 
@@ -22,15 +22,20 @@ class Tag(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def _tag_of(name: str, key: str, written_attributes: str) -> Tag:
-    attributes = attributes_of(written_attributes) if key in xml_names.GENERIC else {}
+def _tag_of(name: str, key: str, written_attributes: str, wanted: str) -> Tag:
+    attributes = attributes_of(written_attributes)
+    usual = () if key in xml_names.SELF_NAMED else xml_names.TYPE_ATTRIBUTES
     # In HTML, a span's class is its look.
-    typing = (one for one in xml_names.TYPE_ATTRIBUTES if one in attributes and (key, one) != ("span", "class"))
-    if not (attribute := attributes.get(next(typing, ""))):
+    typing = (one for one in usual if one in attributes and (key, one) != ("span", "class"))
+    if not (attribute := attributes.get(wanted) or attributes.get(next(typing, ""))):
         return Tag(name)
     offsets = (value_of(attributes[edge]) if edge in attributes else "" for edge in ("s_off", "e_off"))
     skipped_start, skipped_end = (int(offset) if _COUNT.fullmatch(offset) else 0 for offset in offsets)
     return Tag(value_of(attribute).strip(), attribute[1], skipped_start, skipped_end)
+
+
+def _is_capital_letter(name: str) -> bool:
+    return len(name) == 1 and name.isupper()
 
 
 class Mentions:
@@ -40,14 +45,14 @@ class Mentions:
         self.is_muc = is_ontonotes or not xml_names.MUC.isdisjoint({element.key for element in elements})
         """If so, other markup in the text is about something else, such as coreference."""
         self._prose_holders = {element.name for element in (markup.root, *elements) if element.has_text}
-        tags = [_tag_of(element.name, element.key, element.attributes) for element in elements]
-        self._inline_names = self._names_in_running_text(
-            [element for element, tag in zip(elements, tags, strict=True) if not tag.attribute]
-        )
-        self.tags = {
-            element: tag for element, tag in zip(elements, tags, strict=True) if tag.attribute or self._is_type(element)
-        }
+        wanted = (markup.source.options.column or "").lower()
+        tags = {element: _tag_of(element.name, element.key, element.attributes, wanted) for element in elements}
+        # Any other element with a type may be a section or a turn, so it is judged by where it stands.
+        sure = {element for element, tag in tags.items() if tag.attribute and element.key in xml_names.GENERIC}
+        self._inline_names = self._names_in_running_text([element for element in elements if element not in sure])
+        self.tags = {element: tag for element, tag in tags.items() if element in sure or self._is_type(element)}
         """For each mention, in the order of the file."""
+        self.unread_attribute = "" if wanted else self._prefer_names()
         for element in elements:
             if not element.is_closed:
                 self._check_unclosed(element)
@@ -60,8 +65,46 @@ class Mentions:
             for holder in holders
         )
 
+    def check_type_attribute(self, wanted: str) -> None:
+        """Every mention must have the attribute that --column names."""
+        lacking = next((one for one, tag in self.tags.items() if tag.attribute.lower() != wanted.lower()), None)
+        if lacking:
+            own = ", ".join(found[1] for found in attributes_of(lacking.attributes).values())
+            remedy = f"Give --column one of {own}, or leave it out." if own else "Leave out --column."
+            problem = f"the mention <{lacking.name}> has no attribute {wanted!r}."
+            raise self._markup.source.error(f"{problem} {remedy}", self._markup.line_at(lacking.open_start))
+
+    def letters_taken_for_markup(self) -> frozenset[str]:
+        """Beside types such as <O> and <L>, <P> and <B> in running text are types too, and not HTML."""
+        if not any(_is_capital_letter(name) for name in self._inline_names):
+            return frozenset()
+        markup = self._markup
+        return frozenset(
+            element.name
+            for element in markup.elements
+            if _is_capital_letter(element.name)
+            and element.key in xml_names.NEVER_TYPES
+            and element.close_start < element.close_end
+            and markup.is_inline(element.open_start, element.close_end)
+        )
+
+    def count_in_asides(self) -> int:
+        names = {element.name for element in self.tags}
+        inside = self._markup.names_in_asides.items()
+        return sum(times for name, times in inside if name in names or key_of(name) in xml_names.TYPES)
+
     def may_name_element(self, name: str, key: str) -> bool:
         return key not in xml_names.NEVER_TYPES and name != OPAQUE and (not self.is_muc or key in xml_names.TYPES)
+
+    def _prefer_names(self) -> str:
+        """Beside <DISEASE>, <DRUG type="brand"> is a DRUG. Returns the attribute that is then not read."""
+        known = xml_names.GENERIC | xml_names.SELF_NAMED
+        unknown = [element for element in self.tags if element.key not in known]
+        if len({element.name for element in unknown}) < 2:
+            return ""
+        attribute = max(self.tags[element].attribute for element in unknown)
+        self.tags.update((element, Tag(element.name)) for element in unknown)
+        return attribute
 
     def _names_in_running_text(self, elements: list[Element]) -> set[str]:
         names: set[str] = set()

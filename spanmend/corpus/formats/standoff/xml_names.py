@@ -10,10 +10,11 @@ def _names(listed: str) -> frozenset[str]:
 MUC = _names("enamex timex numex")
 MUC_ELEMENTS = {"DATE": "timex", "TIME": "timex", "DURATION": "timex", "MONEY": "numex", "PERCENT": "numex"}
 GENERIC = MUC | _names(
-    "timex3 ne ner entity ent namedentity named-entity named_entity name rs mention annotation tag mark span cons"
+    "timex3 ne ner entity ent namedentity named-entity named_entity name rs mention annotation tag mark span cons "
+    "namex phi named-content"
 )
 """Mentions, if one of the attributes below gives their type."""
-TYPE_ATTRIBUTES = ("type", "label", "class", "category", "cat", "tag", "sem", "data-entity")
+TYPE_ATTRIBUTES = ("type", "label", "class", "category", "categ", "cat", "tag", "sem", "data-entity", "content-type")
 TYPES = _names(
     "per pers person persname loc location placename geogname gpe org orgname organization organisation misc"
 )
@@ -47,3 +48,7 @@ NEVER_TYPES = FORMATTING | _names("s p div")
 
 UNREAD = _names("b_enamex b_timex b_numex")
 KNOWN = GENERIC | TYPES | NEVER_TYPES | UNREAD
+SELF_NAMED = TYPES | STRUCTURE | _names("rolename addname measure num time money")
+"""Their name is the type, and a type attribute only narrows it, as in <placeName type="city">."""
+ANNOTATED_BY_NOTES = SENTENCES | PARAGRAPHS | TYPES | GENERIC | _names("l")
+"""A <note> in one of these is a remark on its text. Elsewhere it may be the text itself."""
