@@ -182,3 +182,10 @@ def test_gum():
     file = read_file(SHARED / "corpora/more-formats/webanno3.gum.tsv")
     assert (len(file.sentences), sum(len(one.tokens) for one in file.sentences)) == (41, 1021)
     assert sum(len(one.spans) for one in file.sentences) + file.layout.untouched == 255
+
+
+def test_a_filled_layer_is_read_rather_than_an_empty_one():
+    layers = f"#T_SP={ENTITY}|value\n#T_SP=webanno.custom.Drug|kind\n"
+    file = assert_edit(export("#Text=zinc\n1-1 0-4 zinc _ «pill→_»", layers), ["[zinc]pill"], ["zinc"])
+    assert "NamedEntity is empty" in file.layout.remarks[0]
+    assert_edit(export("#Text=zinc\n1-1 0-4 zinc «MISC→_» pill", layers), ["[zinc]MISC"], ["zinc"])

@@ -3,8 +3,9 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
-from spanmend.corpus.formats.input import Input, quoted
+from spanmend.corpus.formats.input import Guesses, Input, quoted
 from spanmend.corpus.formats.layout import Layout
 from spanmend.corpus.formats.standoff.marks import Document, Mark, Move, Part, StandoffLayout
 from spanmend.corpus.formats.standoff.webanno_editing import Editor
@@ -32,6 +33,13 @@ class WebAnnoLayout(StandoffLayout):
         self.sentences = [sentence._replace(document=0) for sentence in self.sentences]
         self.untouched = len(table.annotations) - sum(len(sentence.spans) for sentence in self.sentences)
         self.other_columns = tuple(feature.name for feature in table.header.features if feature != types)
+        if types and (empty := table.header.empty_layer):
+            self.remarks.append(f"{empty.short_name} is empty, so {types.name} is read. To choose, give --column.")
+
+    @property
+    def guesses(self) -> Guesses:
+        """With the layer, which stays the same when an edit has emptied it."""
+        return replace(super().guesses, control=self._types.name if self._types else None)
 
     def objection(self, sentence: int, spans: Spans) -> str | None:
         encoded = self.source.encoded

@@ -1,7 +1,7 @@
 """The layers that a WebAnno TSV file declares, and which of their features holds the mentions' types."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from spanmend.corpus.formats.input import Input, quoted
@@ -9,6 +9,7 @@ from spanmend.corpus.formats.input import Input, quoted
 FIRST_FEATURE = 3
 """The columns before it are a row's address, offsets and text."""
 _DECLARATION = re.compile(r"#T_(SP|CH|RL)=(.*)")
+_EMPTY_CELL = r"_? *+(?:[\t\n]|\Z)"
 _BUILT_IN = "de.tudarmstadt.ukp.dkpro."
 _NAMED_ENTITY = "de.tudarmstadt.ukp.dkpro.core.api.ner.type.NamedEntity"
 _ANY_LAYER = "uima.tcas.Annotation"
@@ -46,6 +47,11 @@ class Feature(NamedTuple):
         names = (own, layer.name, layer.short_name, self.name, f"{layer.name}.{own}", str(self.column + 1))
         return name.replace("|", ".").casefold() in map(str.casefold, names)
 
+    def is_filled_in(self, written: str) -> bool:
+        """Whether any row has an annotation of its layer."""
+        cells_before = rf"\n[0-9](?:[^\t\n]*+\t){{{self.column}}}"
+        return re.search(rf"{cells_before}(?!{_EMPTY_CELL})", written) is not None
+
     @property
     def is_named_as_type(self) -> bool:
         return _LIKELY_FEATURE.search(self.layer.features[self.column]) is not None
@@ -59,7 +65,11 @@ class Feature(NamedTuple):
 
 
 class Header:
-    def __init__(self, source: Input, lines: Sequence[str]) -> None:
+    def __init__(self, source: Input, written: str) -> None:
+        first_text = written.find("\n#Text=")
+        lines = (written[:first_text] if first_text > 0 else written).split("\n")
+        self.empty_layer: Layer | None = None
+        """The one that would have been read if it had annotations."""
         self.layers: list[Layer] = []
         self.width = FIRST_FEATURE
         for line in lines:
@@ -68,7 +78,7 @@ class Header:
                 self.layers.append(Layer(found[1], name, dict(enumerate(features or [""], self.width))))
                 self.width += len(self.layers[-1].features)
         self.features = list(self._plain_features())
-        self.types = self._feature_with_types(source)
+        self.types = self._feature_with_types(source, written)
         """None where the file has no layer of mentions: INCEpTION leaves out those that a document does not use."""
 
     def references(self) -> dict[int, Layer]:
@@ -87,16 +97,28 @@ class Header:
             if layer.kind == "SP":
                 yield from (Feature(layer, column) for column in layer.features if column not in slots)
 
-    def _feature_with_types(self, source: Input) -> Feature | None:
-        wanted = source.options.column
+    def _feature_with_types(self, source: Input, written: str) -> Feature | None:
+        read_before = next((one.name for one in self.features if one.name == source.guesses.control), None)
+        wanted = source.options.column or read_before
         usual = [one for one in self.features if ".ner." in one.layer.name or not one.layer.name.startswith(_BUILT_IN)]
         candidates = [one for one in self.features if one.is_called(wanted)] if wanted else usual
         if not candidates and wanted and usual:
             choices = ", ".join(one.name for one in self.features)
             raise source.error(f"it has no layer or feature {quoted(wanted)}. Give --column one of {choices}.")
+        if not wanted and len({one.layer.name for one in candidates}) > 1:
+            candidates = self._filled_if_first_is_empty(candidates, written)
         likeliest = max((one.likelihood for one in candidates), default=())
         best = [one for one in candidates if one.likelihood == likeliest]
         if len(best) > 1:
             choices = ", ".join(one.name for one in best)
             raise source.error(f"the types of its mentions could be in any of {choices}. Name one with --column.")
         return best[0] if best else None
+
+    def _filled_if_first_is_empty(self, candidates: list[Feature], written: str) -> list[Feature]:
+        first = max(candidates, key=lambda one: one.likelihood)
+        if first.is_filled_in(written):
+            return candidates
+        filled = [one for one in candidates if any(one.likelihood) and one.is_filled_in(written)]
+        if filled:
+            self.empty_layer = first.layer
+        return filled or candidates

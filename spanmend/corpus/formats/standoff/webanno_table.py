@@ -81,9 +81,7 @@ class Table:
 
     def __init__(self, source: Input, written: str) -> None:
         self.source, self._written = source, with_line_feeds(written)
-        first_text = self._written.find(f"\n{_TEXT}")
-        head = self._written[:first_text] if first_text > 0 else self._written
-        self.header = Header(source, head.split("\n"))
+        self.header = Header(source, self._written)
         self.parts: list[Part] = []
         self.tokens_by_sentence: list[tuple[Extent, ...]] = []
         """Counted from each sentence's start."""
