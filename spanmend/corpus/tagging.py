@@ -19,9 +19,9 @@ LETTERS = frozenset("BIESLUMW")
 
 # A joint other than - or _ needs more around it, since "U.S.", "w/o" and "a.m" are words.
 _PREFIXED = re.compile(
-    r"(?P<letter>[BIESLUMWbieslumw])(?P<joint>[-_]|[.:/=+~|](?=[A-Z]$|[^\W\d_].*[^.]$))(?P<type>\S.*)"
+    r"(?P<letter>[BIESLUMWbieslumw])(?P<joint>[-_] ?| [-_] |[.:/=+~|](?=[A-Z]$|[^\W\d_].*[^.]$))(?P<type>\S.*)"
 )
-_SUFFIXED = re.compile(r"(?P<type>.*\S)(?P<joint>[-_]|[.:/=+~|](?=[A-Z]))(?P<letter>[BIESLUMWbieslumw])")
+_SUFFIXED = re.compile(r"(?P<type>.*\S)(?P<joint>[-_]| [-_] |[.:/=+~|](?=[A-Z]))(?P<letter>[BIESLUMWbieslumw])")
 _MEANS_OUTSIDE = re.compile(
     r"(?i)|oth|others?|out|outside|none|null|nil|nan|n/?a|o-o|(no|non|not|not[-_ ]?an?)[-_ ]?(ne|ent|entity|name|tag)"
 )

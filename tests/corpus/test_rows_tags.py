@@ -165,3 +165,9 @@ def test_a_chunk_pushed_on_by_a_token_with_a_separator_is_no_entity(separator):
     text = "in IN B-PP O\nNew York NNP B-NP B-LOC\nit PRP B-NP O\nrained VBD B-VP O\n".replace(" ", separator)
     file = read(text)
     assert (file.sentences[0].spans, file.layout.untouched) == (((1, 2, "LOC"),), 0)
+
+
+@pytest.mark.parametrize("joint", ["- ", " - "])
+def test_a_space_at_the_joint_is_no_part_of_the_type(joint):
+    text = f"Mia\tB{joint}PER\nLi\t«O→I{joint}PER»\nsang\tO\n"
+    assert_edit(text, ["[Mia]PER Li sang"], ["[Mia Li]PER sang"])
