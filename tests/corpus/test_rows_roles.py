@@ -5,7 +5,7 @@ import pytest
 from spanmend.corpus.reading import assemble
 from spanmend.corpus.writing import render
 from spanmend.errors import CorpusError
-from tests.corpus.cases import assert_edit, read, shown, spans
+from tests.corpus.cases import assert_edit, before, read, shown, spans
 
 
 @pytest.mark.parametrize(
@@ -120,3 +120,28 @@ def test_a_token_can_be_a_tab(row):
 def test_an_empty_row_ends_a_sentence_however_it_was_saved(row, empty):
     lines = [row.format("word", "tag"), row.format("Mia", "B-PER"), empty, row.format("so", "O")]
     assert shown(read("\n".join(lines))) == ["[Mia]PER", "so"]
+
+
+@pytest.mark.parametrize("name", ["adjudicated", "consensus", "final_tag"])
+def test_the_settled_version_is_read_rather_than_an_annotators(name):
+    assert shown(read(f"word\tann_a\t{name}\nMia\tB-LOC\tB-PER\nsang\tO\tO\n")) == ["[Mia]PER sang"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "word,label_id,label\nMia,7,B-PER\nmet,0,O\nBo,«0→7»,«O→B-PER»\n",
+        "Mia B-PER 7\nmet O 0\nBo «O→B-PER» «0→7»\n",
+        "word\tner\tner_bioes\nMia\tB-PER\tS-PER\nmet\tO\tO\nBo\t«O→B-PER»\t«O→S-PER»\n",
+        "word\tner\tner_fine\nMia\tB-PER\tB-PER\nmet\tO\tO\nBo\t«O→B-PER»\tO\n",
+        "word\tner\tcluster\nMia\tB-PER\t7\nmet\tO\t0\nBo\t«O→B-PER»\t0\n",
+    ],
+)
+def test_only_a_column_that_repeats_the_tags_follows_them(text):
+    assert_edit(text, ["[Mia]PER met Bo"], ["[Mia]PER met [Bo]PER"])
+
+
+def test_a_tag_that_a_column_of_ids_lacks_needs_a_label_list():
+    text = "word\ttag\ttag_id\nMia\t«B-PER→B-ORG»\t«1→2»\nsang\tO\t0\n"
+    assert "column tag_id repeats the tags" in read(before(text)).cannot_hold(0, spans("[Mia]ORG sang"))
+    assert_edit(text, ["[Mia]PER sang"], ["[Mia]ORG sang"], labels="O,B-PER,B-ORG")

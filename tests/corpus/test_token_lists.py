@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from spanmend.corpus.model import Span
 from spanmend.corpus.writing import render
 from spanmend.errors import CorpusError
 from tests.corpus.cases import read, shown, spans
@@ -144,3 +145,19 @@ def test_a_record_with_no_tags_is_unannotated(missing):
     text = lines({"id": "a"} | missing, {"id": "b", "ner_tags": [1, 2, 0, 3]})
     assert [one.record for one in read(text, labels=LABELS).sentences] == ["b"]
     assert edited(text, labels=LABELS, with_unannotated=True)["ner_tags"] == [0, 3, 0, 0]
+
+
+@pytest.mark.parametrize("separator", [" ", ",", ", "])
+def test_tags_joined_in_one_string_follow_an_edit(separator):
+    others = {"text": " ".join(TOKENS), "old_tags": separator.join(OTHER_TAGS)}
+    text = lines({"ner_tags": TAGS, "joined": separator.join(TAGS)} | others)
+    now = ["O", "B-LOC", "O", "O"]
+    assert edited(text) == {"tokens": TOKENS, "ner_tags": now, "joined": separator.join(now)} | others
+    assert "separates the tags" in read(text).cannot_hold(0, (Span(0, 1, f"A{separator}B"),))
+
+
+def test_a_field_of_predictions_is_read_only_on_request():
+    text = lines({"pred_labels": TAGS})
+    with pytest.raises(CorpusError, match="--column pred_labels"):
+        read(text)
+    assert shown(read(text, column="pred_labels")) == shown(read(text, with_unannotated=True)) == [WAS]

@@ -11,7 +11,11 @@ TAG_NAME = re.compile(r"(?i)(.*:)?((ner?|entity|bio|iob2?)([-_ :].*|tags?|labels
 _NUMBERING = r"[ _.-]?(#|id|idx|no\.?|nr|num|number|index)?"
 SENTENCE_NAME = re.compile(rf"(?i)sent(ence)?{_NUMBERING}|sid")
 DOCUMENT_NAME = re.compile(rf"(?i)(doc(ument)?|article|file(_?name)?){_NUMBERING}")
-_GOLD = re.compile(r"gold.*|(ground)?truth|true(tags?|labels?)?|actual|ref|reference|correct|expected|manual|human")
+SETTLED = r"adjudicat\w*|consensus|curat(ed|ion)|final|resolved|agreed"
+"""Words for the version that several annotators ended with."""
+_GOLD = re.compile(
+    rf"gold.*|(ground)?truth|true(tags?|labels?)?|actual|ref|reference|correct|expected|manual|human|{SETTLED}"
+)
 _PREDICTED = re.compile(r"y?pred(?!icate).*|guess(ed)?|hyp(othesis)?|sys(tem)?|model|output|auto(matic)?|y?hat")
 _WORD_IN_NAME = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _DECLARED_NAMES = re.compile(r"#\s*global\.columns\s*=(.*)")

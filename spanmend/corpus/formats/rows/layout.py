@@ -3,14 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
-from itertools import count
+from functools import cache, cached_property
+from itertools import chain, count, islice
 
 from spanmend.corpus.decoding import Splice, line_end_of
 from spanmend.corpus.formats.input import Habits, Table
 from spanmend.corpus.formats.layout import Layout
 from spanmend.corpus.formats.rows.dialect import Dialect
 from spanmend.corpus.formats.rows.scanner import RowScanner
+from spanmend.corpus.formats.rows.twins import Rows, TwinColumn, find_twins
 from spanmend.corpus.formats.rows.type_column import joined
 from spanmend.corpus.formats.rows.unbroken import sentences_of
 from spanmend.corpus.model import Sentence, Span, Spans
@@ -50,6 +51,21 @@ class RowLayout(Layout):
             self.habits = Habits(notation, column, any(reading.spans), _table_of(dialect))
             self.untouched = _count_mentions(scanner.further_tags, notation)
         self._spaced_types = {span.type for spans in reading.spans if spans for span in spans if " " in span.type}
+
+    @cached_property
+    def _twins(self) -> list[TwinColumn]:
+        """Found only when an edit needs them, as that takes a second pass over the rows."""
+        if self.dialect.roles.width < 3:
+            return []
+        text = self.encoded.decode()
+        return find_twins(self.source, self.dialect, self.notation, lambda: self._well_formed_rows(text))
+
+    def _well_formed_rows(self, text: str) -> Rows:
+        lines = _lines_numbered(text, chain.from_iterable(self.lines))
+        for sentence, numbers in zip(self.sentences, self.lines, strict=True):
+            rows = [self.dialect.split(line)[1] for *_, line in islice(lines, len(numbers))]
+            if not sentence.malformed and not sentence.unannotated:
+                yield sentence, rows
 
     def tags(self, sentence: int, spans: Spans) -> list[str]:
         return self.notation.write(spans, len(self.sentences[sentence].tokens))
@@ -103,14 +119,28 @@ class RowLayout(Layout):
                 return f"the type {kind!r} cannot be written in {self.encoded.codec}, this file's encoding"
             if self.dialect.roles.types and joined("B", kind) != f"B-{kind}":
                 return f"the type {kind!r} means no type in this file"
-        return self.notation.cannot_hold(spans) or self.dialect.tag_cell.cannot_hold(tags)
+        of_twins = next(filter(None, (twin.objection(spans, len(tags)) for twin in self._twins)), None)
+        return self.notation.cannot_hold(spans) or self.dialect.tag_cell.cannot_hold(tags) or of_twins
+
+    def _twin_cells_by_line(self, changes: Mapping[int, Spans]) -> dict[int, list[tuple[TwinColumn, str]]]:
+        wanted: dict[int, list[tuple[TwinColumn, str]]] = defaultdict(list)
+        for twin in self._twins:
+            for place, spans in changes.items():
+                lines = self.lines[place]
+                for line, value in zip(lines, twin.cells(spans, len(lines)), strict=True):
+                    wanted[line].append((twin, value))
+        return wanted
 
     def rewrite(self, changes: Mapping[int, Spans], appended: Sequence[Sentence] = ()) -> bytes:
         text = self.encoded.decode()
         wanted = self._tags_by_line(changes)
+        twin_cells = self._twin_cells_by_line(changes)
         splices = []
         for number, start, line in _lines_numbered(text, sorted(wanted)):
-            for splice in self._retag(line, wanted[number]):
+            in_line = self._retag(line, wanted[number])
+            for twin, value in twin_cells.get(number, ()):
+                in_line += twin.splices(self.dialect, line, value)
+            for splice in sorted(in_line):
                 splices.append(Splice(start + splice.start, start + splice.end, splice.text))
         if appended:
             splices.append(Splice(len(text), len(text), self._more_rows(text, appended)))
@@ -166,6 +196,7 @@ class RowLayout(Layout):
         if objection := self._objection(sentence.spans, tags):
             raise self.cannot_append(objection)
         first = 1 if roles.numbering is None else int(blank[roles.numbering])
+        twin_cells = {twin.column: twin.cells(sentence.spans, len(tags)) for twin in self._twins}
         for number, (token, tag) in enumerate(zip(sentence.tokens, tags, strict=True), first):
             if not self.encoded.can_encode(token):
                 raise self.cannot_append(f"{token!r} cannot be written in {self.encoded.codec}")
@@ -174,6 +205,7 @@ class RowLayout(Layout):
             cells[roles.tag] = dialect.tag_cell.with_tag(blank[roles.tag], tag)
             if roles.types:
                 cells[roles.tag], cells[roles.types.type] = roles.types.cells(tag)
+            cells.update((column, values[number - first]) for column, values in twin_cells.items())
             row = (cells.get(at, cell) for at, cell in enumerate(blank))
             yield dialect.splitter.separator.join(dialect.splitter.written(cell) for cell in row if cell is not None)
 

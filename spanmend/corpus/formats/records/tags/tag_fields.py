@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from spanmend.corpus.formats.input import quoted
+from spanmend.corpus.formats.input import Input, quoted
 from spanmend.corpus.formats.labels import Labels
 from spanmend.corpus.formats.records.containers.container import Container
 from spanmend.corpus.formats.records.paths import Json
 from spanmend.corpus.formats.records.spans import Shape
 from spanmend.corpus.formats.rows.column_roles import Content, content_of
+from spanmend.corpus.formats.rows.headers import SETTLED, says_predicted
 from spanmend.corpus.tagging import OUTSIDE
 
 TOKEN_FIELDS = ("tokens", "words", "token", "word", "sentence", "text", "chars", "str_words")
@@ -35,7 +36,7 @@ class Naming(IntEnum):
 _NAME_WORDS = {
     Naming.PREDICTION: re.compile(r"pred(s|ict\w*)?|silver|guess\w*|model|auto|sys(tem)?|hyp\w*|weak|noisy"),
     Naming.OTHER_LAYER: re.compile(r"[ux]?pos(tags?)?|chunks?|srl|dep(s|rels?)?|lemmas?|predicates?|senses?|langs?"),
-    Naming.GOLD: re.compile(r"gold|true|truth"),
+    Naming.GOLD: re.compile(rf"gold|true|truth|{SETTLED}"),
     Naming.ENTITIES: re.compile(r"ner?|ner(tag|label|id)s?|entit\w*|ents?"),
     Naming.TAGS: re.compile(r"(tag|label)\w*|bio(es)?|iob(2|es)?|bil[uo]+"),
 }
@@ -114,11 +115,19 @@ def find_fields(records: Container, sample: Sequence[Json]) -> Fields | None:
         return None
     else:
         chosen = _spelled_twin(records, with_tags) or with_tags[0]
+        _refuse_prediction(source, chosen.name)
     labels = None
     if chosen.are_numbers:
         labels = (None if source.options.labels else records.labels(chosen.name)) or Labels.given(source)
     others = tuple(candidate.name for candidate in with_tags if candidate is not chosen)
     return Fields(tokens, chosen.name, labels, chosen.are_numbers and isinstance(chosen.values[0], str), others)
+
+
+def _refuse_prediction(source: Input, name: str) -> None:
+    is_allowed = source.options.with_unannotated or source.guesses.as_before_documents
+    if says_predicted(name) and not is_allowed:
+        problem = f"its tags are in the field {name!r}, and a prediction is no annotation."
+        raise source.error(f"{problem} To read them all the same, give --column {name}.")
 
 
 def _is_list_of_spans(held: Json) -> bool:

@@ -11,7 +11,7 @@ from spanmend.corpus.formats.records.containers.container import Container, Reco
 from spanmend.corpus.formats.records.paths import Json
 from spanmend.corpus.formats.records.tags.mention_lists import Seen, TwinError, text_in
 from spanmend.corpus.formats.records.tags.tag_fields import Fields, find_fields, token_field
-from spanmend.corpus.formats.records.tags.twins import Twin, may_be_twin, twin_of
+from spanmend.corpus.formats.records.tags.twins import Twin, joined_fields, joined_twin_of, may_be_twin, twin_of
 from spanmend.corpus.formats.tagged import Tagged, Words
 from spanmend.corpus.model import RecordId, Sentence, Spans
 from spanmend.corpus.tagging import Tagging
@@ -33,7 +33,13 @@ class _Origin(NamedTuple):
 
 class TokenLayout(Layout):
     def __init__(
-        self, records: Container, fields: Fields, tagged: Tagged, origins: Sequence[_Origin], lists: set[str]
+        self,
+        records: Container,
+        fields: Fields,
+        tagged: Tagged,
+        origins: Sequence[_Origin],
+        lists: set[str],
+        separators: Mapping[str, str],
     ) -> None:
         reading = tagged.read(records.source)
         facts = {"format": f"Hugging Face {records.name}", "scheme": reading.notation.name}
@@ -46,7 +52,9 @@ class TokenLayout(Layout):
         super().__init__(records.source, sentences, {**facts, **records.facts()})
         self.records, self.keys = records, [origin.key for origin in origins]
         self.fields, self.notation, self.other_columns = fields, reading.notation, fields.other_tags
-        self._possible_twins = sorted(filter(may_be_twin, lists - {fields.tokens, fields.tags}))
+        self._separators = {name: separator for name, separator in separators.items() if name not in lists}
+        """Of the fields that may hold the tags in one string."""
+        self._possible_twins = sorted(filter(may_be_twin, {*lists, *separators} - {fields.tokens, fields.tags}))
         if isinstance(reading.notation, Tagging):
             self.habits = Habits(reading.notation, fields.tags, any(reading.spans))
 
@@ -58,10 +66,21 @@ class TokenLayout(Layout):
         for record in self.records if self._possible_twins else ():
             if (sentence := sentences.get(record.key)) and not sentence.unannotated:
                 for name in self._possible_twins:
-                    if isinstance(items := record.value.get(name), list):
+                    if (items := self._items(record.value, name)) is not None:
                         seen[name].append(Seen(sentence, items, text_in(record.value)))
-        found = {name: twin_of(self.records, name, own, self.notation) for name, own in seen.items()}
+        found = {name: self._twin_of(name, own) for name, own in seen.items()}
         return {name: twin for name, twin in found.items() if twin}
+
+    def _twin_of(self, name: str, seen: Sequence[Seen]) -> Twin | None:
+        if separator := self._separators.get(name):
+            return joined_twin_of(self.records, name, seen, self.notation, separator)
+        return twin_of(self.records, name, seen, self.notation)
+
+    def _items(self, record: Json, name: str) -> list[Json] | None:
+        held = record.get(name)
+        if isinstance(held, str) and held and name in self._separators:
+            return list(held.split(self._separators[name]))
+        return held if isinstance(held, list) else None
 
     def objection(self, sentence: int, spans: Spans) -> str | None:
         record = self.records.value_at(self.keys[sentence]) if self._twins else {}
@@ -84,7 +103,7 @@ class TokenLayout(Layout):
         return None
 
     def _twins_in(self, record: Json) -> dict[str, Twin]:
-        return {name: twin for name, twin in self._twins.items() if isinstance(record.get(name), list)}
+        return {name: twin for name, twin in self._twins.items() if self._items(record, name) is not None}
 
     def _relabelled(self, record: Json, sentence: Sentence, spans: Spans) -> Json:
         tags: list[Json] = self.notation.write(spans, len(sentence.tokens))
@@ -138,7 +157,7 @@ def read(records: Container, sample: Sequence[Json]) -> Layout | None:
             raise source.error(f"{problem} Give each token one string and one tag.", record.line) from None
         origins.append(_Origin(record.key, record.id, bool(cells)))
         lists.update(name for name, held in record.value.items() if isinstance(held, list))
-    return TokenLayout(records, fields, tagged, origins, lists)
+    return TokenLayout(records, fields, tagged, origins, lists, joined_fields(sample, fields.tokens))
 
 
 def _token(value: object) -> str:

@@ -17,12 +17,13 @@ from spanmend.corpus.schemes import SCHEMES
 from spanmend.corpus.tagging import UNTYPED, Notation, Tagging, is_tag, read_tags
 from spanmend.errors import SpanmendError
 
+_SEPARATORS = (", ", " ", ",", "\t", "|", ";")
 _MOST_TELLING = Tagging(SCHEMES["BIOES"])
 """A token's tag in any scheme but IOB1 follows from its tag in this one."""
 
 
 class Twin(Protocol):
-    def value(self, record: Json, sentence: Sentence, spans: Spans) -> list[Json]:
+    def value(self, record: Json, sentence: Sentence, spans: Spans) -> Json:
         """What the field holds once the sentence has these spans. Raises TwinError if it cannot hold them."""
 
 
@@ -45,6 +46,41 @@ class TagList(NamedTuple):
             lack = "no number; give a label list that has it with --labels" if are_numbers else "no known spelling"
             raise TwinError(f"the tag {missing!r} has {lack}")
         return [self.values[tag] for tag in tags]
+
+
+class JoinedTags(NamedTuple):
+    """The same in one string."""
+
+    tags: TagList
+    separator: str
+
+    def value(self, record: Json, sentence: Sentence, spans: Spans) -> str:
+        values = list(map(str, self.tags.value(record, sentence, spans)))
+        if unfit := next((value for value in values if self.separator in value), None):
+            raise TwinError(f"{unfit!r} has {self.separator!r} in it, which separates the tags there")
+        return self.separator.join(values)
+
+
+def joined_fields(sample: Sequence[Json], tokens: str) -> dict[str, str]:
+    """The fields whose string may be a tag for each token, each with what stands between the tags."""
+    separators: dict[str, str] = {}
+    for record in sample:
+        words = record.get(tokens) if isinstance(record, dict) else None
+        if not isinstance(words, list) or len(words) < 2:
+            continue
+        for name, held in record.items():
+            if isinstance(held, str) and name not in separators and may_be_twin(name):
+                separator = next((one for one in _SEPARATORS if held.count(one) == len(words) - 1), None)
+                if separator and (is_named_like_tags(name) or all(map(is_tag, held.split(separator)))):
+                    separators[name] = separator
+    return separators
+
+
+def joined_twin_of(
+    records: Container, name: str, seen: Sequence[Seen], notation: Notation, separator: str
+) -> JoinedTags | None:
+    twin = twin_of(records, name, seen, notation) if all(map(_has_value_for_each_token, seen)) else None
+    return JoinedTags(twin, separator) if isinstance(twin, TagList) else None
 
 
 def may_be_twin(name: str) -> bool:
