@@ -1,12 +1,14 @@
 """Which files make up a corpus, what each is called, and whether it is for training, development or test."""
 
 import gzip
+import logging
 import os
 import re
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,12 +16,21 @@ from spanmend.corpus.model import Role
 from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.packing import is_packed
 from spanmend.corpus.remote import Mirror, as_address
+from spanmend.corpus.tagging import is_tag
 from spanmend.errors import CorpusError, SpanmendError
 
 Paths = Path | str | Iterable[Path | str]
 """Files and folders: one, or several."""
 
-Trial = Callable[[Path, ReadOptions], bool]
+
+class Annotation(NamedTuple):
+    """What a trial reading has found in a file with mentions."""
+
+    format: str
+    types: frozenset[str]
+
+
+Trial = Callable[[Path, ReadOptions], Annotation | None]
 """Reads a file whose name and first lines leave it open whether it is a corpus."""
 
 _ROLE_WORDS: dict[Role, str] = {
@@ -42,11 +53,17 @@ _MAY_BE_PAPER = re.compile(rf"(?i)({_PAPERS})[-_.].*")
 _ARCHIVES = (".gz", ".bz2", ".xz", ".zip", ".xlsx", ".xls", ".arrow")
 _WORTH_TRYING = re.compile(r"(?i).*\.(txt|[ct]sv|jsonl?|xml|sgml?|tei|pubtator)")
 _HEAD_BYTES = 65536
+_FILES_COMPARED = 5
+_LONGEST_LABEL_TABLE = 16_384
+_WORD_IN_TABLE = re.compile(r"[^\s,;|:=\"']*[^\W\d][^\s,;|:=\"']*")
+_CORPUS_FIELDS = rb'"(tokens|words|text|annotations)"\s*+:\s*+["\[]'
+# Tags alone do not show a corpus in JSON, since label lists and models' configs have them too.
+_SIGN_IN_JSON = re.compile(_CORPUS_FIELDS + rb'|"O",\s*+"O"|"[BI]-[^"]++",\s*+"O"\s*+,')
 # A row with a tag beside something else, a bracketed row, or the fields of a JSON corpus.
 _SIGN_OF_CORPUS = re.compile(
     rb'(?m)[^\s][ \t,;|="]++(O|[BIS][-_][^\s,;]++)"?+([\t,;| ]|\r?$)|\S[ \t]++0\r?$|^(O|[BI]-\S++)[ \t]++\S++\r?$'
-    rb'|^#begin document|^# (sent_id|global\.columns)|"(tokens|words|text|annotations)"\s*+:\s*+["\[]'
-    rb"|^#FORMAT=WebAnno|<ENAMEX\b|^<DOC DOCNO=|^\S++\|t\||\APAR1"
+    rb"|^#begin document|^# (sent_id|global\.columns)"
+    rb"|^#FORMAT=WebAnno|<ENAMEX\b|^<DOC DOCNO=|^\S++\|t\||\APAR1|<START:\w++> |" + _CORPUS_FIELDS
 )
 
 
@@ -116,7 +133,8 @@ def _files_at(
     if not root.is_dir():
         path = annotation_file(root)
         return [] if is_excluded(path, path.name, options.exclude) else [(path, path.name)]
-    files = []
+    files: dict[Path, str] = {}
+    doubtful: dict[Path, Annotation] = {}
     any_excluded = False
     for path in _walk(root, set(excluded)):
         name, plain_name = path.relative_to(root).as_posix(), path.name.removesuffix(".gz")
@@ -125,22 +143,71 @@ def _files_at(
             continue
         if is_excluded(path, name, options.exclude):
             any_excluded = True
-        elif _MAY_BE_PAPER.fullmatch(plain_name) and not is_named_so:
-            if has_mentions(path, options):
-                files.append((path, name))
-            elif _looks_like_corpus(path, is_named_so):
-                passed_over.append(path)
-        elif _looks_like_corpus(path, is_named_so) or (
-            _WORTH_TRYING.fullmatch(plain_name) and has_mentions(path, options)
-        ):
-            files.append((path, name))
-        else:
+            continue
+        if _is_unread_archive(path):
+            _warn_of_archive(path)
+            continue
+        may_be_paper = _MAY_BE_PAPER.fullmatch(plain_name) is not None and not is_named_so
+        shows_corpus = _looks_like_corpus(path, is_named_so)
+        is_worth_trying = may_be_paper or _WORTH_TRYING.fullmatch(plain_name) is not None
+        if not is_named_so and _is_label_table(path):
             passed_over.append(path)
+        elif shows_corpus and not may_be_paper:
+            files[path] = name
+        elif is_worth_trying and (annotation := has_mentions(path, options)):
+            files[path] = name
+            if not shows_corpus:
+                doubtful[path] = annotation
+        elif shows_corpus or not may_be_paper:
+            passed_over.append(path)
+    for path in _strays(doubtful, [path for path in files if path not in doubtful], options, has_mentions):
+        del files[path]
+        passed_over.append(path)
     if not files and not any_excluded:
         raise CorpusError(
             root, "no corpus file found in this folder. Name a file, to learn why it is not taken for one."
         )
-    return files
+    return list(files.items())
+
+
+def _strays(doubtful: dict[Path, Annotation], sure: list[Path], options: ReadOptions, trial: Trial) -> list[Path]:
+    """Of the files that only happen to read as corpora, those that are unlike the folder's sure ones."""
+    if not doubtful:
+        return []
+    smallest = sorted(sure, key=lambda path: path.stat().st_size)[:_FILES_COMPARED]
+    known = [annotation for path in smallest if (annotation := trial(path, options))]
+    formats = {annotation.format for annotation in known}
+    types = {kind for annotation in known for kind in annotation.types}
+
+    def belongs(path: Path, own: Annotation) -> bool:
+        # One shared type is too little, and so are any in a README: both may come from an example.
+        shares_types = len(own.types & types) >= min(2, len(types)) and not _MAY_BE_PAPER.fullmatch(path.name)
+        return own.format in formats or shares_types
+
+    return [path for path, own in doubtful.items() if known and not belongs(path, own)]
+
+
+def _is_label_table(path: Path) -> bool:
+    """Whether each row is another tag beside nothing but numbers, such as its id or its count."""
+    if path.stat().st_size > _LONGEST_LABEL_TABLE:
+        return False
+    lines = path.read_bytes().decode("utf-8-sig", "replace").splitlines()
+    rows = [_WORD_IN_TABLE.findall(line) for line in lines if line.strip()]
+    has_header = bool(rows) and not any(map(is_tag, rows[0]))
+    rows = rows[has_header:]
+    labels = {row[0] for row in rows if len(row) == 1 and (is_tag(row[0]) or row[0].isupper())}
+    return len(labels) == len(rows) > 1 and any(map(is_tag, labels))
+
+
+def _is_unread_archive(path: Path) -> bool:
+    return path.name.endswith((".bz2", ".xz", ".zip", ".tar", ".tar.gz", ".tgz"))
+
+
+@cache
+def _warn_of_archive(path: Path) -> None:
+    logging.getLogger("spanmend.corpus").warning(
+        f"{path}: an archive, which is not read. If it is a corpus, unpack it."
+    )
 
 
 def _walk(folder: Path, seen: set[Path]) -> Iterator[Path]:
@@ -165,7 +232,7 @@ def _has_better_twin(path: Path) -> bool:
 def _looks_like_corpus(path: Path, is_named_so: bool) -> bool:
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES)
-    if is_packed(head) and not path.name.endswith((".tar.gz", ".tgz")):
+    if is_packed(head):
         try:
             with gzip.open(path) as unpacked:
                 head = unpacked.read(_HEAD_BYTES)
@@ -175,7 +242,9 @@ def _looks_like_corpus(path: Path, is_named_so: bool) -> bool:
         return False
     if not head.strip():
         return path.suffix == ".ann"
-    return is_named_so or _SIGN_OF_CORPUS.search(head.replace(b"\0", b"")) is not None
+    is_json = path.name.lower().removesuffix(".gz").endswith(".json") and head.lstrip().startswith((b"{", b"["))
+    sign = _SIGN_IN_JSON if is_json else _SIGN_OF_CORPUS
+    return is_named_so or sign.search(head.replace(b"\0", b"")) is not None
 
 
 def _assigned_role(path: Path, assigned: Sequence[tuple[Path, Role]]) -> Role | None:

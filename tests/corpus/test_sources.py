@@ -94,3 +94,36 @@ def test_missing_paths_and_empty_folders(tmp_path):
         find_files([tmp_path / "absent"])
     with pytest.raises(CorpusError, match="no corpus file"):
         find_files([tmp_path])
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("manual.xml", "<doc><p>Tag <PER>Bo</PER> and each <kw>name</kw>.</p></doc>"),
+        ("howto.txt", "Call it with <arg>path</arg> first.\n"),
+        ("README.txt", "It was <PER>Bo</PER> in <LOC>Rome</LOC> once.\n"),
+        ("counts.csv", "type,n\nPER,4\nLOC,2\nO,31\n"),
+        ("ids.txt", "0 O\n1 B-LOC\n2 I-LOC\n"),
+        ("config.json", '{"id2label": {"0": "O", "1": "B-LOC", "2": "I-LOC"}, "layers": 2}'),
+    ],
+)
+def test_what_only_happens_to_read_as_a_corpus_is_passed_over(tmp_path, caplog, name, text):
+    write_conll(tmp_path / "train.txt", "[Ada]PER left [Oslo]LOC")
+    (tmp_path / name).write_text(text)
+    assert [file.name for file in read_corpus(tmp_path).files] == ["train.txt"]
+    assert name in caplog.text
+
+
+def test_a_file_with_no_sign_counts_alone_or_with_the_types_of_the_rest(tmp_path):
+    (tmp_path / "more.txt").write_text("So <PER>Bo</PER> saw <LOC>Rome</LOC>\n")
+    assert len(find_files(tmp_path)) == 1
+    for name in ("train.txt", "citation.tsv", "notice_test.txt"):
+        write_conll(tmp_path / name, "[Ada]PER left [Oslo]LOC")
+    assert len(find_files(tmp_path)) == 4
+
+
+def test_an_archive_in_a_folder_is_named_as_one(tmp_path, caplog):
+    make(tmp_path, "train.txt")
+    (tmp_path / "test.txt.xz").write_bytes(b"\xfd7zXZ")
+    assert len(read_corpus(tmp_path).files) == 1
+    assert "test.txt.xz: an archive, which is not read" in caplog.text
