@@ -21,7 +21,7 @@ from spanmend.corpus.packing import unpacked
 from spanmend.corpus.remarks import warn_of_omissions
 from spanmend.corpus.remote import mirror
 from spanmend.corpus.schemes import scheme_named
-from spanmend.corpus.sources import Paths, Source, annotation_file, survey
+from spanmend.corpus.sources import Annotation, Paths, Source, annotation_file, survey
 from spanmend.corpus.unannotated import annotated_part, without_unlabelled_files
 from spanmend.errors import CorpusError, SpanmendError
 from spanmend.progress import Progress, silent
@@ -96,12 +96,14 @@ def read_again(
     return annotated_part(replace(file, layout=parse(source)))
 
 
-def has_mentions(path: Path, options: ReadOptions) -> bool:
-    """Whether a file that does not look like a corpus is one all the same."""
+def has_mentions(path: Path, options: ReadOptions) -> Annotation | None:
+    """The format and types of a file that may or may not be a corpus, if it reads as one with mentions."""
     try:
-        return any(sentence.spans for sentence in read_file(path, options).layout.sentences)
+        layout = read_file(path, options).layout
     except SpanmendError:
-        return False
+        return None
+    types = frozenset(span.type for sentence in layout.sentences for span in sentence.spans)
+    return Annotation(str(layout.facts["format"]), types) if types else None
 
 
 def find_files(paths: Paths, options: ReadOptions = _DETECT, *, exclude: Iterable[Path] = ()) -> list[Source]:
