@@ -1,7 +1,9 @@
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from platformdirs import user_cache_path
 
 from tests.environment import forget_own_settings
 from tests.support import QUIET_BROWSER, find_chromium
@@ -12,6 +14,16 @@ pytest_plugins = ["tests.studio_support"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def without_leftover_mirrors():
+    """Mirrors of the tests' projects would stay in the user's cache. The server's template there is worth keeping."""
+    folder = user_cache_path("spanmend") / "projects"
+    before = set(folder.glob("*"))
+    yield
+    for mirror in set(folder.glob("*")) - before:
+        shutil.rmtree(mirror, ignore_errors=True)
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,7 @@
 """What we have written into projects, and how their annotations were before. The table only ever grows."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
@@ -57,18 +57,23 @@ class Journal:
 
     def __init__(self, database: Database, project: str) -> None:
         self._database, self._project = database, project
+        self._unsaved: list[tuple[str, int, str, str | None]] = []
         database.run(_TABLE)
         latest = "SELECT task, entry, max(number) FROM project_writes WHERE project = ? GROUP BY task"
         self.entries: dict[int, Entry] = {
             task: Entry.model_validate(json.loads(entry)) for task, entry, _ in database.read(latest, project)
         }
 
-    def note(self, entries: Mapping[int, Entry], found: Sequence[Any] | None = None) -> None:
-        """`found` are a task's annotations just before we change one."""
-        earlier = found and json.dumps(found, default=str)
-        rows = [(self._project, task, _dumped(entry), earlier or None) for task, entry in entries.items()]
-        self._database.write("INSERT INTO project_writes (project, task, entry, found) VALUES (?, ?, ?, ?)", rows)
-        self.entries |= entries
+    def note(self, task: int, entry: Entry, found: Sequence[Any] | None = None) -> None:
+        """Until `save`, only in memory. `found` are the task's annotations just before we change one."""
+        self._unsaved.append((self._project, task, _dumped(entry), json.dumps(found, default=str) if found else None))
+        self.entries[task] = entry
+
+    def save(self) -> None:
+        self._database.write(
+            "INSERT INTO project_writes (project, task, entry, found) VALUES (?, ?, ?, ?)", self._unsaved
+        )
+        self._unsaved = []
 
 
 def _dumped(entry: Entry) -> str:

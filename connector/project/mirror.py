@@ -36,18 +36,21 @@ def mirror(address: str, options: ReadOptions, progress: Progress) -> Mirror:
 def mirror_for_review(
     workspace: Workspace, address: str, options: ReadOptions, asked: Asked, progress: Progress
 ) -> tuple[Mirror, Overruled, bytes]:
+    if options.with_unannotated:
+        raise SpanmendError(
+            "An unannotated task has no annotation to correct. Review a project without --with-unannotated."
+        )
     parsed = ProjectAddress.parse(address)
     reviewed = {record for file, record in asked.records if file == parsed.file_name and isinstance(record, int)}
     found, tasks = _fetch(parsed, options, reviewed, progress)
     journal = Journal(workspace.database, found.identity)
-    changed = {}
-    for number, entry in journal.entries.items():
+    for number, entry in list(journal.entries.items()):
         if number in tasks and (entry.written or entry.pending):
             task = json.loads(tasks[number])
             if (now := settled(entry, task["annotations"], task["updated_at"], asked.tasks)) != entry:
-                changed[number] = now
+                journal.note(number, now)
             tasks[number] = dumped(task | {"annotations": uncorrected(task["annotations"], now.written)})
-    journal.note(changed)
+    journal.save()
     overruled = [sentence for entry in journal.entries.values() for sentence in entry.overruled]
     return found, overruled, as_export(tasks.values())
 

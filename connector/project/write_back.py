@@ -3,18 +3,20 @@
 import json
 import time
 from collections import defaultdict
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
 from connector.project.address import ProjectAddress
 from connector.project.cache import Task, as_export, dumped, open_cache, project_identity
 from connector.project.holding import Annotation, by_id, settled
-from connector.project.journal import Entry, Journal, Pending
+from connector.project.journal import Entry, Journal, Pending, Written
 from connector.project.steps import Goal, Step, has_one_version, plan
 from connector.project.stretch import Stretch, meaning
 from connector.studio.access import own_server
 from connector.studio.client import Studio, StudioError
 from spanmend.corpus.formats.records.offsets.layout import OffsetLayout
+from spanmend.corpus.formats.records.offsets.tasks import ranked_annotations
 from spanmend.errors import SpanmendError
 from spanmend.progress import Progress
 from spanmend.review.originals.projects import Corrections, ProjectChanges
@@ -39,9 +41,8 @@ def corrected_export(workspace: Workspace, corrections: Corrections) -> tuple[by
     goals = _goals(corrections, tasks, journal)
     changes = ProjectChanges(corrections.project.address)
     for number, goal in _unmet(goals, journal).items():
-        entry = journal.entries.get(number, Entry())
-        is_new = entry.written is None and not has_one_version(tasks[number]["annotations"])
-        _count(changes, number, goal, entry, "create" if is_new else "update" if goal.stretches else "restore")
+        needs_our_own = bool(goal.stretches) and not has_one_version(tasks[number]["annotations"])
+        _count(changes, number, goal, journal.entries.get(number, Entry()).written, needs_our_own)
     for number, goal in goals.items():
         if goal.stretches:
             tasks[number] = _corrected(tasks[number], goal)
@@ -60,10 +61,13 @@ def write_back(workspace: Workspace, corrections: Corrections, progress: Progres
     with open_cache(studio, project) as cache:
         cache.forget(unmet)
     writer = _Writer(studio, journal, corrections.tasks_made, ProjectChanges(str(address)))
-    for done, (number, goal) in enumerate(unmet.items()):
-        progress("Writing into the project", done / len(unmet))
-        writer.write(number, goal)
-    _read_back(studio, project.id, journal, writer.sent)
+    try:
+        for done, (number, goal) in enumerate(unmet.items()):
+            progress("Writing into the project", done / len(unmet))
+            writer.write(number, goal)
+        _read_back(studio, project.id, journal, writer.sent)
+    finally:
+        journal.save()
     return writer.changes
 
 
@@ -79,7 +83,7 @@ def _read_back(studio: Studio, project: int, journal: Journal, sent: dict[int, S
             is_ours = stored is not None and datetime.fromisoformat(stored["updated_at"]) <= saved_at
             is_missing = stored is not None and is_ours and stored["result"] != entry.pending.written.after
         if is_missing:
-            journal.note({task["id"]: entry})
+            journal.note(task["id"], entry)
             raise _not_as_sent(task["id"])
 
 
@@ -110,14 +114,18 @@ class _Writer:
                 if not error.may_pass or (pause := next(pauses, None)) is None:
                     raise
                 time.sleep(max(pause, error.wait))
-        self.changes.changed_meanwhile += [task] * bool(missed)
+        if missed:
+            self.changes.changed_meanwhile.append(task)
         written = self._journal.entries.get(task, Entry()).written
         if written != before.written and (written or not missed):
-            is_new = written and written.is_ours and not (before.written and before.written.is_ours)
-            done = Goal(
-                corrected=goal.corrected, stretches={p: s for p, s in goal.stretches.items() if s not in missed}
+            met = {place: stretch for place, stretch in goal.stretches.items() if stretch not in missed}
+            _count(
+                self.changes,
+                task,
+                replace(goal, stretches=met),
+                before.written,
+                written is not None and written.is_ours,
             )
-            _count(self.changes, task, done, before, "create" if is_new else "update" if written else "restore")
 
     def _write(self, task: int, goal: Goal) -> list[Stretch]:
         """Gives the sentences that someone has changed since they were mirrored."""
@@ -126,7 +134,7 @@ class _Writer:
             annotations = self._studio.annotations(task)
             stored = self._journal.entries.get(task, Entry())
             if (entry := settled(stored, annotations, None, self._tasks_made)) != stored:
-                self._journal.note({task: entry})
+                self._journal.note(task, entry)
             lost = {anchor for anchor, _ in entry.overruled[len(stored.overruled) :]}
             overruled += (stretch for stretch in goal.stretches.values() if stretch.anchor in lost)
             step, missed = plan(goal, annotations, entry.written, overruled)
@@ -140,7 +148,8 @@ class _Writer:
         action, written, replaces = step
         pending = Pending(written=written, replaces=replaces, highest_id=max(one["id"] for one in annotations))
         intended = entry.model_copy(update={"pending": pending})
-        self._journal.note({task: intended}, found=annotations)
+        self._journal.note(task, intended, found=annotations)
+        self._journal.save()
         if written.annotation is None:
             saved = self._studio.add_ground_truth(task, written.after)
         elif action == "update":
@@ -155,7 +164,7 @@ class _Writer:
         held = None
         if saved and written.stretches:
             held = written.model_copy(update={"annotation": saved["id"], "time": saved_at})
-        self._journal.note({task: Entry(written=held, overruled=entry.overruled)})
+        self._journal.note(task, Entry(written=held, overruled=entry.overruled))  # saved with the next intent
 
 
 def _tasks_in(export: bytes) -> dict[int, Task]:
@@ -171,17 +180,27 @@ def _goals(corrections: Corrections, tasks: dict[int, Task], journal: Journal) -
     for place, anchor in sorted(corrections.anchors.items()):
         number = int(file.sentences[place].record or 0)
         path, target, start, end = layout.place_in_task(file.in_layout(place))
-        if path is None or path[0] != "annotations":
-            continue  # read with --with-unannotated: there is no annotation to correct
+        assert path
         reviewed, fixed = (version[number]["annotations"][int(path[1])] for version in (tasks, corrected))
         goal = goals[number]
         goal.annotation, goal.reviewed, goal.corrected = reviewed["id"], reviewed["result"] or [], fixed["result"]
         goal.stretches[place] = Stretch(target, start, end, anchor)
-    undecided = {anchor.words for anchor in corrections.undecided}
     for number, entry in journal.entries.items():
         if entry.written and number in tasks:
-            goals[number].undecided = [one for one in entry.written.stretches if one.anchor.words in undecided]
+            goals[number].undecided = _undecided(corrections, entry.written, tasks[number])
     return dict(sorted(goals.items()))
+
+
+def _undecided(corrections: Corrections, held: Written, task: Task) -> list[Stretch]:
+    """The sentences that have changed under what we wrote, so that their verdicts are stale, and not withdrawn."""
+    ranked = ranked_annotations(task["annotations"])
+    present = (ranked[0][1]["result"] or []) if ranked else []
+    return [
+        stretch
+        for stretch in held.stretches
+        if stretch.anchor.words in corrections.rewritten
+        or (stretch.anchor.words in corrections.relabelled and not stretch.is_same_in(held.before, present))
+    ]
 
 
 def _unmet(goals: dict[int, Goal], journal: Journal) -> dict[int, Goal]:
@@ -199,14 +218,15 @@ def _unmet(goals: dict[int, Goal], journal: Journal) -> dict[int, Goal]:
     return {number: goal for number, goal in goals.items() if not is_met(goal, journal.entries.get(number, Entry()))}
 
 
-def _count(changes: ProjectChanges, task: int, goal: Goal, before: Entry, action: str) -> None:
-    {"create": changes.created, "update": changes.updated, "restore": changes.restored}[action].append(task)
-    held = before.written
-    changes.places += (
-        place
-        for place, stretch in goal.stretches.items()
-        if not held or not stretch.is_same_in(held.after, goal.corrected)
-    )
+def _count(changes: ProjectChanges, task: int, goal: Goal, held: Written | None, in_our_own: bool) -> None:
+    """Note a task's change from what it `held`. `in_our_own` says that it ends with a ground truth that we made."""
+    if in_our_own and not (held and held.is_ours):
+        changes.created.append(task)
+    else:
+        (changes.updated if goal.stretches or goal.undecided else changes.restored).append(task)
+    for place, stretch in goal.stretches.items():
+        if not held or not stretch.is_same_in(held.after, goal.corrected):
+            changes.places.append(place)
 
 
 def _corrected(task: Task, goal: Goal) -> Task:

@@ -16,7 +16,7 @@ from spanmend.detect.edges import EDGES
 from spanmend.review.record.records import WHOLE_SENTENCE_KINDS, Cue, Item, Task
 
 _CONTEXT_CHARACTERS = 280
-_MOST_DOUBTS = 2
+_MOST_DOUBTS, _MOST_DISPUTES = 2, 3
 _BARRIER = "answered"
 _CHOICES = {
     "accept": "accepted the fix",
@@ -115,7 +115,7 @@ def _suggestion(item: Item) -> Iterator[str]:
     explained = [change.extent for change in changes]
     doubts: list[str] = []
     trims = [cue for cue in item.cues if cue.detector == EDGES and cue.fix == Edit()]
-    disputes = list({cue.place: cue for cue in reversed(item.cues) if cue.detector == DISAGREES}.values())[::-1]
+    disputes = _disputes(item)
     for cue in item.cues:
         if cue in trims or cue.detector == DISAGREES or any(cue.place.overlaps(other.place) for other in disputes):
             continue
@@ -126,7 +126,11 @@ def _suggestion(item: Item) -> Iterator[str]:
             doubts.append(paragraph(escape(cue.reason) if everywhere else quoted))
     if disputes:
         yield paragraph("The annotators differ", "heading")
-        yield from (paragraph(escape(cue.reason)) for cue in sorted(disputes, key=lambda cue: cue.start))
+        yield from (
+            paragraph(escape(cue.reason)) for cue in sorted(disputes[:_MOST_DISPUTES], key=lambda cue: cue.start)
+        )
+        if (more := len(disputes) - _MOST_DISPUTES) > 0:
+            yield paragraph(f"And in {more} more {'place' if more == 1 else 'places'}.", "aside")
     if item.fix is None:
         yield from (paragraph("No suggestion: edit the spans, or keep them", "heading"), *doubts)
         return
@@ -142,6 +146,15 @@ def _suggestion(item: Item) -> Iterator[str]:
     yield from (paragraph(escape(cue.reason)) for cue in trims)
     if not changes and not trims:
         yield paragraph("Write the same spans with well-formed tags.")
+
+
+def _disputes(item: Item) -> list[Cue]:
+    """One for each place where annotators differ, since its reason gives every version. Those in the fix come first."""
+    by_place: dict[Span, Cue] = {}
+    for cue in item.cues:
+        if cue.detector == DISAGREES:
+            by_place.setdefault(cue.place, cue)
+    return list(by_place.values())
 
 
 def _because(cue: Cue) -> str:

@@ -72,7 +72,7 @@ class Sentence(NamedTuple):
     """The sentence's own text, in formats that keep one."""
     record: RecordId | None = None
     versions: tuple[AnnotatorVersion, ...] = ()
-    """Where several people annotated it: what each said. The first is the corpus as it was read."""
+    """Where the file names who annotated it: what each said. The first is the corpus as it was read."""
     unannotated: bool = False
     """Nobody has labelled it, or not all of it. A corpus leaves such sentences out, unless it is asked for them."""
 

@@ -8,11 +8,13 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from spanmend.corpus.folders import Sighting, annotation_file
 from spanmend.corpus.formats import docbin, records
 from spanmend.corpus.formats.input import Guesses, Habits, Input, quoted
 from spanmend.corpus.formats.layout import Layout, is_type_name
 from spanmend.corpus.formats.rows import columns, conll2012, conllu
 from spanmend.corpus.formats.standoff import brat, inline_xml, pubtator, webanno
+from spanmend.corpus.formats.standoff.conventions import PLAIN
 from spanmend.corpus.formats.unread import refuse_by_name
 from spanmend.corpus.limits import MAX_FILE_BYTES, MAX_SENTENCE_TOKENS, MAX_TYPE_LENGTH, MAX_TYPES
 from spanmend.corpus.model import Corpus, CorpusFile, Role
@@ -21,7 +23,7 @@ from spanmend.corpus.packing import unpacked
 from spanmend.corpus.remarks import warn_of_omissions
 from spanmend.corpus.remote import mirror
 from spanmend.corpus.schemes import scheme_named
-from spanmend.corpus.sources import Annotation, Paths, Source, annotation_file, survey
+from spanmend.corpus.sources import Paths, Source, survey
 from spanmend.corpus.unannotated import annotated_part, without_unlabelled_files
 from spanmend.errors import CorpusError, SpanmendError
 from spanmend.progress import Progress, silent
@@ -40,6 +42,7 @@ FORMATS: tuple[Callable[[Input], Layout | None], ...] = (
     conllu.read,
 )
 _DETECT = ReadOptions()
+_SELDOM_SHOWN = ("utf-16", "bytes", "code-points,crlf-as-one")
 _MANY_OBJECTS = 100_000
 
 
@@ -52,7 +55,7 @@ def read_corpus(
 ) -> Corpus:
     """Read files, folders and projects' addresses as one corpus. What is left out is logged as a warning."""
     sources, passed_over = survey(
-        paths, options, exclude, has_mentions, partial(mirror, options=options, progress=progress)
+        paths, options, exclude, trial_reading, partial(mirror, options=options, progress=progress)
     )
     with _collector_paused():
         files: list[CorpusFile] = []
@@ -96,19 +99,19 @@ def read_again(
     return annotated_part(replace(file, layout=parse(source)))
 
 
-def has_mentions(path: Path, options: ReadOptions) -> Annotation | None:
+def trial_reading(path: Path, options: ReadOptions) -> Sighting | None:
     """The format and types of a file that may or may not be a corpus, if it reads as one with mentions."""
     try:
         layout = read_file(path, options).layout
     except SpanmendError:
         return None
     types = frozenset(span.type for sentence in layout.sentences for span in sentence.spans)
-    return Annotation(str(layout.facts["format"]), types) if types else None
+    return Sighting(str(layout.facts["format"]), types) if types else None
 
 
 def find_files(paths: Paths, options: ReadOptions = _DETECT, *, exclude: Iterable[Path] = ()) -> list[Source]:
     """The files that the paths name, and those in the folders that they name."""
-    return survey(paths, options, exclude, has_mentions, partial(mirror, options=options, progress=silent)).sources
+    return survey(paths, options, exclude, trial_reading, partial(mirror, options=options, progress=silent)).sources
 
 
 def assemble(files: Sequence[CorpusFile]) -> Corpus:
@@ -119,10 +122,26 @@ def assemble(files: Sequence[CorpusFile]) -> Corpus:
         if layout.habits and layout.habits.has_mentions:
             weights[layout.habits] += len(layout.sentences)
     usual = [habits for habits, _ in weights.most_common()]
-    corpus = Corpus(without_unlabelled_files([_taking_after(file, usual) for file in files]))
+    corpus = Corpus(without_unlabelled_files(_counting_alike([_taking_after(file, usual) for file in files])))
     if len(files) > 1 and len(corpus.type_counts) > MAX_TYPES:
         raise _too_many_types(files[0].path.parent, len(corpus.type_counts))
     return corpus
+
+
+def _counting_alike(files: list[CorpusFile]) -> list[CorpusFile]:
+    """A file of records with no sign of how its offsets count, say after an emoji, counts as the others do."""
+    with_offsets = [file for file in files if file.layout.text_fields and not file.layout.options.offsets]
+    shown = Counter(file.layout.offsets for file in with_offsets if str(file.layout.offsets).startswith(_SELDOM_SHOWN))
+    if not shown:
+        return files
+    [(usual, _)] = shown.most_common(1)
+    silent_ones = {file for file in with_offsets if file.layout.offsets == PLAIN.name}
+    return [
+        read_again(file, file.layout.options, replace(file.layout.source.guesses, offsets=usual))
+        if file in silent_ones
+        else file
+        for file in files
+    ]
 
 
 def _taking_after(file: CorpusFile, usual: list[Habits]) -> CorpusFile:

@@ -34,4 +34,6 @@ class Finding(NamedTuple):
     error_group: ErrorGroup = "wrong"
     pattern: str | None = None
     """A title that findings with the same kind of fix share, so that they can be decided together."""
+    witness: str | None = None
+    """Who says so, and what. Findings that share this are believed alike, but are decided one by one."""
     section: Section | None = None

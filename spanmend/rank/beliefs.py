@@ -28,7 +28,9 @@ class Beliefs:
         self._sections = [(row, section) for row in self._proposed if (section := findings[row].section)]
         names: dict[object, int] = defaultdict(count().__next__)
         self._detector = np.array([names[finding.detector] for finding in findings], np.int64)
-        self._pattern = np.array([names[finding.detector, finding.pattern] for finding in findings], np.int64)
+        self._pattern = np.array(
+            [names[finding.detector, finding.pattern or finding.witness] for finding in findings], np.int64
+        )
 
     def learn(self, settled: Settled) -> None:
         self._settled = settled

@@ -100,9 +100,12 @@ def _corrections(
 ) -> Corrections:
     first = review.original.starts[list(review.original.files).index(file)]
     anchors = {place: review.locator.anchor(first + place) for place in places}
-    stale = [decision.item.anchor for decision in review.resolution.stale]
-    undecided = [anchor for anchor in stale if review.locator.find(anchor) not in review.resolution.sentences]
-    return Corrections(file, project, data, anchors, undecided, len(review.tasks))
+    stale = {
+        decision.item.anchor.words: review.locator.find(decision.item.anchor) for decision in review.resolution.stale
+    }
+    rewritten = {words for words, number in stale.items() if number is None}
+    relabelled = {words for words, number in stale.items() if number not in review.resolution.sentences} - rewritten
+    return Corrections(file, project, data, anchors, relabelled, rewritten, len(review.tasks))
 
 
 def _is_ours(export: Path, project: TrackedProject) -> bool:

@@ -59,7 +59,7 @@ def test_a_text_that_is_already_tokenised_keeps_its_tokens(path):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("a.ann", "T1\tPER 1 4\tAda\n", "line 1: .* quotes 'Ada', but the text has 'da '"),
+        ("a.ann", "T1\tPER 2 5\tAda\n", "line 1: .* quotes 'Ada', but the text has 'a K'"),
         ("a.ann", "\nT1\tPER\n", "line 2: .* not a brat annotation"),
         ("b.ann", "", "need their text"),
     ],

@@ -20,6 +20,7 @@ COUNTING = {
     "code-points,crlf-as-one": lambda text: len(text.replace("\r\n", "\n")),
     "utf-16,crlf-as-one": lambda text: len(text.replace("\r\n", "\n").encode("utf-16-le")) // 2,
     "code-points,inclusive": len,
+    "code-points,from-one": len,
 }
 TEXTS = [
     "😀😀 Café news\r\nfrom [Blue Harbour]ORG and [Green Valley]ORG today",
@@ -33,7 +34,7 @@ def counted(texts, name, *, quotes):
     for text, marks in map(unbracketed, texts):
         count, included = COUNTING[name], "inclusive" in name
         entities = [
-            {"start": count(text[:start]), "end": count(text[:end]) - included, "label": kind}
+            {"start": count(text[:start]) + ("from-one" in name), "end": count(text[:end]) - included, "label": kind}
             | ({"text": text[start:end]} if quotes else {})
             for start, end, kind in marks
         ]
@@ -82,6 +83,7 @@ def test_offsets_that_fit_in_no_way_are_refused():
 
 def test_a_slip_or_a_habit_of_leaving_out_endings_is_no_other_way_of_counting():
     assert shown(read(lines(record("[Ad]PERa left")))) == ["[Ad]PER a left"]
+    assert shown(read(lines(record("[Ada]PERs Hut"), record("[Bo]PERs Rad"))))[0] == "[Ada]PER s Hut"
     finnish = [record(f"Asun [{town}]LOCssa nyt") for town in ("Turu", "Oulu", "Espoo", "Vaasa", "Kotka")]
     assert shown(read(lines(*finnish)))[1] == "Asun [Oulu]LOC ssa nyt"
 
@@ -197,6 +199,11 @@ DIALECTS = {
     '"type": "PER"}«→, {"name": "Paris", "span": [14, 19], "type": "LOC"}»]}',
     "CLUENER": '{"text": "Ada King left Paris", "label": {"PER": {«"Ada King": [[0, 7]]→"Ada": [[0, 2]]»}'
     '«→, "LOC": {"Paris": [[14, 18]]}»}}',
+    "a list with a quotation": '{"text": "Ada King left Paris", "label": [[0, «8→3», "PER", "Ada« King→»"]'
+    '«→, [14, 19, "LOC", "Paris"]»]}',
+    "fields that repeat the text": '{"text": "Ada King left Paris", "spans": [{"start": 0, "end": «8→3», '
+    '"label": "PER", "surface": "Ada« King→»", "length": «8→3», "link": "Q1"}'
+    '«→, {"start": 14, "end": 19, "label": "LOC", "surface": "Paris", "length": 5}»]}',
     "twin lists": '{"text": "Ada King left Paris", "label": [[0, «8→3», "PER"]«→, [14, 19, "LOC"]»], '
     '"entities": [[0, «8→3», "PER"]«→, [14, 19, "LOC"]»], "predicted": [[0, 8, "PER"]]}',
 }  # fmt: skip
@@ -232,3 +239,38 @@ def test_a_second_field_of_spans_is_announced(tmp_path, caplog):
 def test_a_record_with_no_spans_does_not_lend_its_predictions():
     text = lines(record("[Ada]PER left", pred=[[0, 3, "ORG"]]), record("Bo ran", pred=[[0, 2, "ORG"]]))
     assert shown(read(text)) == ["[Ada]PER left", "Bo ran"]
+
+
+def test_a_file_with_no_sign_of_its_own_counts_as_the_others_do(tmp_path):
+    (tmp_path / "train.jsonl").write_text(counted(TEXTS, "utf-16", quotes=False), "utf-8", newline="")
+    (tmp_path / "test.jsonl").write_text(lines(record("[Bo]PER 🎉 likes Oslo")), "utf-8")
+    file = read_corpus(tmp_path).files[0]
+    assert json.loads(render(file, {0: spans("Bo x likes [Oslo]LOC")}))["label"] == [[12, 16, "LOC"]]
+
+
+def test_a_types_number_follows_it():
+    entities = [{"start": 2 * n, "end": 2 * n + 1, "label": kind, "label_id": n} for n, kind in enumerate("XY")]
+    file = read(lines({"text": "a b", "spans": entities}))
+    assert [span["label_id"] for span in json.loads(render(file, {0: spans("[a]Y [b]Y")}))["spans"]] == [1, 1]
+    assert "no number for Z" in file.cannot_hold(0, spans("[a]Z"))
+
+
+def test_relations_in_an_unknown_form_hold_their_record_still():
+    file = read(json.dumps({"tokenized_text": list("abc"), "ner": [[0, 0, "X"]], "relations": [[0, 1, "near"]]}))
+    assert "cannot be kept in step" in file.cannot_hold(0, ())
+
+
+@pytest.mark.parametrize(
+    ("written", "message"),
+    [
+        ({"text": "Ada Bo Cy", "label": [[0, 3, "Ada", "X"], [4, 6, "Bo", "X"], [7, 9, "Cy", "X"]]}, "its own text"),
+        ([{"tokenized_text": list("abc"), "ner": [[0, 1, "X"]]}] * 30, "--offsets tokens,inclusive"),
+        (
+            [{"data": {"text": "Ada"}, "annotations": [{"result": [{"type": "taxonomy", "value": {"start": 0}}]}]}],
+            "Taxonomy",
+        ),
+    ],
+)
+def test_what_would_be_misread_is_refused(written, message):
+    with pytest.raises(CorpusError, match=message):
+        read(json.dumps(written))

@@ -2,13 +2,14 @@
 
 import json
 import signal
+import time
 
 import pytest
 
 import spanmend
 from spanmend.errors import SpanmendError
 from tests.corpus.exports import regions
-from tests.studio.faults import Proxy
+from tests.studio.faults import Proxy, back_up, restore
 from tests.studio.projects import CONFIG, Project, decide, retyped, sentences
 from tests.studio.reviewing import LiveReview, eventually
 from tests.studio_support import api
@@ -213,6 +214,40 @@ def test_what_a_person_does_to_our_correction_stands(desk, project, reviewers, a
     desk.run("withdraw", "--reviewer", "Bo")
     desk.run("apply", "--in-place")
     assert project.reads(task)[ours].lstrip("*") == "[Ada King]ORG left [Oslo]ORG. [Bo]PER came to Bergen."
+
+
+def test_a_second_verdict_on_an_edited_sentence_can_be_withdrawn(desk, project, reviewer):
+    task = project.add(ARTICLE, reviewer)
+    decide(desk.folder, ADA, address=project.address)
+    project.edit(task, reviewer, retyped("Oslo", "ORG"))
+    decide(desk.folder, "[Ada]PER King left [Oslo]ORG")
+    desk.run("apply", "--in-place")
+    desk.run("withdraw", "--task", json.loads(desk.run("log", "--json").stdout)[0]["task"])
+    desk.run("apply", "--in-place")
+    assert project.reads(task) == [ARTICLE.replace("]LOC", "]ORG")]
+
+
+def test_a_ground_truth_keeps_a_correction_whose_sentence_an_annotator_has_edited(desk, project, reviewers):
+    task = project.add(ARTICLE, *reviewers[:2])
+    decide(desk.folder, ADA, address=project.address)
+    desk.run("apply", "--in-place")
+    project.edit(task, reviewers[0], retyped("Oslo", "ORG"))
+    assert "stale" in desk.run("apply", "--in-place").stderr
+    assert project.reads(task) == [ARTICLE.replace("]LOC", "]ORG"), ARTICLE, f"*{FIXED}"]
+
+
+def test_corrections_are_written_again_after_a_backup_is_restored(desk, fragile, monkeypatch):
+    monkeypatch.setenv("LABEL_STUDIO_API_KEY", fragile.token)
+    desk.env["LABEL_STUDIO_API_KEY"], project = fragile.token, Project(fragile)
+    one, several = project.add(ARTICLE, fragile.ada), project.add("[Cy]ORG sat.", fragile.ada, fragile.bob)
+    decide(desk.folder, ADA, "[Cy]PER sat", address=project.address)
+    time.sleep(1.1)
+    backup = back_up(fragile)
+    desk.run("apply", "--in-place")
+    desk.run("apply")
+    restore(fragile, backup)
+    desk.run("apply", "--in-place")
+    assert (project.reads(one), project.reads(several)[2:]) == ([FIXED], ["*[Cy]PER sat."])
 
 
 @pytest.mark.parametrize("arrives", [True, False])

@@ -11,11 +11,11 @@ from tests.review.support import answer, ask, withdraw
 from tests.studio.projects import Project, retyped
 
 pytestmark = pytest.mark.studio
-NAMES, TYPES = ("Ada", "Bo", "Cy"), ("PER", "ORG", "LOC")
+NAMES, TYPES = ("Ada", "Bo"), ("PER", "ORG", "LOC")
 
 
 class Story:
-    """One task of three sentences, each with one name, and what its corrected version must say."""
+    """One task of two sentences, each with one name, and what its corrected version must say."""
 
     def __init__(self, folder, project, annotators):
         self.folder, self.project, self.annotators = folder / ".spanmend", project, annotators
@@ -62,7 +62,7 @@ def test_the_last_word_stands(tmp_path, studio, reviewers, monkeypatch, seed):
     by_people = dict.fromkeys(NAMES, "PER")
     verdicts = {name: [] for name in NAMES}
     """Those given since a person last edited the sentence."""
-    for _ in range(16):
+    for _ in range(24):
         name, step = dice.choice(NAMES), dice.choice(("decide", "decide", "edit", "withdraw", "apply", "apply"))
         wanted = {name: given[-1][1] if given else by_people[name] for name, given in verdicts.items()}
         if step == "decide":

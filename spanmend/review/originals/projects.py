@@ -38,8 +38,10 @@ class Corrections(NamedTuple):
     """The file with the corrections."""
     anchors: Mapping[int, Anchor]
     """By place, the corrected sentences."""
-    undecided: Collection[Anchor]
-    """Sentences whose verdicts are stale. What was written for them is neither renewed nor taken back."""
+    relabelled: Collection[str]
+    """By their anchors' `words`, the sentences that have only stale verdicts, since their labels have changed."""
+    rewritten: Collection[str]
+    """The same for those whose tokens have."""
     tasks_made: int
 
 

@@ -8,12 +8,13 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from spanmend.corpus.folders import is_excluded
 from spanmend.corpus.formats.input import Guesses
 from spanmend.corpus.model import Corpus, CorpusFile
 from spanmend.corpus.options import ReadOptions
-from spanmend.corpus.reading import Source, assemble, has_mentions, read_file
+from spanmend.corpus.reading import Source, assemble, read_file, trial_reading
 from spanmend.corpus.remarks import warn_of_omissions
-from spanmend.corpus.sources import is_excluded, survey
+from spanmend.corpus.sources import survey
 from spanmend.corpus.writing import render
 from spanmend.errors import CorpusError, SpanmendError
 from spanmend.files import write_atomically
@@ -114,7 +115,7 @@ class Originals:
         reading = replace(self.reading, train=options.train, dev=options.dev, test=options.test)
         outputs = [self._workspace.folder / path for path in self.files.outputs]
         sources, self._passed_over = survey(
-            paths, reading, [self._workspace.folder, *outputs], has_mentions, partial(mirrors.fetch, options=reading)
+            paths, reading, [self._workspace.folder, *outputs], trial_reading, partial(mirrors.fetch, options=reading)
         )
         by_path = {self.path(tracked).resolve(): tracked for tracked in self.tracked.values()}
         missing = [tracked for path, tracked in by_path.items() if not path.exists() and not tracked.project]

@@ -10,7 +10,7 @@ _OFFSET_FIELDS = (
 )
 _NUMBERS = (int, float)  # pandas writes 3.0 in a column that has gaps
 _PAIR_FIELDS = ("span", "offset", "offsets", "position", "pos")
-_TYPE_FIELDS = ("label", "labels", "type", "tag", "entity_type", "entity_group", "entity")
+_TYPE_FIELDS = ("label", "labels", "type", "tag", "entity_type", "entity_group", "category", "class", "entity")
 _QUOTE_FIELDS = ("text", "word", "mention")
 _NAME_FIELDS = ("name", "value", "entity")
 """These may quote the text, or give the entity's usual name."""

@@ -15,7 +15,7 @@ from spanmend.errors import SpanmendError
 
 _UNITS = {"code-points": "code points", "utf-16": "UTF-16 units", "bytes": "UTF-8 bytes", "tokens": "tokens"}
 _LINE_BREAKS = {"": "", "crlf-as-one": "CRLF as one", "lf-as-two": "LF as two"}
-_ENDS = {"exclusive": "", "inclusive": "the end included"}
+_ENDS = {"exclusive": "", "inclusive": "the end included", "from-one": "from 1, with the end included"}
 _SAMPLE_CLAIMS = 1_000
 """Of each kind of text. More would only cost time."""
 _FEW_CLAIMS = 3
@@ -53,7 +53,7 @@ class Convention(NamedTuple):
         if sum(map(len, choices)) < len(given) or any(len(chosen) > 1 for chosen in choices):
             raise SpanmendError(
                 f"--offsets: {names!r} is not a way to count. Give one of {', '.join(_UNITS)}, and add "
-                "crlf-as-one, lf-as-two or inclusive after a comma where they apply."
+                "crlf-as-one, lf-as-two, inclusive or from-one after a comma where they apply."
             )
         return cls(*(chosen[0] if chosen else usual for chosen, usual in zip(choices, cls(), strict=True)))
 
@@ -61,6 +61,11 @@ class Convention(NamedTuple):
     def name(self) -> str:
         """As --offsets takes it."""
         return ",".join([self.unit, *(part for part, usual in zip(self[1:], PLAIN[1:], strict=True) if part != usual)])
+
+    @property
+    def shifts(self) -> Extent:
+        """What to add to a start and to an end, for a slice of Python's."""
+        return -(self.end == "from-one"), int(self.end == "inclusive")
 
     def describe(self) -> str:
         return ", ".join(filter(None, (_UNITS[self.unit], _LINE_BREAKS[self.line_break], _ENDS[self.end])))
@@ -74,12 +79,12 @@ class Ruler:
 
     def __init__(self, text: str, convention: Convention, *, heeds_quotes: bool = True) -> None:
         self.text, self.convention, self._heeds_quotes = text, convention, heeds_quotes
-        self._beyond = int(convention.end == "inclusive")
+        self._earlier, self._beyond = convention.shifts
         self._offsets = None if convention[:2] == PLAIN[:2] else _offsets(text, convention)
 
     def extent(self, claim: Claim) -> Extent | None:
         """Where the claim lies; None if that is outside the text, or inside a character."""
-        start, end = claim.start, claim.end + self._beyond
+        start, end = claim.start + self._earlier, claim.end + self._beyond
         if offsets := self._offsets:
             wanted = start, end
             start, end = bisect_left(offsets, start), bisect_left(offsets, end)
@@ -98,7 +103,7 @@ class Ruler:
         """The offsets to write for a stretch of the text."""
         if self._offsets:
             start, end = self._offsets[start], self._offsets[end]
-        return start, end - self._beyond
+        return start - self._earlier, end - self._beyond
 
 
 def _offsets(text: str, convention: Convention) -> list[int] | None:
@@ -259,13 +264,13 @@ def _is_rare(convention: Convention, usual: Convention) -> bool:
 
 
 def _is_credible(trial: _Trial, usual: _Trial, claims: Sequence[tuple[str, Claim]]) -> bool:
-    """Without quotations, a rare convention must mend several mentions, or all. A few may be slips of the hand."""
+    """Without quotations, a rare convention must mend several mentions. A few may be slips of the hand."""
     if not _is_rare(trial.convention, usual.convention) or any(claim.quote for _, claim in claims):
         return True
     gains = sum(bool(ours) - bool(theirs) for ours, theirs in zip(trial.fits, usual.fits, strict=True))
     if trial.convention.end == usual.convention.end:
         return (gains > 0 and all(trial.fits)) or gains >= _FEW_CLAIMS
-    return gains >= _FEW_CLAIMS or gains == len(claims) > 1
+    return gains >= _FEW_CLAIMS
 
 
 def _refuse_misfit(source: Input, samples: Sequence[Sample], best: _Trial) -> None:

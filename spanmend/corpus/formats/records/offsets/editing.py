@@ -8,6 +8,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from spanmend.corpus.formats.labels import Labels
+from spanmend.corpus.formats.records.offsets.echoes import Echoes
 from spanmend.corpus.formats.records.paths import Json, Path, get, items_at, put
 from spanmend.corpus.formats.records.spans import Shape, spans_at, with_spans
 from spanmend.corpus.formats.standoff.marks import Mark, Move
@@ -45,6 +46,14 @@ def related(record: Json, items: Sequence[Json]) -> set[str]:
     return names
 
 
+def has_unknown_relations(record: Json) -> bool:
+    """Whether it has relations in a form that we could not keep in step with their spans."""
+    return not all(
+        isinstance(relation, dict) and ("from_id" in relation or "head_span" in relation or _is_indexed(relation))
+        for relation in items_at(record, ("relations",))
+    )
+
+
 def is_related(names: set[str], key: int, item: Json) -> bool:
     return not names.isdisjoint((f"id {get(item, ('id',))}", f"at {_extent(item)}", f"item {key}"))
 
@@ -65,6 +74,9 @@ class SpanWriter:
     labels: Labels | None
     highest_id: int
     grouped: bool
+    echoes: Echoes
+    is_live: bool
+    """Whether records change between two writes of a span, as a project's tasks do."""
     _ids: "count[int]" = field(init=False)
 
     def __post_init__(self) -> None:
@@ -96,8 +108,8 @@ class SpanWriter:
         shape = Shape.of(example)
         assert shape
         if isinstance(example, list):
-            return self._drawn(example[:3], mark, target)
-        parts = {part[0] for part in shape if part}
+            return self._drawn(example[: 3 + (3 in self.echoes.texts)], mark, target)
+        parts = {part[0] for part in shape if part} | self.echoes.keys
         item = {name: value for name, value in example.items() if name in parts or name in _SHARED_FIELDS}
         if shape.type[0] == "value":
             item["value"] = {
@@ -107,10 +119,14 @@ class SpanWriter:
             item = put(item, shape.type[:-1], get(item, shape.type[:-1])[:1])
         if "id" in item:
             is_numbered = isinstance(item["id"], int)
-            item["id"] = next(self._ids) if is_numbered else _name_for(record, beside, mark, target)
+            item["id"] = next(self._ids) if is_numbered else self._name_for(record, mark)
         if "answer" in item:
             item["answer"] = "accept"
         return self._drawn(item, mark, target, is_new=True)
+
+    def _name_for(self, record: Json, mark: Mark) -> str:
+        """An id for a new span, which is the same each time that the span is written."""
+        return f"{crc32(ascii((record['id'] if self.is_live else record, mark)).encode()):010d}"
 
     def _drawn(self, item: Json, mark: Mark, target: Target, *, is_new: bool = False) -> Json:
         """The span with the mark's place and type, and whatever else it has."""
@@ -124,7 +140,8 @@ class SpanWriter:
             control := get(self.examples.get((target.name, mark.type)), ("from_name",))
         ):
             item = put(item, ("from_name",), control)
-        item = put(item, shape.type, kind)
+        covered = target.text[mark.start : mark.end] if mark.key < 0 else None
+        item = self.echoes.following(put(item, shape.type, kind), covered, self.examples.get((target.name, mark.type)))
         if mark.key >= 0:
             return item
         if shape.quote and (is_new or shape.quote_in(item, target.text) is not None):
@@ -135,13 +152,6 @@ class SpanWriter:
             item["token_start"] = bisect_right(target.tokens, mark.start, key=lambda token: token[1])
             item["token_end"] = bisect_left(target.tokens, mark.end, key=lambda token: token[0]) - 1
         return item
-
-
-def _name_for(record: Json, beside: Sequence[Json], mark: Mark, target: Target) -> str:
-    """An id for a new span. It stays the same each time that the span is written, whatever else has changed."""
-    taken = {str(get(item, ("id",))) for item in beside}
-    names = (f"{crc32(ascii((get(record, ('id',)), target.name, mark, n)).encode()):010d}" for n in count())
-    return next(name for name in names if name not in taken)
 
 
 def _start(item: Json) -> float:

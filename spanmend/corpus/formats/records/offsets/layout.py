@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from spanmend.corpus.formats.records.containers.container import Container, new_records
-from spanmend.corpus.formats.records.offsets.editing import Examples, SpanWriter, Target
+from spanmend.corpus.formats.records.offsets.editing import Examples, SpanWriter, Target, has_unknown_relations
 from spanmend.corpus.formats.records.offsets.flat import words_of
 from spanmend.corpus.formats.records.offsets.reader import Home, Reader, own_tokens, words_in
 from spanmend.corpus.formats.records.offsets.words import WordRuler
@@ -44,16 +44,30 @@ class OffsetLayout(StandoffLayout):
             self.remarks.append(
                 f"only the spans in `{facts['span_field']}` are read. For those in {unread}, give --column."
             )
+        self._with_unknown_relations = {record.key for record in reader.records if has_unknown_relations(record.value)}
+        self._numbered_types = {kind for _, kind in reader.examples} if reader.echoes.type_numbers else None
         self._last_key, self._count = reader.records[-1].key, len(reader.records)
         usual: Examples = {(name or None, None): _usual_span(name, reader) for name in survey.text_fields}
         self._new_writer = partial(
-            SpanWriter, usual | reader.examples, reader.labels, reader.highest_id, reader.grouped
+            SpanWriter,
+            usual | reader.examples,
+            reader.labels,
+            reader.highest_id,
+            reader.grouped,
+            reader.echoes,
+            bool(self.source.guesses.control),
         )
 
     def objection(self, sentence: int, spans: Spans) -> str | None:
+        key = self._homes[self.document_of(sentence)].key
+        if key in self._with_unknown_relations and spans != self.sentences[sentence].spans:
+            return "this record's `relations` are in a form that cannot be kept in step with its mentions"
         return self._unwritable(spans) or super().objection(sentence, spans)
 
     def _unwritable(self, spans: Spans) -> str | None:
+        for span in spans if self._numbered_types else ():
+            if span.type not in (self._numbered_types or ()):
+                return f"this file numbers its types, and has no number for {span.type}"
         named = [span.type for span in spans if not (span.type.isdecimal() and str(int(span.type)) == span.type)]
         objections = (self._container.cannot_hold(span.type) for span in spans)
         return (self._labels and self._labels.cannot_hold(named)) or next(filter(None, objections), None)

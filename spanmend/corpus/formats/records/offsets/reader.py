@@ -6,18 +6,20 @@ from typing import NamedTuple
 
 from spanmend.corpus.formats.labels import Labels
 from spanmend.corpus.formats.records.containers.container import Container, Record
+from spanmend.corpus.formats.records.offsets.echoes import Echoes
 from spanmend.corpus.formats.records.offsets.editing import Examples, is_related, related
 from spanmend.corpus.formats.records.offsets.flat import survey_flat, words_of
 from spanmend.corpus.formats.records.offsets.survey import Annotated, Annotation, Entry
 from spanmend.corpus.formats.records.offsets.tasks import is_task, survey_tasks
 from spanmend.corpus.formats.records.offsets.words import WordRuler, may_count_words, settle_words
 from spanmend.corpus.formats.records.paths import Json, Path, get, items_at
-from spanmend.corpus.formats.records.spans import is_grouped
+from spanmend.corpus.formats.records.spans import Shape, is_grouped
 from spanmend.corpus.formats.standoff.conventions import Claim, Convention, Ruler, Sample, ruler_for, settle
 from spanmend.corpus.formats.standoff.marks import Document, Mark, Part
 from spanmend.corpus.sentences import Extent
 
 _SAMPLE_RECORDS = 200
+_FEW_SPANS = 3
 _LONGEST_LIST = 150
 """A list of words is a sentence, unless it is longer."""
 
@@ -49,6 +51,7 @@ class Reader:
         self.examples: Examples = {}
         self.labels: Labels | None = None
         self.highest_id = 0
+        self.echoes = Echoes()
         self.unplaced = 0
         """Spans whose offsets miss their text, and a region's further labels."""
         self._texts = [self._text(document) for document in survey.documents]
@@ -83,6 +86,14 @@ class Reader:
                 0, len(ruler.text), record.line, is_sentence=counts_words and len(tokens or ()) <= _LONGEST_LIST
             )
             yield Document(ruler.text, marks, (whole,), name, tokens, own.annotator, theirs, document.unannotated)
+        self._refuse_texts_as_types()
+
+    def _refuse_texts_as_types(self) -> None:
+        shape = next(filter(None, map(Shape.of, self.examples.values())), None)
+        if shape and shape.type[0] in self.echoes.texts and self.echoes.seen >= _FEW_SPANS:
+            place = f"`{shape.type[0]}`" if isinstance(shape.type[0], str) else "the third place"
+            problem = f"each span has its own text in {place}, where its type is expected."
+            raise self.source.error(f"{problem} Put the type there.")
 
     def _without_tokens(self, record: Record) -> Record:
         """Prodigy has an object for every token. Only their offsets are worth the memory, and one as an example."""
@@ -151,6 +162,7 @@ class Reader:
             place = ruler.locate(claim)
             self.unplaced += is_corpus * (further + (place is None))
             if place:
+                self.echoes.learn(item, ruler.text[place[0] : place[1]])
                 is_needed = relations and is_related(relations, key, item)
                 marks.append(Mark(*place, kind, key, "a relation" if is_needed else "a second label" * bool(further)))
         return marks

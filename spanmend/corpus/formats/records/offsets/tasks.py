@@ -87,12 +87,19 @@ def _check_regions(source: Input, annotations: Sequence[Annotation], survey: Sur
         if len(results) > len(annotation.entries):
             if not controls and not source.guesses.control:
                 refuse_unread(source, annotation.record, results)
+                _refuse_taxonomy(source, annotation, results)
             _refuse_broken(source, annotation, results)
             survey.left_out["regions_not_on_plain_text_kept"] += sum(map(bool, map(unread_kind, results)))
     wanted = source.options.column
     targets = {_target(entry) for annotation in annotations for entry in annotation.entries}
     if controls and not source.guesses.control and wanted not in (*_ANY_CONTROL, *controls, *targets):
         raise source.error(f"no region has the control {wanted!r}. Give --column one of {', '.join(sorted(controls))}.")
+
+
+def _refuse_taxonomy(source: Input, annotation: Annotation, results: Sequence[Json]) -> None:
+    if any(get(one, ("type",)) == "taxonomy" and get(one, ("value", "start")) is not None for one in results):
+        problem = "its regions are labelled with Label Studio's Taxonomy tag, and only those of a Labels tag are read."
+        raise source.error(f"{problem} Turn each `taxonomy` into `labels`.", annotation.record.line)
 
 
 def _refuse_broken(source: Input, annotation: Annotation, results: Sequence[Json]) -> None:

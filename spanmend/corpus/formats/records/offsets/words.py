@@ -9,6 +9,7 @@ from spanmend.corpus.formats.standoff.conventions import Claim, Convention, is_l
 from spanmend.corpus.sentences import Extent
 from spanmend.corpus.text import join_tokens
 
+_MANY_SPANS = 30
 WordSample = tuple[Sequence[str], Sequence[Claim]]
 
 
@@ -18,18 +19,18 @@ class WordRuler:
     def __init__(self, words: Sequence[str], convention: Convention) -> None:
         self.text, self.tokens = join_tokens([word or " " for word in words])
         self.convention = convention
-        self._beyond = int(convention.end == "inclusive")
+        self._earlier, self._beyond = convention.shifts
 
     def locate(self, claim: Claim) -> Extent | None:
-        last = claim.end + self._beyond - 1
-        if not 0 <= claim.start <= last < len(self.tokens):
+        first, last = claim.start + self._earlier, claim.end + self._beyond - 1
+        if not 0 <= first <= last < len(self.tokens):
             return None
-        start, end = self.tokens[claim.start][0], self.tokens[last][1]
+        start, end = self.tokens[first][0], self.tokens[last][1]
         return None if claim.quote and not is_like(claim.quote, self.text[start:end]) else (start, end)
 
     def measure(self, start: int, end: int) -> Extent:
         first = bisect_right(self.tokens, start, key=lambda token: token[1])
-        return first, bisect_left(self.tokens, end, key=lambda token: token[0]) - self._beyond
+        return first - self._earlier, bisect_left(self.tokens, end, key=lambda token: token[0]) - self._beyond
 
 
 def may_count_words(samples: Sequence[WordSample]) -> bool:
@@ -55,7 +56,8 @@ def settle_words(source: Input, samples: Sequence[WordSample], usual_end: str | 
         return Convention("tokens", end=max(fitting, key=fitting.__getitem__))
     if source.guesses.offsets:
         return Convention.named(source.guesses.offsets)
-    if count and usual_end is None:
+    # Among many spans with the end included, some would be of one word.
+    if count and (usual_end is None or (usual_end == "inclusive" and count >= _MANY_SPANS)):
         raise source.error(
             "its spans count tokens, and nothing shows whether a span's end is its last token or the one after. "
             "Give --offsets tokens,inclusive or --offsets tokens."
