@@ -21,6 +21,7 @@ _WINDOW_CHARACTERS = 4_000
 _MAY_END_INSIDE = re.compile(r"[^\w ,:'$%&()/-]\W{0,50}+.")
 """Most records are a single sentence, which this shows faster than the library."""
 _SURROGATES = re.compile("[\ud800-\udfff]")
+_WIDE_SPACE = re.compile(r"[^\S\x00-\x7f]")
 _QUOTES_AND_BRACKETS = re.compile(r"[\"'“”‘’«»„‹›「」『』()\[\]（）]")
 _ORDINAL = re.compile(r"(?:^|\s)[0-9]{1,2}\.\s*$")  # as in German "3. Mai"
 _VISIBLE = re.compile(r"\S")
@@ -50,7 +51,7 @@ def first_tokens(text: Text) -> list[int]:
 def _library_starts(text: str) -> Iterator[int]:
     """The library's time grows with the square of a text's quotations, so it gets a long one in windows."""
     if not text.isascii():
-        text = _SURROGATES.sub("x", text)
+        text = _WIDE_SPACE.sub(" ", _SURROGATES.sub("x", text))  # the library panics on either
     previous = window = 0
     while True:
         is_last = window + _WINDOW_CHARACTERS >= len(text)

@@ -29,6 +29,7 @@ from tests.support import run, sentence, write_conll
         "Am 3. Mai kam er bzw. sie. |Dann ging er.",
         "we met . |they left . |it rained",
         "यह है। |वह है।",
+        "We met\xa0J. Smith\u2009K. Li\x85M. Roy.\u3000|They left.",
         "A stray \udc80 byte. |Next one.",
     ],
 )

@@ -46,7 +46,13 @@ def folder(tmp_path):
     ("name", "text", "own", "other"),
     [
         ("c.conll", "Ada B-ORG B-X\nsat O O\n\nBo B-PER O\n", "2", "3"),
-        ("c.jsonl", '{"tokens": ["Ada", "sat"], "ner": ["B-ORG", "O"], "alt": ["B-PER", "O"]}\n', "ner", "alt"),
+        (
+            "c.jsonl",
+            '{"tokens": ["Ada", "sat"], "ner": ["B-ORG", "O"], "alt": ["B-PER", "O"]}\n'
+            '{"tokens": ["Bo"], "ner": ["B-LOC"], "alt": ["O"]}\n',
+            "ner",
+            "alt",
+        ),
     ],
 )
 def test_a_workspace_with_verdicts_keeps_to_its_column(tmp_path, name, text, own, other):
