@@ -1,22 +1,19 @@
 """A review's corrections in its project: as an export that shows them, or written into the project itself."""
 
-import json
 import time
-from collections import defaultdict
 from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
 from connector.project.address import ProjectAddress
-from connector.project.cache import Task, as_export, dumped, open_cache, project_identity
+from connector.project.cache import Task, open_cache, project_identity
+from connector.project.goals import MirrorLines, find_goals, unmet
 from connector.project.holding import Annotation, by_id, settled
 from connector.project.journal import Entry, Journal, Pending, Written
 from connector.project.steps import Goal, Step, has_one_version, plan
-from connector.project.stretch import Stretch, meaning
+from connector.project.stretch import Stretch
 from connector.studio.access import own_server
 from connector.studio.client import Studio, StudioError
-from spanmend.corpus.formats.records.offsets.layout import OffsetLayout
-from spanmend.corpus.formats.records.offsets.tasks import ranked_annotations
 from spanmend.errors import SpanmendError
 from spanmend.progress import Progress
 from spanmend.review.originals.projects import Corrections, ProjectChanges
@@ -37,16 +34,14 @@ class Sent(NamedTuple):
 
 def corrected_export(workspace: Workspace, corrections: Corrections) -> tuple[bytes, ProjectChanges]:
     journal = Journal(workspace.database, corrections.project.identity)
-    tasks = _tasks_in(corrections.file.data)
-    goals = _goals(corrections, tasks, journal)
+    tasks = MirrorLines(corrections.file)
+    goals = find_goals(corrections, tasks, journal)
     changes = ProjectChanges(corrections.project.address)
-    for number, goal in _unmet(goals, journal).items():
+    for number, goal in unmet(goals, journal).items():
         needs_our_own = bool(goal.stretches) and not has_one_version(tasks[number]["annotations"])
         _count(changes, number, goal, journal.entries.get(number, Entry()).written, needs_our_own)
-    for number, goal in goals.items():
-        if goal.stretches:
-            tasks[number] = _corrected(tasks[number], goal)
-    return as_export(map(dumped, tasks.values())), changes
+    corrected = {number: _corrected(tasks[number], goal) for number, goal in goals.items() if goal.stretches}
+    return tasks.export_with(corrected), changes
 
 
 def write_back(workspace: Workspace, corrections: Corrections, progress: Progress) -> ProjectChanges:
@@ -56,14 +51,14 @@ def write_back(workspace: Workspace, corrections: Corrections, progress: Progres
     if project_identity(studio, project) != corrections.project.identity:
         raise SpanmendError(f"{address} is no longer the project that was reviewed. Nothing was written.")
     journal = Journal(workspace.database, corrections.project.identity)
-    tasks = _tasks_in(corrections.file.data)
-    unmet = _unmet(_goals(corrections, tasks, journal), journal)
+    tasks = MirrorLines(corrections.file)
+    goals = unmet(find_goals(corrections, tasks, journal), journal)
     with open_cache(studio, project) as cache:
-        cache.forget(unmet)
+        cache.forget(goals)
     writer = _Writer(studio, journal, corrections.tasks_made, ProjectChanges(str(address)))
     try:
-        for done, (number, goal) in enumerate(unmet.items()):
-            progress("Writing into the project", done / len(unmet))
+        for done, (number, goal) in enumerate(goals.items()):
+            progress("Writing into the project", done / len(goals))
             writer.write(number, goal)
         _read_back(studio, project.id, journal, writer.sent)
     finally:
@@ -165,57 +160,6 @@ class _Writer:
         if saved and written.stretches:
             held = written.model_copy(update={"annotation": saved["id"], "time": saved_at})
         self._journal.note(task, Entry(written=held, overruled=entry.overruled))  # saved with the next intent
-
-
-def _tasks_in(export: bytes) -> dict[int, Task]:
-    return {task["id"]: task for task in json.loads(export)}
-
-
-def _goals(corrections: Corrections, tasks: dict[int, Task], journal: Journal) -> dict[int, Goal]:
-    """For each task that has corrections, or holds some."""
-    file, layout = corrections.file, corrections.file.layout
-    assert isinstance(layout, OffsetLayout)
-    corrected = _tasks_in(corrections.corrected) if corrections.anchors else {}
-    goals: dict[int, Goal] = defaultdict(Goal)
-    for place, anchor in sorted(corrections.anchors.items()):
-        number = int(file.sentences[place].record or 0)
-        path, target, start, end = layout.place_in_task(file.in_layout(place))
-        assert path
-        reviewed, fixed = (version[number]["annotations"][int(path[1])] for version in (tasks, corrected))
-        goal = goals[number]
-        goal.annotation, goal.reviewed, goal.corrected = reviewed["id"], reviewed["result"] or [], fixed["result"]
-        goal.stretches[place] = Stretch(target, start, end, anchor)
-    for number, entry in journal.entries.items():
-        if entry.written and number in tasks:
-            goals[number].undecided = _undecided(corrections, entry.written, tasks[number])
-    return dict(sorted(goals.items()))
-
-
-def _undecided(corrections: Corrections, held: Written, task: Task) -> list[Stretch]:
-    """The sentences that have changed under what we wrote, so that their verdicts are stale, and not withdrawn."""
-    ranked = ranked_annotations(task["annotations"])
-    present = (ranked[0][1]["result"] or []) if ranked else []
-    return [
-        stretch
-        for stretch in held.stretches
-        if stretch.anchor.words in corrections.rewritten
-        or (stretch.anchor.words in corrections.relabelled and not stretch.is_same_in(held.before, present))
-    ]
-
-
-def _unmet(goals: dict[int, Goal], journal: Journal) -> dict[int, Goal]:
-    """The goals that need a request, as far as we know from the last mirror."""
-
-    def is_met(goal: Goal, entry: Entry) -> bool:
-        if (held := entry.written) is None:
-            return not goal.stretches
-        wanted = [*goal.stretches.values(), *goal.undecided]
-        is_same_place = {stretch[:3] for stretch in wanted} == {stretch[:3] for stretch in held.stretches}
-        is_same = all(stretch.is_same_in(held.after, goal.corrected) for stretch in goal.stretches.values())
-        follows_annotator = not (held.is_ours and goal.stretches) or meaning(held.before) == meaning(goal.reviewed)
-        return is_same_place and is_same and follows_annotator
-
-    return {number: goal for number, goal in goals.items() if not is_met(goal, journal.entries.get(number, Entry()))}
 
 
 def _count(changes: ProjectChanges, task: int, goal: Goal, held: Written | None, in_our_own: bool) -> None:

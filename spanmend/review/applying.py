@@ -1,11 +1,11 @@
 """Writing a review's corrections: into copies, or on request into the user's own files."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import NamedTuple
 
-from spanmend.corpus.model import CorpusFile
+from spanmend.corpus.model import CorpusFile, Spans
 from spanmend.corpus.writing import companion_copies, copy_paths, render
 from spanmend.errors import SpanmendError
 from spanmend.files import staged, write_atomically
@@ -55,8 +55,7 @@ def apply_review(
                 tracked = originals.tracked[file.name]
                 version = tracked.version
                 if tracked.project:
-                    data = render(file, changes[file], trimmed=trimmed[file])
-                    corrections = _corrections(review, file, tracked.project, data, changes[file])
+                    corrections = _corrections(review, file, tracked.project, changes[file], trimmed[file])
                     if in_place:
                         to_write_back.append(corrections)
                     else:
@@ -96,16 +95,16 @@ def apply_review(
 
 
 def _corrections(
-    review: Review, file: CorpusFile, project: TrackedProject, data: bytes, places: Iterable[int]
+    review: Review, file: CorpusFile, project: TrackedProject, changes: Mapping[int, Spans], trimmed: Collection[int]
 ) -> Corrections:
     first = review.original.starts[list(review.original.files).index(file)]
-    anchors = {place: review.locator.anchor(first + place) for place in places}
+    anchors = {place: review.locator.anchor(first + place) for place in changes}
     stale = {
         decision.item.anchor.words: review.locator.find(decision.item.anchor) for decision in review.resolution.stale
     }
     rewritten = {words for words, number in stale.items() if number is None}
     relabelled = {words for words, number in stale.items() if number not in review.resolution.sentences} - rewritten
-    return Corrections(file, project, data, anchors, relabelled, rewritten, len(review.tasks))
+    return Corrections(file, project, changes, anchors, trimmed, relabelled, rewritten, len(review.tasks))
 
 
 def _is_ours(export: Path, project: TrackedProject) -> bool:

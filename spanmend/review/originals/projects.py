@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 from pydantic import BaseModel, Field
 
-from spanmend.corpus.model import CorpusFile
+from spanmend.corpus.model import CorpusFile, Spans
 from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.remote import Mirror, plug_in
 from spanmend.progress import Progress
@@ -34,10 +34,10 @@ class Corrections(NamedTuple):
 
     file: CorpusFile
     project: TrackedProject
-    corrected: bytes
-    """The file with the corrections."""
+    changes: Mapping[int, Spans]
+    """By place, as are `anchors` and `trimmed`."""
     anchors: Mapping[int, Anchor]
-    """By place, the corrected sentences."""
+    trimmed: Collection[int]
     relabelled: Collection[str]
     """By their anchors' `words`, the sentences that have only stale verdicts, since their labels have changed."""
     rewritten: Collection[str]
