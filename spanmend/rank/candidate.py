@@ -7,6 +7,18 @@ from spanmend.corpus.model import Spans
 from spanmend.detect.finding import Finding
 
 
+MOST_OPTIONS = 8
+
+
+class Option(NamedTuple):
+    """One fix that a reviewer can take or leave by itself. It fits the sentence as it stands."""
+
+    finding: Finding
+    """It has a fix, and its confidence is the probability that this fix is right."""
+    ticked: bool
+    """Whether it is likely enough to come chosen. No ticked option excludes another."""
+
+
 class Candidate(NamedTuple):
     """A sentence worth reading, as it stands now."""
 
@@ -17,6 +29,8 @@ class Candidate(NamedTuple):
     """The one that best explains the suggestion comes first."""
     suggested: Spans | None
     """All of its spans after the fix; None where there is no fix."""
+    options: tuple[Option, ...] = ()
+    """The likeliest first."""
 
 
 class Outcome(NamedTuple):
@@ -27,3 +41,5 @@ class Outcome(NamedTuple):
     """False where only single edits were judged, in groups, so that the rest of the sentence may still be wrong."""
     rejected: tuple[Edit, ...] = ()
     """Suggested edits that reviewers saw and turned down."""
+    offered: tuple[Finding, ...] = ()
+    """The options that reviewers were shown, each with its detector, fix and confidence as they were then."""

@@ -15,7 +15,7 @@ from spanmend.detect.options import DetectOptions
 from spanmend.progress import Progress, silent
 from spanmend.rank.arrays import Array
 from spanmend.rank.beliefs import Beliefs
-from spanmend.rank.candidate import Candidate, Outcome
+from spanmend.rank.candidate import MOST_OPTIONS, Candidate, Option, Outcome
 from spanmend.rank.corrections import Corrections
 from spanmend.rank.options import RankOptions
 from spanmend.rank.reasons import LEARNED, TAGGER, UNFLAGGED
@@ -138,7 +138,8 @@ class ReviewQueue:
         findings = findings or [self._bare_doubt(number, score, guesses)]
         if not detected and score >= _DOUBTFUL_SCORE:
             findings += second_reason(findings, (finding for finding, _ in standing))
-        return Candidate(number, score, tuple(findings), suggested)
+        options = tuple(Option(finding, finding.confidence > 0.5) for finding in chosen[:MOST_OPTIONS])
+        return Candidate(number, score, tuple(findings), suggested, options)
 
     def _bare_doubt(self, number: int, score: float, guesses: list[Offer]) -> Finding:
         """What to say of a sentence for which there is no fix."""
