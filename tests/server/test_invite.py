@@ -4,6 +4,7 @@ import secrets
 import pytest
 
 from spanmend.review.record.workspace import Workspace
+from tests.server.stream import follow, make_review
 from tests.studio_support import api, log_in
 from tests.support import run
 
@@ -32,7 +33,20 @@ def test_an_account_that_can_log_in(studio, invite):
     email = f"Ada-{secrets.token_hex(4)}@Example.org"
     login = json.loads(invite(email, "--json").stdout)
     assert log_in(studio.url, email, login["password"]).get(f"{studio.url}/api/projects/").ok
-    assert "has an account already" in invite(email, status=2).stderr
+    again = json.loads(invite(email, "--json").stdout)
+    assert again.keys() == login.keys() == {"link", "email", "password"}
+    assert again["link"] != login["link"] and again["password"] is None
+    assert log_in(studio.url, email, login["password"]).get(f"{studio.url}/api/projects/").ok
+
+
+def test_in_a_workspace_both_links_lead_to_its_review(studio, invite, tmp_path):
+    with Workspace(tmp_path / ".spanmend", create=True) as workspace:
+        review = make_review(studio, 1, workspace=workspace.identity)
+    done = invite(email := f"{secrets.token_hex(4)}@example.org")
+    assert follow(done.stdout.split()[3]) == (review.stream, email)
+    assert "signs them in once" in done.stderr
+    owner = log_in(studio.url, studio.email, studio.password)  # for whom the sign-up page goes straight on
+    assert owner.get(invite().stdout.strip()).url == studio.url + review.stream
 
 
 @pytest.mark.parametrize("email", ["ada", "ada@nowhere"])

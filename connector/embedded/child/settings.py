@@ -29,9 +29,11 @@ if DJANGO_DB == DJANGO_DB_SQLITE:  # docker-compose.yml uses these settings too,
     }
 
 ROOT_URLCONF = "connector.embedded.child.urls"
+TEMPLATES[0]["DIRS"].insert(0, str(Path(__file__).with_name("additions") / "templates"))
 MIDDLEWARE = [
     "connector.embedded.child.guard.guard_connections",
     "connector.embedded.child.content_policy.add_content_policy",
+    "connector.embedded.child.additions.announcement.announce",
     *MIDDLEWARE,
 ]
 # The guard decides what the server can reach. Label Studio's banned ranges would only shut out the owner's backend.

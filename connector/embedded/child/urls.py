@@ -7,10 +7,10 @@ from core.urls import urlpatterns as stock_routes
 from django.http import HttpResponseNotFound, JsonResponse
 from django.urls import path, re_path
 from ml.api import MLBackendDetailAPI, MLBackendListAPI
-from organizations.models import Organization
 from rest_framework.exceptions import PermissionDenied
 
 from connector.embedded.child import backends
+from connector.embedded.child.additions import people, routes
 
 
 class BackendList(MLBackendListAPI):  # type: ignore[misc]
@@ -25,7 +25,7 @@ class BackendDetail(MLBackendDetailAPI):  # type: ignore[misc]
 
 def _save_owners_backend(save: Any, request: Any, **route: Any) -> Any:
     """Only the server's first account may name a backend, and doing so lets the server connect to it."""
-    if request.user != Organization.objects.earliest("id").created_by:
+    if not people.is_owner(request.user):
         raise PermissionDenied("Only this server's first account can connect a model.")
     with backends.trial(str(request.data.get("url", "")).strip()):
         response = save(request, **route)
@@ -49,5 +49,6 @@ urlpatterns = [
     path("api/ml/<int:pk>", BackendDetail.as_view()),
     path("heidi-tips/", no_tips),
     re_path(r"^docs/api/schema/(?:swagger-ui|redoc)/$", no_api_pages),
+    *routes.urlpatterns,
     *stock_routes,
 ]
