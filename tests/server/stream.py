@@ -4,17 +4,18 @@ import secrets
 from types import SimpleNamespace
 from urllib.parse import urldefrag
 
+import pytest
 import requests
 
 from tests.server.support import make_project, marked
-from tests.studio_support import api
+from tests.studio_support import api, log_in
 
 CONFIG = """<View className="spanmend">
   <Labels name="label" toName="text">
-    <Label value="PERSON" hotkey="1"/><Label value="ORG" hotkey="2"/><Label value="GPE" hotkey="3"/>
+    <Label value="PERSON" hotkey="1"/><Label value="ORG" hotkey="2"/><Label value="GPE" hotkey="shift+3"/>
   </Labels>
   <View className="sentence"><Text name="text" value="$text" granularity="word" showLabels="true"/></View>
-  <Choices name="ticked" toName="text" choice="multiple" value="$options"/>
+  <View className="boxes"><Choices name="ticked" toName="text" choice="multiple" value="$options"/></View>
   <View className="verdict">
     <Choices name="verdict" toName="text" choice="single-radio" showInline="true" required="true"
              requiredMessage="Choose a verdict first: a or s.">
@@ -23,7 +24,7 @@ CONFIG = """<View className="spanmend">
   </View>
   <TextArea name="note" toName="text" placeholder="Note" rows="1" maxSubmissions="1" editable="true"/>
 </View>"""
-OPTIONS = [{"value": f"fix-{key}", "html": f"Fix {key}", "hotkey": key} for key in ("z", "x", "shift+z")]
+OPTIONS = [{"value": f"fix-{key}", "html": f"Fix {key}", "hotkey": key} for key in "zxcv"]
 SENTENCE = ".sentence .lsf-htx-richtext"
 
 
@@ -36,7 +37,7 @@ def task(number):
 def make_review(server, tasks, news="Some are left.", workspace=None):
     """A project with our mark, and the tasks of days 1 to `tasks`. It has an .id, a .workspace and a .stream."""
     workspace = workspace or secrets.token_hex(6)
-    mark = f"[spanmend {workspace} review]"
+    mark = f"[spanmend {workspace} stream]"
     number = make_project(server, CONFIG, map(task, range(1, tasks + 1)) if tasks else (), description=f"{news} {mark}")
     return SimpleNamespace(id=number, workspace=workspace, mark=mark, stream=f"/projects/{number}/data?labeling=1")
 
@@ -75,6 +76,29 @@ def new_page(context, session=None, url=None):
     page = context.new_page()
     page.set_default_timeout(60_000)
     return page
+
+
+@pytest.fixture(scope="module")
+def page(studio, browser):
+    """The owner's. A module's tests share it, so that Label Studio's scripts are fetched and compiled once."""
+    with browser.new_context(base_url=studio.url, viewport={"width": 1280, "height": 800}) as context:
+        yield new_page(context, log_in(studio.url, studio.email, studio.password), studio.url)
+
+
+def open_stream(page, review):
+    page.goto(review.stream, wait_until="commit")
+    return await_task(page)
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def submit(page, *keys):
+    """Press these keys and Enter, and wait until the server has the answer."""
+    with page.expect_response(lambda answer: answer.request.method == "POST" and "/annotations" in answer.url):
+        press(page, *keys, "Enter")
 
 
 def await_task(page, day=None):

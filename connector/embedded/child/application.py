@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from connector.embedded.account import Account
+from connector.embedded.child.additions.task_ids import never_reuse_ids
 from connector.embedded.child.database import prepare_database
 from spanmend.progress import Progress
 
@@ -32,6 +33,7 @@ def load(folder: Path, cache: Path, account: Account, names: list[str], lock_sec
     import_module("core.urls")  # before the database: some models are defined only by this import
     progress(_STEP, 0.6)
     prepare_database(cache, progress)
+    never_reuse_ids()
     _ensure_account(account)
     gc.freeze()
     gc.enable()

@@ -15,8 +15,8 @@ from rest_framework.exceptions import NotFound
 from rest_framework.response import Response
 from tasks.models import Task
 
-_MARK = re.compile(r"\[spanmend \S+ [^\]]+\]")
-"""In the description of each project that spanmend made. browser/review.js looks for the same."""
+_MARK = re.compile(r"\[spanmend \S+ stream\]")
+"""In the description of a review's project. browser/review.js looks for the same."""
 _handing_out = threading.Lock()
 
 
@@ -26,7 +26,7 @@ def stream_path(query: Mapping[str, str]) -> str:
     if number := _project_id(query):
         projects = Project.objects.filter(id=number)
     elif (workspace := query.get("workspace", "")).isalnum():
-        projects = Project.objects.filter(description__contains=f"[spanmend {workspace} ")
+        projects = Project.objects.filter(description__contains=f"[spanmend {workspace} stream]")
     has_work = Exists(Task.objects.filter(project=OuterRef("id"), is_labeled=False))
     project = projects.alias(has_work=has_work).order_by("has_work", "id").last()
     return f"/projects/{project.id}/data?labeling=1" if project else "/projects/"

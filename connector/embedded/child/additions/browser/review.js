@@ -2,7 +2,7 @@
 "use strict";
 
 const spanmend = {
-  mark: /\[spanmend (\S+) [^\]]+\]/,
+  mark: /\[spanmend (\S+) stream\]/,
 
   /** Label Studio's data manager, while it shows one of our projects. */
   get manager() {
@@ -13,6 +13,17 @@ const spanmend = {
   /** The editor's store, while it is open in one of our projects. */
   get editor() {
     return this.manager?.lsf?.lsf ?? null;
+  },
+
+  /** The answer that is on the screen, if one is. */
+  get annotation() {
+    const editor = this.editor;
+    return editor && !editor.isLoading && !editor.noTask ? editor.annotationStore.selected : null;
+  },
+
+  /** Whether the key is pressed in a field that takes text, such as the note. */
+  isTyping(event) {
+    return Boolean(event.target.matches?.("textarea, select, input:not([type=checkbox], [type=radio])"));
   },
 };
 
@@ -32,7 +43,10 @@ const spanmend = {
     get: () => manager,
     set(opened) {
       manager = opened;
-      if (spanmend.manager) chooseAllTasks();
+      opened?.root.toggleAttribute("data-spanmend", Boolean(spanmend.manager)); // for review.css
+      if (!spanmend.manager) return;
+      chooseAllTasks();
+      dispatchEvent(new Event("spanmend:opened"));
     },
   });
 }
