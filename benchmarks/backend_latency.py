@@ -17,7 +17,7 @@ from typing import Any
 
 import requests
 
-from connector.screens.config import sentence_config
+from connector.screens.config import review_config
 from ml_backend import USER
 from ml_backend.model import SpanmendModel
 from ml_backend.results import to_marks, to_regions
@@ -38,11 +38,11 @@ def cases(corpus: Corpus) -> dict[str, tuple[str, list[dict[str, Any]]]]:
     for sentence in [sentence for sentence in corpus.sentences if sentence.spans][:REQUESTS]:
         text = display(sentence)
         marks, data = to_marks(sentence.spans, text), {"text": text.string}
-        review.append({"data": data | {"fix_text": text.string, "spans": marks, "tokens": text.offsets}})
+        review.append({"data": data | {"spans": marks, "tokens": text.offsets}})
         annotated.append({"data": data, "annotations": [{"result": to_regions(marks, text.string, "ner", "text", "")}]})
         raw.append({"data": data})
     return {
-        "review task, rules": (sentence_config(corpus.type_counts), review),
+        "review task, rules": (review_config(corpus.type_counts), review),
         "other project, rules": (plain, annotated),
         "raw text, tagger": (plain, raw),
     }

@@ -13,7 +13,7 @@ from label_studio_sdk import LabelStudio
 from playwright.sync_api import sync_playwright
 
 from connector.embedded import EmbeddedServer
-from connector.screens.config import sentence_config
+from connector.screens.config import review_config
 from connector.screens.tasks import screen
 from spanmend.review.session import Review
 from tests.studio.reviewing import Desk, LiveReview, Reviewer
@@ -21,7 +21,7 @@ from tests.studio.screen import Screen
 from tests.support import QUIET_BROWSER, find_chromium
 
 VERDICTS = 10
-PLACE = ".panel .aside"  # the line that names the task's file and line
+PLACE = ".head .aside"  # the line that names the task's file and line
 HAS_CHANGED = "([selector, old]) => (document.querySelector(selector)?.textContent ?? old) != old"
 
 
@@ -35,8 +35,8 @@ def timed(name, action, *arguments):
 def bare_import(server, folder):
     """The same tasks and predictions, ready in memory, in the same batches."""
     with Review.open(folder / ".spanmend") as review:
-        tasks = [screen(review.original, task, review.locate(task)) for task in review.tasks.values()]
-        config = sentence_config(review.types)
+        tasks = [screen(review, task) for task in review.tasks.values()]
+        config = review_config(review.types)
     client = LabelStudio(base_url=server.url, api_key=server.token, timeout=600)
     project = client.projects.create(title="Bare import", label_config=config).id
 
@@ -63,7 +63,7 @@ def review_in_browser(link, reviewer):
     """From pressing Enter to seeing the next sentence."""
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_chromium(), args=QUIET_BROWSER)
-        page, waits = Screen(browser, link, reviewer).stream(link).page, []
+        page, waits = Screen(browser, link, reviewer).page, []
         for _ in range(VERDICTS):
             page.keyboard.press("s")
             page.wait_for_timeout(1000)
@@ -95,7 +95,7 @@ def main():
         with LiveReview(desk, "review") as live:
             print(f"| `review` resumed, until its link | {time.perf_counter() - started:.2f} s |", flush=True)
             review_some("live loop", reviewer, project)
-            review_in_browser(live.links["sentences"], reviewer)
+            review_in_browser(live.links["review"], reviewer)
 
 
 if __name__ == "__main__":

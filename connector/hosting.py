@@ -13,6 +13,7 @@ from threading import Event
 from connector.backend_link import backend_secret, linked_backend
 from connector.project.following import Follower
 from connector.studio.access import Access
+from connector.studio.accounts import sign_in_link, stream_link
 from connector.studio.client import StudioError
 from connector.sync.intake import Intake
 from connector.sync.link import Link
@@ -47,18 +48,18 @@ def host_review(
     with progress_bar() as progress:
         review, studio = planner.review, access.ready(progress)
     link = Link(review, studio)
-    loop, news = LiveLoop(link, replace(planner, spaced=True)), _News(link)
+    loop = LiveLoop(link, replace(planner, spaced=True))
     keeping_up = _KeepingUp(Follower(review, plan_anew), loop)
-    news.tell(loop.turn())
+    _tell(link, loop.turn())
     with _stop_signal() as stop, ExitStack() as backend:
-        _welcome(news.opened_projects(), link, access, browser=browser)
+        _welcome(link, access, browser=browser)
         rules, secret = RuleSet.for_corpus(review.original, detecting), backend_secret(review.workspace.folder)
         served = None
         studio.pauses = ()  # the loop is its own retry, and must stay quick to answer Ctrl-C
 
         def tend_backend() -> None:
             nonlocal served
-            if (project := link.projects.known.get("sentences")) and project is not served:  # new, or rebuilt
+            if (project := link.projects.stream) and project is not served:  # new, or rebuilt
                 backend.close()
                 if refusal := backend.enter_context(linked_backend(studio, project.id, rules, secret, backend_url)):
                     say(refusal)
@@ -69,34 +70,18 @@ def host_review(
             keeping_up.turn()
 
         tend_backend()
-        _run(loop, news, access, stop, after_turn)
+        _run(loop, link, access, stop, after_turn)
         say("Saving the last verdicts ...")
         try:
-            news.tell(link.exporter.look_and_pull())
+            _tell(link, loop.finish())
         except StudioError as error:
             say(f"{error} Verdicts of the last moments stay on the server until the next review or pull.")
 
 
-class _News:
-    """Tells the user what has happened since they last heard."""
-
-    def __init__(self, link: Link) -> None:
-        self.link = link
-        self._announced: set[tuple[str, int]] = set()
-
-    def tell(self, intake: Intake) -> None:
-        report_intake(self.link.review, intake, self.link.notices)
-        self.link.notices.clear()
-
-    def opened_projects(self) -> list[str]:
-        """A line for each project in which work has begun to wait."""
-        projects, wanted = self.link.projects, self.link.delivery.wanted()
-        waiting = {(name, project.id) for name, project in projects.known.items() if wanted[name]}
-        fresh, self._announced = sorted(waiting - self._announced), waiting
-        return [
-            f"{name.capitalize():<13}{projects.link(name)}  ({counted(len(wanted[name]), 'task')} open)"
-            for name, _ in fresh
-        ]
+def _tell(link: Link, intake: Intake) -> None:
+    """Say what has happened since the user last heard."""
+    report_intake(link.review, intake, link.notices)
+    link.notices.clear()
 
 
 class _KeepingUp:
@@ -120,7 +105,7 @@ class _KeepingUp:
             say(f"The project has changed, and now has {counted(len(planner.review.original.sentences), 'sentence')}.")
 
 
-def _run(loop: LiveLoop, news: _News, access: Access, stop: Event, after_turn: Callable[[], None]) -> None:
+def _run(loop: LiveLoop, link: Link, access: Access, stop: Event, after_turn: Callable[[], None]) -> None:
     """Turn until `stop` is set, whatever the server does."""
     trouble, last_verdict, last_report = None, time.monotonic(), -_REPORT_SECONDS
     while not stop.wait(_POLL_SECONDS if time.monotonic() - last_verdict < _IDLE_AFTER_SECONDS else _IDLE_POLL_SECONDS):
@@ -136,29 +121,34 @@ def _run(loop: LiveLoop, news: _News, access: Access, stop: Event, after_turn: C
         if trouble:
             say("Label Studio answers again.")
             trouble = None
-        news.tell(intake)
+        _tell(link, intake)
         if intake.verdicts or intake.marks:
             last_verdict = time.monotonic()
             if last_verdict - last_report >= _REPORT_SECONDS:
                 last_report = last_verdict
-                report_progress(news.link.review)
-        for line in news.opened_projects():
-            say(line)
+                report_progress(link.review)
 
 
-def _welcome(lines: list[str], link: Link, access: Access, *, browser: bool) -> None:
-    if not lines:
-        say("Every sentence has been reviewed. Answers can still be changed in Label Studio.")
-        lines = [f"Label Studio {access.studio.public_url}"]
+def _welcome(link: Link, access: Access, *, browser: bool) -> None:
+    stream, waiting = link.projects.stream, len(link.delivery.wanted())
+    address = stream_link(access.studio, stream.id) if stream else access.studio.public_url
+    entrance = sign_in_link(access.studio, stream.id) if stream and access.embedded else address
+    lines = [f"Review       {entrance}  ({counted(waiting, 'task')} open)"]
     if access.embedded:
-        lines += [f"Email        {access.embedded.email}", f"Password     {access.embedded.password}"]
+        account = access.embedded
+        lines += ["", "That link signs you in once. From another browser, or later:"] * bool(stream)
+        lines += [f"Project      {address}", f"Email        {account.email}", f"Password     {account.password}"]
     print("", *lines, "", sep="\n", flush=True)
-    submit = "Enter" if access.embedded else "Ctrl+Enter, or the server's own key for Submit"
-    say(f"Open a link and press Label All Tasks. A verdict is one key, then {submit}. Ctrl-C ends the review.")
+    if not waiting:
+        say("Every sentence has been reviewed. Answers can still be changed in Label Studio.")
+    if access.embedded:
+        say("A verdict is one key, then Enter. Ctrl-C ends the review.")
+    else:
+        say("Open the link and press Label All Tasks. A verdict is one key, then Ctrl+Enter. Ctrl-C ends the review.")
     # Without a screen, `webbrowser` would start a text browser in this terminal.
     has_screen = sys.platform != "linux" or os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
-    if browser and has_screen and sys.stdout.isatty() and "sentences" in link.projects.known:
-        webbrowser.open(link.projects.link("sentences"))
+    if browser and has_screen and sys.stdout.isatty() and stream:
+        webbrowser.open(sign_in_link(access.studio, stream.id) if access.embedded else address)  # a link of its own
 
 
 @contextmanager

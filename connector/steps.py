@@ -10,6 +10,7 @@ from typing import NamedTuple
 from connector.foreign.plan import Plan
 from connector.foreign.planning import plan_tasks
 from connector.foreign.recording import plan_recording
+from connector.screens.progress import what_is_left
 from connector.studio.client import Studio
 from connector.studio.ledger import Ledger
 from connector.studio.remote import RemoteProject
@@ -57,10 +58,11 @@ class Pulled(NamedTuple):
 
 
 class Pushed(NamedTuple):
-    sent: dict[str, int]
-    """By project, the tasks that were new to the server."""
-    projects: dict[str, int]
-    links: dict[str, str]
+    sent: int
+    """The tasks that were new to the server."""
+    project: int | None
+    link: str | None
+    """None, like `project`, while nothing has ever been pushed."""
     pulled: Pulled
 
 
@@ -85,22 +87,22 @@ def push(
             link.projects.borrow(project)
             intake.extend(link.exporter.pull(progress))
 
-        def short(name: str) -> int | None:
-            return None if limit is None else max(0, limit - link.available(name))
+        def short(*kinds: str) -> int | None:
+            return None if limit is None else max(0, limit - link.available(lambda task: task.kind in kinds))
 
-        planner.groups(short("groups"))
-        planner.lists(short("lists"))
+        planner.groups(short("group", "range"))
+        planner.lists(short("list"))
         link.push(progress)
         flagged_only = limit is None and not everything
-        at_most = short("sentences")
+        at_most = short("sentence")
         expected = at_most or int(planner.queue.flagged.sum() if flagged_only else len(planner.queue.flagged))
-        link.delivery.send("sentences", _in_batches(planner, at_most, flagged_only), max(expected, 1), progress)
+        link.delivery.send(_in_batches(planner, at_most, flagged_only), max(expected, 1), progress, is_batch=True)
         if link.delivery.sent:  # an earlier import that we had given up on may have arrived meanwhile
             intake.extend(link.exporter.look_and_pull(progress))
             link.push(progress)
-        known = link.projects.known
-        ids, links = {name: known[name].id for name in known}, {name: link.projects.link(name) for name in known}
-        return Pushed(dict(link.delivery.sent), ids, links, Pulled(intake, tuple(link.notices)))
+        link.projects.describe(what_is_left(*planner.unsent()))
+        project, address = (stream.id, link.projects.link) if (stream := link.projects.stream) else (None, None)
+        return Pushed(link.delivery.sent, project, address, Pulled(intake, tuple(link.notices)))
 
 
 def pull(

@@ -7,9 +7,20 @@ from pydantic import BaseModel, NonNegativeInt, ValidationError
 
 from ml_backend.base import LabelStudioMLBase
 from ml_backend.fields import Field, read_fields
-from ml_backend.results import MODEL_VERSION, Mark, Result, read_marks, review_prediction, to_prediction, to_regions
+from ml_backend.results import (
+    DOUBT,
+    MODEL_VERSION,
+    Mark,
+    Result,
+    read_marks,
+    review_prediction,
+    to_prediction,
+    to_regions,
+)
 from ml_backend.suggestions import Knowledge, Suggester, as_sentence
+from spanmend.corpus.edits import Edit
 from spanmend.corpus.formats.records.offsets.regions import answers_of, regions_on
+from spanmend.corpus.model import Span
 
 Task = Mapping[str, Any]
 Prediction = dict[str, Any]
@@ -17,12 +28,15 @@ _Marks = list[tuple[NonNegativeInt, NonNegativeInt, str]]
 
 
 class _ReviewData(BaseModel):
-    """What the backend reads in a task of the sentence project."""
+    """What the backend reads in a task of the review's project."""
 
     text: str
-    fix_text: str = ""
+    key: str = ""
     spans: _Marks | None = None
-    fix: _Marks | None = None
+    fixes: list[_Marks] | None = None
+    doubts: _Marks = []
+    drawn: _Marks | None = None
+    ticked: list[NonNegativeInt] = []
     tokens: list[tuple[NonNegativeInt, NonNegativeInt]] | None = None
     score: float | None = None
 
@@ -35,7 +49,7 @@ class SpanmendModel(LabelStudioMLBase):  # type: ignore[misc]
         super().__init__(label_config=label_config.strip())
         self._suggesters = {field.name: Suggester(knowledge, field.controls) for field in self._fields}
         controls = {(control, field.name) for field in self._fields for control in field.controls.values()}
-        self._is_review = controls == {("label", "text"), ("fix", "fix_text")}
+        self._is_review = controls == {("label", "text"), ("doubt", "text")}
         self.model_version = MODEL_VERSION if self._is_review else knowledge.version
 
     def predict(
@@ -58,16 +72,18 @@ class SpanmendModel(LabelStudioMLBase):  # type: ignore[misc]
         spans, problem = (
             read_marks(_latest_regions(field, task), data.text) if data.spans is None else (data.spans, None)
         )
-        if problem or any(not start < end <= len(data.text) for start, end, _ in [*spans, *(data.fix or ())]):
+        marks = [*spans, *data.doubts, *(data.drawn or ())]
+        if problem or any(not start < end <= len(data.text) for start, end, _ in marks):
             return None
-        shown: Sequence[Mark] | None = data.fix
-        score = data.score
-        # A recorded fix is what the workspace will apply on "accept"; and a fix with no text to stand on is invisible.
-        if "fix" not in data.model_fields_set and data.fix_text == data.text:
+        shown, score = data.model_dump() | {"spans": spans}, data.score
+        if data.fixes is None:  # no workspace has offered fixes, so the rules' go into the editor, marked
             sentence = as_sentence(data.text, spans, data.tokens)
             if fix := sentence and self._suggesters[field.name].fix(sentence):
-                shown, score = fix.marks, fix.confidence if score is None else score
-        return review_prediction({"text": data.text, "spans": spans, "fix": shown}, score or 0.0)
+                changed = set(map(tuple, spans)) ^ set(map(tuple, fix.marks))
+                places = Edit(added=tuple(Span(start, end, "") for start, end, _ in changed)).parts()
+                shown |= {"drawn": fix.marks, "doubts": [(*place.extent[:2], DOUBT) for place in places]}
+                score = fix.confidence if score is None else score
+        return review_prediction(shown, score or 0.0)
 
     def _for_field(self, field: Field, tasks: Sequence[Task]) -> list[Prediction | None]:
         suggester = self._suggesters[field.name]

@@ -16,6 +16,9 @@ MODEL_VERSION = "spanmend"
 A model that is retrained adds a hyphen and a digest.
 """
 
+DOUBT = "(doubted)"
+"""The label of a doubted place, which is only marked."""
+
 Result = dict[str, Any]
 Mark = Sequence[Any]
 """A mention as task data holds it: its first character, the character after its last, and its type."""
@@ -51,19 +54,31 @@ def to_prediction(result: list[Result], score: float | None, version: str = MODE
 
 
 def review_prediction(data: Mapping[str, Any], score: float) -> dict[str, Any]:
-    """A sentence task's one prediction: its spans to edit, and the fix, read-only, on the second copy of the text."""
-    original = to_regions(data["spans"], data["text"], "label", "text", "o")
-    fix = to_regions(data.get("fix") or (), data["text"], "fix", "fix_text", "f")
-    return to_prediction(original + [region | {"readonly": True} for region in fix], score)
+    """A review task's one prediction: the spans to edit, the doubted places, the ticks, and the task's key.
+
+    The key stays in a draft, and so shows in the answer that this prediction is what the editor opened with.
+    """
+    spans = data["spans"] if data.get("drawn") is None else data["drawn"]
+    doubts = to_regions(data.get("doubts") or (), data["text"], "doubt", "text", "f")
+    result = [region | {"readonly": True} for region in doubts] + to_regions(spans, data["text"], "label", "text", "o")
+    if ticked := data.get("ticked"):
+        result.append(_on_the_text("ticked", "choices", {"choices": list(map(str, ticked))}))
+    if key := data.get("key"):
+        result.append(_on_the_text("task", "textarea", {"text": [key]}))
+    return to_prediction(result, score)
+
+
+def _on_the_text(control: str, kind: str, value: Result) -> Result:
+    return {"id": control, "from_name": control, "to_name": "text", "type": kind, "value": value}
 
 
 def read_spans(results: Iterable[Mapping[str, Any]], from_name: str, text: Text) -> ReadSpans:
-    """The regions of one control, on the tokens of `text`."""
+    """The regions of one control, on the tokens of `text`. They may overlap."""
     regions = [
         result for result in results or () if isinstance(result, Mapping) and result.get("from_name") == from_name
     ]
     marks, problem = read_marks(regions, text.string)
-    return ReadSpans((), [], problem) if problem else place_marks(marks, text)
+    return ReadSpans((), [], problem) if problem else _on_tokens(marks, text)
 
 
 def read_marks(regions: Iterable[Mapping[str, Any]], string: str) -> tuple[list[Mark], str | None]:
@@ -75,7 +90,15 @@ def read_marks(regions: Iterable[Mapping[str, Any]], string: str) -> tuple[list[
 
 
 def place_marks(marks: Iterable[Mark], text: Text) -> ReadSpans:
-    """Marks as spans of whole tokens."""
+    """Marks as spans of whole tokens, which must not overlap."""
+    placed = _on_tokens(marks, text)
+    if overlap := first_overlap(placed.spans):
+        left, right = (f"{in_quotes(_covered(text, *span[:2]))} ({span.type})" for span in overlap)
+        return ReadSpans((), [], f"{left} and {right} overlap, and a word can be in only one mention.")
+    return placed
+
+
+def _on_tokens(marks: Iterable[Mark], text: Text) -> ReadSpans:
     spans, adjustments = set(), []
     for start, end, kind in marks:
         if (tokens := _find_tokens(text, start, end)) is None:
@@ -85,9 +108,6 @@ def place_marks(marks: Iterable[Mark], text: Text) -> ReadSpans:
         if covered.strip() != selected.strip():
             adjustments.append(f"{in_quotes(selected)} was widened to whole tokens: {in_quotes(covered)}.")
         spans.add(Span(*tokens, kind))
-    if overlap := first_overlap(spans):
-        left, right = (f"{in_quotes(_covered(text, *span[:2]))} ({span.type})" for span in overlap)
-        return ReadSpans((), [], f"{left} and {right} overlap, and a word can be in only one mention.")
     return ReadSpans(tuple(sorted(spans)), adjustments, None)
 
 

@@ -24,7 +24,7 @@ def test_a_plain_install_runs_the_main_job(tmp_path, monkeypatch):
     (empty := tmp_path / "empty").mkdir()
     with LiveReview(Desk(empty), "demo") as live:
         reviewer = Reviewer(running_server(empty / "demo/.spanmend/server"))
-        task = reviewer.next(live.links["sentences"].split("/")[-2])
+        task = reviewer.next(Desk(empty / "demo").project())
         reviewer.answer(task, "accept")
     assert "1 verdict saved, 1 sentence corrected" in live.err.read_text()
     for command in (["status"], ["report"], ["stats"]):

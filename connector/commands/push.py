@@ -51,13 +51,13 @@ def push(
             studio = access.ready(progress)
             pushed = steps.push(planner, studio, limit=limit, everything=everything, project=project, progress=progress)
         report_intake(review, pushed.pulled.intake, pushed.pulled.notices)
-        for name, link in pushed.links.items():
-            print(f"{name.capitalize():<13}{link}  ({counted(pushed.sent.get(name, 0), 'new task')})")
-        if not pushed.links:
+        if pushed.link:
+            print(f"Review       {pushed.link}  ({counted(pushed.sent, 'new task')})")
+        if not pushed.link:
             say("Nothing was pushed. To review more than the flagged sentences, give --limit N or --all.")
         elif access.embedded:
             say("The embedded Label Studio runs only as long as a command does. `spanmend review` keeps it open.")
-        if server.backend_url and "sentences" in pushed.projects:
+        if server.backend_url and pushed.project:
             secret = backend_secret(workspace)
-            if refusal := offer_backend(studio, pushed.projects["sentences"], server.backend_url, secret):
+            if refusal := offer_backend(studio, pushed.project, server.backend_url, secret):
                 say(refusal)

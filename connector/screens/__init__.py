@@ -1,1 +1,1 @@
-"""What reviewers see: the labelling configs, and each stored task as Label Studio imports it."""
+"""What reviewers see: the labelling config, and each stored task as Label Studio imports it."""

@@ -1,4 +1,4 @@
-"""The projects' labelling configs. `label_config.xml` is the one source of the sentence screen."""
+"""The project's labelling config, which shows every kind of task. `label_config.xml` is its one source."""
 
 from collections.abc import Iterable
 from importlib.resources import files
@@ -6,8 +6,11 @@ from itertools import cycle
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-_MORE_HOTKEYS = "pjklzxcvbn"  # beyond the config's own; Label Studio keeps h, m and u for regions
-_FIRST_COLOURS = ("#e6194b", "#4363d8", "#2ca02c", "#911eb4", "#f58231")  # the easiest to tell apart
+OPTION_KEYS = "zxcvbnjk"
+NO_KEY = "ctrl+alt+shift+f12"
+"""Left without a key, a box would be given a letter, and a stray press would untick one that is out of sight."""
+_MORE_HOTKEYS = ("p", "l", *(f"shift+{key}" for key in "1234567890"))  # Label Studio keeps h, m and u for regions
+_FIRST_COLOURS = ("#e6194b", "#3b82f6", "#2ca02c", "#a64ccb", "#f58231")  # the easiest to tell apart
 _UNSAFE = {ord("$"): "＄"}  # Label Studio reads $name in a config as a reference to the task's data
 
 
@@ -16,8 +19,8 @@ def shown_name(kind: str) -> str:
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in kind).translate(_UNSAFE)
 
 
-def sentence_config(types: Iterable[str], *, by_character: bool = False) -> str:
-    """The sentence screen with the corpus's own types. A type that the file lists keeps its colour and its place."""
+def review_config(types: Iterable[str], *, by_character: bool = False) -> str:
+    """The screen with the corpus's own types. A type that the file lists keeps its colour and its place."""
     root = _parse("label_config.xml")
     stock = {label.attrib["value"]: label.attrib for label in root.iterfind(".//Labels[@name='label']/Label")}
     wanted = set(types)
@@ -26,26 +29,13 @@ def sentence_config(types: Iterable[str], *, by_character: bool = False) -> str:
     unused = [label["background"] for kind, label in stock.items() if kind not in wanted]
     spare = cycle(sorted(unused, key=_FIRST_COLOURS.count, reverse=True) or _FIRST_COLOURS)
     colours = {kind: stock[kind]["background"] if kind in stock else next(spare) for kind in ordered}
-    for labels in root.iter("Labels"):
-        labels[:] = [Element("Label", value=shown_name(kind), background=colours[kind]) for kind in ordered]
-        for kind, label in zip(ordered, labels, strict=True):
-            if labels.get("name") == "label" and kind in hotkeys:
-                label.set("hotkey", hotkeys[kind])
+    for labels in root.iterfind(".//Labels[@name='label']"):
+        labels[:] = [
+            Element("Label", value=shown_name(kind), background=colours[kind], hotkey=hotkeys.get(kind, NO_KEY))
+            for kind in ordered
+        ]
     for text in root.iterfind(".//Text[@granularity]") if by_character else ():
         text.set("granularity", "symbol")  # the browser's idea of a word would keep reviewers from selecting less
-    return _text(root)
-
-
-def group_config() -> str:
-    return _text(_parse("checklist_config.xml"))
-
-
-def list_config() -> str:
-    """The group screen, with verdicts worded for pairs that are only being picked out."""
-    root = _parse("checklist_config.xml")
-    wording = {"accept": "Show the ticked ones in context", "keep": "All look right"}
-    for choice in root.iter("Choice"):
-        choice.set("value", wording.get(choice.attrib["alias"], choice.attrib["value"]))
     return _text(root)
 
 

@@ -41,6 +41,8 @@ class Project(BaseModel):
     created: Moment
     borrowed: bool = False
     """The user made it, so its config is not ours to change."""
+    is_stream: bool = False
+    """It can show every kind of task. Format 1 had a project for each kind."""
     seats: int = 1
     """How many answers the server wants for a newly imported task."""
     cursor: datetime | None = None
@@ -65,7 +67,7 @@ class Server(BaseModel):
     """Whether the review's tasks go here. Only `review` and `push` say so, and of one server at a time."""
     users: dict[int, str] = Field(default_factory=dict)
     projects: dict[str, Project] = Field(default_factory=dict)
-    """By our name for them."""
+    """By our name for them: the stream, and earlier ones that may still get answers."""
     former_projects: list[Project] = Field(default_factory=list)
     """Those that are gone or replaced. An export of one may still turn up."""
 

@@ -153,6 +153,7 @@ class RemoteProject(BaseModel):
     label_config: str | None = None
     model_version: str | None = None
     show_collab_predictions: bool = False
+    show_overlap_first: bool = False
     maximum_annotations: int = 1
     task_number: int | None = None
     total_annotations_number: int | None = None

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from connector.studio.remote import RemoteTask
 from connector.sync.verdicts import own_spans
-from ml_backend.results import to_regions
-from spanmend.corpus.edits import Edit
+from ml_backend.results import Mark, to_regions
+from spanmend.corpus.edits import Edit, first_overlap
 from spanmend.corpus.model import Spans
 from spanmend.corpus.text import display
-from spanmend.review.record.records import Item, Task
+from spanmend.review.record.records import WHOLE_SENTENCE_KINDS, Cue, Item, Task
 from spanmend.review.session import Review
 
 
@@ -34,25 +34,27 @@ def adopt(review: Review, remotes: Sequence[RemoteTask]) -> tuple[dict[str, Task
 
 
 def _as_shown(review: Review, remote: RemoteTask, number: int) -> Item | None:
-    item = review.item(number)
+    item, data = review.item(number), remote.data
 
-    def marked(key: str) -> Spans:
-        spans, _, problem = own_spans(
-            review, list(to_regions(remote.data[key], item.text.string, "x", "x", "")), "x", item.text
-        )
-        if problem:
+    def as_spans(marks: list[Mark]) -> Spans:
+        spans, _, problem = own_spans(review, list(to_regions(marks, item.text.string, "x", "x", "")), "x", item.text)
+        if problem or first_overlap(spans):
             raise ValueError(problem)
         return spans
 
     try:
         answer = next(annotation for annotation in remote.annotations if not annotation.was_cancelled)
-        shown = marked("spans")
-        if "fix" in remote.data:
-            fixed = None if remote.data["fix"] is None else marked("fix")
-        else:  # its fix came from the backend, so only the answer knows what was shown
-            fixed = own_spans(review, answer.result, "fix", item.text)[0] or None
+        shown = as_spans(data["spans"])
+        options = tuple(
+            Cue.offering(Edit.between(shown, as_spans(marks)), ticked=box in data["ticked"])
+            for box, marks in enumerate(data.get("fixes", ()))
+        )
+        # Format 1 showed one whole fix. Where that came from the backend, only the answer has it.
+        whole = as_spans(data["fix"]) if data.get("fix") is not None else None
+        whole = whole if "fix" in data else own_spans(review, answer.result, "fix", item.text)[0] or None
     except (StopIteration, KeyError, TypeError, ValueError):
         return None
-    if shown not in (item.shown, item.original):
+    if shown not in (item.shown, item.original) or data.get("kind", "sentence") not in WHOLE_SENTENCE_KINDS:
         return None
-    return item.model_copy(update={"shown": shown, "fix": None if fixed is None else Edit.between(shown, fixed)})
+    fix = None if whole is None else Edit.between(shown, whole)
+    return item.model_copy(update={"shown": shown, "fix": fix, "options": options})

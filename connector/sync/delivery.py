@@ -5,19 +5,18 @@ cannot be sure what arrived, the keys on the server are listed before anything i
 """
 
 import time
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
-from urllib.parse import urlsplit
+from itertools import chain, islice, pairwise
+from typing import Any
 
-from connector.screens.markup import escape
+from connector.screens.progress import ProgressLines
 from connector.screens.tasks import screen
 from connector.studio.client import StudioError
 from connector.studio.ledger import Copy, PendingImport, Project
 from connector.studio.site import Site
-from connector.sync.projects import PROJECT_OF, Projects
-from connector.sync.seating import seat, serving_copies
+from connector.sync.projects import Projects
+from connector.sync.seating import Seating
 from spanmend.progress import Progress, silent
 from spanmend.review.record.records import Task
 from spanmend.review.session import Review
@@ -29,40 +28,49 @@ class Delivery:
     def __init__(self, review: Review, site: Site, projects: Projects) -> None:
         self._review, self._site, self._studio, self._projects = review, site, site.studio, projects
         self._batch = BATCH
-        self.sent: Counter[str] = Counter()
+        self._lines = ProgressLines(review)
+        self._seating = Seating(review, site)
+        self.sent = 0
 
-    def wanted(self) -> dict[str, dict[str, int]]:
-        """By project and task key, how many more answers we are waiting for."""
-        wanted: dict[str, dict[str, int]] = defaultdict(dict)
-        for ballot in self._review.resolution.ballots:
-            if ballot.wanted and not self._review.is_stale(ballot.task):
-                wanted[PROJECT_OF[ballot.task.kind]].update(ballot.wanted)
-        return wanted
+    def wanted(self) -> dict[str, int]:
+        """By task key, how many more answers we are waiting for."""
+        ballots = self._review.resolution.ballots
+        waiting = (ballot for ballot in ballots if ballot.wanted and not self._review.is_stale(ballot.task))
+        return {key: answers for ballot in waiting for key, answers in ballot.wanted.items()}
 
-    def deliver(self, progress: Progress = silent) -> None:
-        """Send the open tasks that the server lacks, and have each collect as many answers as we wait for."""
-        for project in self._projects.known.values():
+    def deliver(self, progress: Progress = silent, at_work: Collection[str] | None = None) -> None:
+        """Send the open tasks that the server lacks, and have each collect as many answers as we wait for.
+
+        `at_work` are the people who are reviewing now, if we will look again in a moment.
+        """
+        projects, self._seating.at_work = self._projects, at_work
+        for project in projects.known.values():
             self._settle_pending(project)
-        self._projects.follow_lowered_overlap()
-        wanted = self.wanted()
-        for name in sorted(wanted):  # "groups" exists before sentences point to it
-            there = serving_copies(self._review, self._site, self._projects.ready(name))
-            if missing := [self._review.tasks[key] for key in wanted[name] if key not in there]:
-                self.send(name, missing, len(missing), progress)
-            self._projects.prefill(name)
-        for name, project in self._projects.known.items():
-            seat(self._review, self._site, project, wanted.get(name, {}), progress)
+        projects.follow_lowered_overlap()
+        if wanted := self.wanted():
+            there = self._seating.serving_copies(projects.ready())
+            if missing := [self._review.tasks[key] for key in wanted if key not in there]:
+                self.send(sorted(missing, key=lambda task: task.asked_of is None), len(missing), progress)
+            projects.tune()
+        for project in projects.known.values():
+            is_stream = project is projects.stream
+            reserved = self._seating.reservations(wanted) if is_stream and projects.can_put_first else {}
+            self._seating.seat(project, wanted if is_stream else {}, reserved, progress)
 
-    def send(self, name: str, tasks: Iterable[Task], expected: int, progress: Progress = silent) -> None:
-        """Import stored tasks. While the server takes one batch, the next is drawn from `tasks` and made ready."""
-        review, footer = self._review, self._footer(name)
-        screens = ((task.key, screen(review.original, task, review.locate(task), footer)) for task in tasks)
+    def send(
+        self, tasks: Iterable[Task], expected: int, progress: Progress = silent, *, is_batch: bool = False
+    ) -> None:
+        """Import stored tasks. While the server takes some, the next are drawn from `tasks` and made ready.
+
+        After a batch nothing follows by itself, and its last task says so.
+        """
+        screens, sent_before = self._screens(tasks, is_batch), self.sent
         waiting = dict(islice(screens, self._batch))
         pauses = iter(self._studio.pauses)
         with ThreadPoolExecutor(1) as background:
             while waiting:
-                progress(f"Pushing {name}", min(self.sent[name] / expected, 1))
-                project, keys = self._projects.ready(name), list(islice(waiting, self._batch))
+                progress("Pushing tasks", min((self.sent - sent_before) / expected, 1))
+                project, keys = self._projects.ready(), list(islice(waiting, self._batch))
                 # If we die now, the server may still be importing when the next command looks.
                 project.pending = PendingImport(first_key=keys[0], deadline=time.time() + 3 + 0.02 * len(keys))
                 self._site.save()
@@ -75,9 +83,16 @@ class Delivery:
                     self._recover(project, error, len(keys), pauses)
                     there = self._keys(project)
                     keys = [key for key in keys if key in there]
-                self.sent[name] += len(keys)
+                self.sent += len(keys)
                 for key in keys:
                     del waiting[key]
+
+    def _screens(self, tasks: Iterable[Task], is_batch: bool) -> Iterator[tuple[str, dict[str, Any]]]:
+        corrected = len(self._review.resolution.changes)
+        for task, following in pairwise(chain(tasks, [None])):
+            assert task is not None
+            line = self._lines.of(task, corrected, ends_batch=is_batch and following is None)
+            yield task.key, screen(self._review, task, line)
 
     def _arrived(self, project: Project, keys: list[str], answer: list[int] | int) -> None:
         if isinstance(answer, int):
@@ -128,9 +143,3 @@ class Delivery:
 
     def _keys(self, project: Project) -> set[str]:
         return {copy.key for copy in self._site.copies(project).values()}
-
-    def _footer(self, name: str) -> str:
-        if name != "sentences" or not self.wanted()["groups"]:
-            return ""
-        link = escape(urlsplit(self._projects.link("groups")).path)  # reviewers may reach the server under other names
-        return f' · <a href="{link}">Grouped fixes are waiting</a>, and they go faster.'

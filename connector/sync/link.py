@@ -1,5 +1,7 @@
 """A review joined to a server: the one object that `push`, `pull` and the live loop work through."""
 
+from collections.abc import Callable, Collection
+
 from connector.studio.client import Studio
 from connector.studio.ledger import Ledger
 from connector.studio.site import Site
@@ -9,6 +11,7 @@ from connector.sync.projects import Projects
 from spanmend.progress import Progress, silent
 from spanmend.review.planning.follow_ups import adjudications, repeats
 from spanmend.review.planning.workload import Workload
+from spanmend.review.record.records import Task
 from spanmend.review.session import Review
 
 
@@ -37,18 +40,18 @@ class Link:
         self.site.ledger.bind(self.site.server, self.site.studio.address)
         self.review.workspace.trust()
 
-    def push(self, progress: Progress = silent) -> None:
+    def push(self, progress: Progress = silent, at_work: Collection[str] | None = None) -> None:
         """Send every open task that the server lacks, after making those that the answers call for."""
         review = self.review
         assert self.site.server.bound
         review.add_tasks(list(repeats(review)))
         if review.resolution.conflicts:
             review.add_tasks(list(adjudications(review, Workload(review).busy)))
-        self.delivery.deliver(progress)
+        self.delivery.deliver(progress, at_work)
 
-    def available(self, name: str) -> int:
-        """How many of a project's tasks are left for the reviewer who has the fewest: none comes to anyone twice."""
-        waiting = self.delivery.wanted()[name]
+    def available(self, is_counted: Callable[[Task], object] = bool) -> int:
+        """How many open tasks are left for the reviewer who has the fewest: none comes to anyone twice."""
+        waiting = {key for key in self.delivery.wanted() if is_counted(self.review.tasks[key])}
         done: dict[str, set[str]] = {}
         for verdict in self.review.standing.present:
             if verdict.task in waiting:

@@ -11,24 +11,29 @@ from ml_backend.results import read_spans
 from spanmend.corpus.model import Spans, Text
 from spanmend.corpus.text import printable
 from spanmend.review.record.records import SET_ASIDE, WHOLE_SENTENCE_KINDS, Choice, Task, Verdict
-from spanmend.review.resolve.answers import Meaning, checklist_answer, sentence_answer
+from spanmend.review.resolve.answers import Answer, Meaning, checklist_answer, drawn_over, sentence_answer
 from spanmend.review.session import Review
 
 
 def to_verdict(review: Review, task: Task, remote: RemoteTask, annotation: Annotation, author: Person) -> Verdict:
     choices = annotation.values("verdict", "choices")
     choice: Choice | None = choices[0] if len(choices) == 1 and choices[0] in get_args(Choice) else None
-    drawn = None
+    ticked = _boxes(annotation.values("ticked", "choices")) if "options" in remote.data else None
+    drawn: Spans | None = None
     remarks: list[str] = []
+    problem = None
+    if task.kind in WHOLE_SENTENCE_KINDS and not annotation.was_cancelled and choice not in SET_ASIDE:
+        drawn, remarks, problem = _drawing(review, task, remote, annotation)
     if annotation.was_cancelled:
         meaning = Meaning({})
-    elif choice is None:
-        meaning = Meaning({}, "The answer has no verdict, or more than one.")
-    elif task.kind not in WHOLE_SENTENCE_KINDS:
-        shown = (box.get("value") for box in remote.data.get("options") or () if isinstance(box, dict))
-        meaning = checklist_answer(task, choice, _rows(annotation.values("ticked", "choices")), _rows(shown))
+    elif any(key != remote.key for key in annotation.values("task", "text")):
+        meaning, drawn, ticked = Meaning({}, "The editor opened with a draft of another task."), None, None
+    elif choice is None or problem:
+        meaning = Meaning({}, problem if choice else "The answer has no verdict, or more than one.")
     else:
-        meaning, drawn, remarks = _sentence_meaning(review, task, remote, annotation, choice)
+        # A task that its workspace did not make may have opened with the backend's fix in the editor.
+        overrules = annotation.was_updated or task.replaces is not None or task.source is not None
+        meaning = _meaning(review, task, remote, Answer(choice, ticked or (), drawn or (), overrules))
     return Verdict(
         **provenance(task, remote, annotation, author),
         seconds=None if annotation.was_overwritten else annotation.lead_time,  # it would hold its maker's time too
@@ -36,6 +41,7 @@ def to_verdict(review: Review, task: Task, remote: RemoteTask, annotation: Annot
         skipped=annotation.was_cancelled,
         edits=meaning.edits,
         drawn=drawn,
+        ticked=None if ticked is None else tuple(sorted(ticked)),
         problem=meaning.problem and printable(meaning.problem),
         remarks=tuple(map(printable, remarks)),
         note=printable(" ".join(map(str, annotation.values("note", "text")))),
@@ -67,7 +73,7 @@ def provenance(task: Task, remote: RemoteTask, annotation: Annotation, author: P
     }
 
 
-def _rows(boxes: Iterable[object]) -> set[int]:
+def _boxes(boxes: Iterable[object]) -> set[int]:
     return {int(box) if box.isdecimal() else -1 for box in map(str, boxes)}
 
 
@@ -80,23 +86,34 @@ def own_spans(
     return tuple(span._replace(type=types.get(span.type) or printable(span.type)) for span in spans), remarks, problem
 
 
-def _sentence_meaning(
-    review: Review, task: Task, remote: RemoteTask, annotation: Annotation, choice: Choice
-) -> tuple[Meaning, Spans | None, list[str]]:
+def _meaning(review: Review, task: Task, remote: RemoteTask, answer: Answer) -> Meaning:
+    if task.kind not in WHOLE_SENTENCE_KINDS:
+        boxes = (box.get("value") for box in remote.data.get("options") or () if isinstance(box, dict))
+        return checklist_answer(task, answer, _boxes(boxes))
     (item,), (number,) = task.items, review.locate(task)
-    if choice in SET_ASIDE:
-        return Meaning({}), None, []
+    if "options" not in remote.data:  # a screen from format 1, which showed its fix whole
+        answer = answer._replace(ticked=range(len(item.offered)))
+    return sentence_answer(item, answer, lambda spans: review.objection(number, spans))
+
+
+def _drawing(
+    review: Review, task: Task, remote: RemoteTask, annotation: Annotation
+) -> tuple[Spans | None, list[str], str | None]:
+    """The spans as the reviewer left them, how we adjusted those, and why they cannot be trusted."""
+    (item,) = task.items
     if remote.data.get("text") != item.text.string:
-        return Meaning({}, "The task's text was changed on the server."), None, []
+        return None, [], "The task's text was changed on the server."
     drawn, remarks, problem = own_spans(review, annotation.result, "label", item.text)
     if problem:
-        return Meaning({}, problem), None, remarks
+        return None, remarks, problem
     if not _was_prefilled(annotation) and not set(item.shown) <= set(drawn):
-        return Meaning({}, "The editor may have opened without the original spans."), drawn, remarks
-    return sentence_answer(item, choice, drawn, lambda spans: review.objection(number, spans)), drawn, remarks
+        restored = drawn_over(item.shown, tuple({*item.shown, *drawn}))
+        return restored, remarks, "The editor may have opened without the original spans."
+    return drawn, remarks, None
 
 
 def _was_prefilled(annotation: Annotation) -> bool:
-    """A copied prediction leaves its id, or at least some of its regions, which have ids like o0 and f1."""
+    """A copied prediction leaves its id, the task's key, or at least some regions with ids like o0 and f1."""
     ids = [str(item.get("id")) for item in annotation.result or () if isinstance(item, dict)]
-    return annotation.parent_prediction is not None or any(name[:1] in "of" and name[1:].isdecimal() for name in ids)
+    has_our_region = any(name[:1] in "of" and name[1:].isdecimal() for name in ids)
+    return annotation.parent_prediction is not None or bool(annotation.values("task", "text")) or has_our_region

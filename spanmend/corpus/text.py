@@ -1,7 +1,9 @@
 """A sentence as people read it, and the way from character offsets back to tokens."""
 
 import re
+import unicodedata
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
 
@@ -59,6 +61,12 @@ def is_unspaced(sentences: Iterable[Sentence]) -> bool:
     """Whether most tokens are shown with no space before them, as in Chinese or in Korean by characters."""
     glued = [left[1] == right[0] for sentence in sentences for left, right in pairwise(display(sentence).offsets)]
     return 2 * sum(glued) > len(glued)
+
+
+def direction(string: str) -> str:
+    """`rtl` or `ltr`, by most of its letters. Browsers go by the first, which may belong to a foreign name."""
+    kinds = Counter(() if string.isascii() else map(unicodedata.bidirectional, string))
+    return "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "ltr"
 
 
 def phrase(tokens: Sequence[str]) -> str:

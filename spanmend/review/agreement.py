@@ -27,7 +27,7 @@ def measure_agreement(ballots: Iterable[Ballot]) -> Agreement | None:
         # Another project's answers are recorded only where they agree, which would flatter the figures.
         if len(votes) < 2 or task.kind == "list" or task.blind:
             continue
-        for row in range(len(task.items) if task.kind == "group" else 1):
+        for row in range((task.sampled or len(task.items)) if task.kind == "group" else 1):
             units.append(_categories([vote.edit_on(row) for vote in votes], task.items[row].fix))
         if task.kind in WHOLE_SENTENCE_KINDS:
             results = [set(vote.edit_on(0).apply(task.items[0].shown)) for vote in votes]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Self
 
@@ -134,7 +134,8 @@ class Review:
         """The types that reviewers can choose from."""
         for task in islice(self.tasks.values(), self._tasks_typed, None):
             for item in task.items:
-                self._types.update(span.type for span in item.shown + (item.fix.added if item.fix else ()))
+                fixes = filter(None, (item.fix, *(option.fix for option in item.options)))
+                self._types.update(span.type for span in chain(item.shown, *(fix.added for fix in fixes)))
         self._tasks_typed = len(self.tasks)
         return set(self._types)
 
@@ -160,6 +161,17 @@ class Review:
             cues=tuple(cues),
             record=sentence.record,
         )
+
+    def item_with_options(self, number: int, options: Iterable[Cue], cues: Iterable[Cue] = ()) -> Item:
+        """The same for a screen that offers fixes one by one. Those that its file could not hold are left out."""
+        spans = self.resolution.spans(number)
+        possible = tuple(
+            option
+            for option in options
+            if not option.fix or not self.original.cannot_hold(number, option.fix.apply(spans))
+        )
+        ticked = [option.fix or Edit() for option in possible if option.ticked]
+        return self.item(number, Edit.union(ticked) if ticked else None, cues).model_copy(update={"options": possible})
 
     def is_stale(self, task: Task) -> bool:
         return all(number is None for number in self.locate(task))

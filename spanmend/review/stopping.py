@@ -45,7 +45,7 @@ def estimate_remaining(review: Review) -> Remaining | None:
     for ballot in resolution.ballots:
         if ballot.task.kind in ("list", "addition") or not (ballot.decided or ballot.open):
             continue
-        numbers = {number for number in review.locate(ballot.task) if number is not None}
+        numbers = {number for number in review.locate(ballot.task)[: ballot.reach] if number is not None}
         if ballot.task.population and ballot.decided and numbers:
             draws.append(Draw(ballot.task.population, len(wrong) - found, numbers <= wrong))
         found += len((numbers - met) & wrong)

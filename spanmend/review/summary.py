@@ -99,7 +99,7 @@ class Summary:
             for decision in state.decisions:
                 if decision.task.kind != "adjudication" and not state.conflicts:
                     made = Edit.between(decision.item.shown, state.spans).parts() + [Edit()] * bool(state.repaired)
-                    for cue in decision.item.cues:
+                    for cue in decision.item.findings:
                         shown[cue.detector] += 1
                         accepted[cue.detector] += any(map(cue.is_borne_out_by, made))
         rows = [(name, count, accepted[name], accepted[name] / count) for name, count in shown.most_common()]
@@ -223,7 +223,7 @@ def _net_changes(original: Sentence, state: SentenceState) -> Iterator[tuple[Edi
 def _provenance(change: Change) -> tuple[object, ...]:
     decision = change.decision
     backers = [vote for vote in decision.votes if change.edit in decision.edit_of(vote).parts()] or decision.votes
-    agreeing = [cue for cue in decision.item.cues if cue.is_borne_out_by(change.edit)]
+    agreeing = [cue for cue in decision.item.findings if cue.is_borne_out_by(change.edit)]
     cue = min(agreeing, key=lambda cue: cue.fix is None, default=None)
     finding = (cue.detector, cue.reason, cue.error_group) if cue else ("", "", "wrong")
     notes = " ".join(vote.note for vote in backers if vote.note)

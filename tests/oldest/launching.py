@@ -55,7 +55,6 @@ def _environment(folder, server):
         "COLLECT_ANALYTICS": "false",
         "SENTRY_DSN": "",
         "FRONTEND_SENTRY_DSN": "",
-        "EDITOR_KEYMAP": '{"annotation:submit": {"key": "enter", "mac": "enter"}}',  # the key that `Screen` presses
     }
     return {f"LABEL_STUDIO_{name}": value for name, value in options.items()} | {
         "PATH": os.environ["PATH"],

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 from spanmend.corpus.edits import Edit
 from spanmend.review import withdrawing
 from spanmend.review.options import ReviewOptions
-from spanmend.review.record.records import Item, Retraction, Task, Verdict
-from spanmend.review.resolve.answers import checklist_answer, sentence_answer
+from spanmend.review.record.records import Cue, Item, Retraction, Task, Verdict
+from spanmend.review.resolve.answers import Answer, checklist_answer, sentence_answer
 from spanmend.review.session import Review
 from tests.support import bracketed, sentence, write_conll
 
@@ -30,26 +30,43 @@ def ask_group(review, *fixes, needed=1):
     return review.add_tasks([Task(kind="group", items=items, needed=needed)])[0]
 
 
+def offer(review, number, *, ticked=(), unticked=()):
+    """Ask about a sentence, with an option for each of these bracketed results."""
+    shown = review.resolution.spans(number)
+    options = [
+        Cue.offering(Edit.between(shown, sentence(fixed).spans), ticked=fixed in ticked)
+        for fixed in (*ticked, *unticked)
+    ]
+    return review.add_tasks([Task(kind="sentence", items=(review.item_with_options(number, options, ()),))])[0]
+
+
 def answer(review, task, choice, drawn=None, *, ticked=None, by="first"):
-    """`drawn` is the sentence as the reviewer left it, in brackets."""
+    """`drawn` is the sentence as the reviewer left it, in brackets. By default, boxes stay as they came."""
+    origin = f"{task.key}/{by}"
+    updated = next((earlier.id for earlier in review.standing.present if earlier.origin == origin), None)
+    overrules = bool(updated or task.replaces)
     if task.kind in ("sentence", "adjudication"):
-        spans = task.items[0].shown if drawn is None else sentence(drawn).spans
-        meaning = sentence_answer(
-            task.items[0], choice, spans, lambda new: review.objection(review.locate(task)[0], new)
-        )
+        (shown,), (number,) = task.items, review.locate(task)
+        spans = shown.shown if drawn is None else sentence(drawn).spans
+        ticked = [box for box, option in enumerate(shown.offered) if option.ticked] if ticked is None else ticked
+        given = Answer(choice, ticked, spans, overrules)
+        meaning = sentence_answer(shown, given, lambda new: review.objection(number, new))
     else:
-        everything = range(len(task.items) if task.kind == "group" else task.kind == "range")
-        meaning = checklist_answer(task, choice, set(everything if ticked is None else ticked), range(len(task.items)))
+        boxes = range(1 if task.kind == "range" else task.sampled + 1 if task.sampled else len(task.items))
+        spans, ticked = None, (() if task.kind == "list" else boxes) if ticked is None else ticked
+        meaning = checklist_answer(task, Answer(choice, ticked, (), overrules), boxes)
     verdict = Verdict(
         id=f"verdict {len(review.log.entries)}",
-        origin=(origin := f"{task.key}/{by}"),
-        replaces=next((earlier.id for earlier in review.standing.present if earlier.origin == origin), None),
+        origin=origin,
+        replaces=updated,
         task=task.key,
         reviewer=by,
         time=datetime.now(UTC),
         seconds=2,
         choice=choice,
         edits=meaning.edits,
+        drawn=spans,
+        ticked=tuple(ticked),
         problem=meaning.problem,
     )
     review.record([verdict])

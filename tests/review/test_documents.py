@@ -46,10 +46,10 @@ def test_a_screen_and_the_log_name_the_task_and_keep_to_its_text(tmp_path):
     with Review.open(tmp_path / "work", [write_export(tmp_path / "a.json", *tasks)], ReadOptions()) as review:
         [finding] = detect(review.original, DetectOptions(detector=("disagrees",)))
         [asked] = review.add_tasks([Task(kind="sentence", items=(review.item(1, finding.fix, [Cue.of(finding)]),))])
-        data = screen(review.original, asked, [1])["data"]
+        data = screen(review, asked)["data"]
         assert (data["before"], data["text"], data["after"]) == ("", "Ada left.", "Bo came.")
         assert "a.json, line 1, record 9" in data["why_html"]
-        assert data["why_html"].count("user 2: [Ada]PER · user 1: [Ada]ORG") == 1
+        assert "user 2" in data["options"][0]["html"]
         answer(review, asked, "accept")
         assert summarize(review).corrections["record"].tolist() == summarize(review).verdicts["record"].tolist() == [9]
 

@@ -1,8 +1,11 @@
 """Which tasks are made, and what the summary says of their answers."""
 
+import pytest
+
 from spanmend.detect.mentions import surprising_pairs
 from spanmend.detect.options import DetectOptions
 from spanmend.rank.queue import ReviewQueue
+from spanmend.review.planning.grouping import SAMPLE_SIZE
 from spanmend.review.planning.planner import Planner
 from spanmend.review.session import Review
 from spanmend.review.summary import summarize
@@ -39,6 +42,40 @@ def test_each_finding_goes_one_way(tmp_path):
         assert set(summary.corrections.error_group) == {"guideline"}
         assert summary.detectors[["shown", "accepted"]].to_numpy().tolist() == [[30, 29]]
         assert summary.progress.errors_found.tolist() == [29]
+
+
+def rule_on_trial(review):
+    """A live review's planner, and the first screens of a rule that flags a hundred places."""
+    planner = plan(review, spaced=True)
+    screens = planner.groups(None)
+    assert [len(task.items) for task in screens] == [30, 30]
+    assert not planner.groups(None)
+    return planner, screens
+
+
+MANY_DETERMINERS = [f"We flew to [the Land{number} Islands]GPE on [Monday]DATE ." for number in range(100)]
+
+
+@pytest.mark.parametrize(("unticked", "corrected"), [(None, 100), (3, 79), (SAMPLE_SIZE, 80)])
+def test_after_two_clean_screens_the_rest_of_a_rule_is_offered_with_a_sample(tmp_path, unticked, corrected):
+    with start(tmp_path, *MANY_DETERMINERS, *CLEAN * 3) as review:
+        planner, screens = rule_on_trial(review)
+        for task in screens:
+            answer(review, task, "accept")
+        (rest,) = planner.groups(None)
+        assert (len(rest.items), rest.sampled) == (40, SAMPLE_SIZE)
+        answer(review, rest, "accept", ticked=[box for box in range(SAMPLE_SIZE + 1) if box != unticked])
+        assert len(review.resolution.changes) == corrected
+        later = [(len(task.items), task.sampled) for task in planner.groups(None)]
+        assert later == ([] if unticked is None else [(20, None)])
+
+
+def test_a_rule_with_an_exception_goes_on_in_groups(tmp_path):
+    with start(tmp_path, *MANY_DETERMINERS, *CLEAN * 3) as review:
+        planner, (first, second) = rule_on_trial(review)
+        answer(review, first, "accept", ticked=range(1, 30))
+        answer(review, second, "accept")
+        assert [(len(task.items), task.sampled) for task in planner.groups(None)] == [(30, None), (10, None)]
 
 
 def test_a_correction_made_by_hand_becomes_a_group(tmp_path):
@@ -93,8 +130,9 @@ def test_ticked_pairs_come_back_in_context(tmp_path):
         assert not set(first.items) & set(second.items)
         answer(review, first, "accept", ticked=[25])
         wanted = list(dict.fromkeys(number for number, _ in pairs[25].occurrences))
-        tasks = planner.sentences(len(wanted))
+        tasks = planner.picked(None)
         assert sentences_of(review, tasks) == wanted
+        assert {task.asked_of for task in tasks} == {"first"}
         assert tasks[0].items[0].cues[0].detector == "list"
         assert review.resolution.changes == {}
 

@@ -4,10 +4,11 @@ import sqlite3
 
 import pytest
 
+from spanmend.corpus.edits import Edit
 from spanmend.review.applying import apply_review
 from spanmend.review.planning.follow_ups import repeats
 from spanmend.review.session import Review
-from tests.review.support import answer, ask, ask_group, now_reads, retract, start, withdraw
+from tests.review.support import answer, ask, ask_group, now_reads, offer, retract, start, withdraw
 
 ORIGINAL = "[the US]GPE met [Acme]PER and [Initech]ORG"
 FIXED = "the [US]GPE met [Acme]PER and [Initech]ORG"
@@ -21,6 +22,8 @@ BOTH = "the [US]GPE met [Acme]ORG and [Initech]ORG"
         (FIXED, "accept", None, FIXED),
         (FIXED, "accept", RETYPED, BOTH),
         (FIXED, "accept", FIXED, FIXED),
+        (FIXED, "accept", ORIGINAL.replace("GPE", "ORG"), FIXED.replace("GPE", "ORG")),
+        (FIXED, "accept", "[the US met]GPE [Acme]PER and [Initech]ORG", "[the US met]GPE [Acme]PER and [Initech]ORG"),
         (FIXED, "keep", None, ORIGINAL),
         (FIXED, "edit", RETYPED, RETYPED),
         (FIXED, "ambiguous", RETYPED, ORIGINAL),
@@ -40,7 +43,6 @@ def test_each_verdict_has_its_effect(tmp_path, fix, choice, drawn, expected):
     ("choice", "drawn", "problem"),
     [
         ("keep", RETYPED, "keep the original"),
-        ("accept", "[the US]ORG met [Acme]PER and [Initech]ORG", "edited in another way"),
         ("edit", "[the US]LAW met [Acme]PER and [Initech]ORG", "no type LAW"),
     ],
 )
@@ -57,6 +59,55 @@ def test_a_contradiction_is_asked_again_once_and_its_answer_stands_in(tmp_path, 
         answer(review, again, "accept")
         assert now_reads(review, 0) == FIXED
         assert not review.resolution.ballots[0].open
+
+
+DELETED = "[the US]GPE met Acme and [Initech]ORG"
+
+
+@pytest.mark.parametrize(
+    ("ticked", "expected"),
+    [(None, BOTH), ([], ORIGINAL), ([0], FIXED), ([1], RETYPED), ([2], DELETED), ([1, 2], DELETED)],
+    ids=["as they came", "none", "first", "second", "its rival", "a rival ticked over one that came ticked"],
+)
+def test_each_option_is_taken_or_left_by_itself(tmp_path, ticked, expected):
+    with start(tmp_path, ORIGINAL) as review:
+        task = offer(review, 0, ticked=[FIXED, RETYPED], unticked=[DELETED])
+        assert answer(review, task, "accept", ticked=ticked).problem is None
+        assert now_reads(review, 0) == expected
+        made = Edit.between(task.items[0].shown, review.resolution.spans(0)).parts()
+        left = {option.fix for option in task.items[0].options} - set(made)
+        assert set(review.resolution.outcomes[0].rejected) == left
+
+
+@pytest.mark.parametrize(
+    ("choice", "ticked", "drawn", "problem"),
+    [
+        ("accept", [0, 1], None, "Two rival fixes"),
+        ("accept", [0], "[the US]GPE met [Acme]GPE and [Initech]ORG", "edited in another way"),
+        ("keep", [0], None, "A fix was ticked"),
+        ("accept", [5], None, "not one that the task showed"),
+    ],
+)
+def test_ticks_that_contradict_are_asked_again_as_they_were_left(tmp_path, choice, ticked, drawn, problem):
+    with start(tmp_path, ORIGINAL) as review:
+        given = answer(review, offer(review, 0, unticked=[RETYPED, DELETED]), choice, drawn, ticked=ticked)
+        (again,) = repeats(review)
+        assert problem in given.problem
+        assert now_reads(review, 0) == ORIGINAL
+        assert (again.asked_of, again.earlier[0].ticked, again.earlier[0].drawn) == (
+            "first",
+            tuple(ticked),
+            given.drawn,
+        )
+
+
+def test_keep_as_an_update_undoes_an_edit_and_a_partly_ticked_group(tmp_path):
+    with start(tmp_path, ORIGINAL, ORIGINAL + " .", ORIGINAL + " !") as review:
+        task, group = ask(review, 0), ask_group(review, (1, FIXED + " ."), (2, FIXED + " !"))
+        for choice, changed in (("edit", [0, 1]), ("keep", [])):
+            assert answer(review, task, choice, RETYPED).problem is None
+            assert answer(review, group, "accept" if changed else "keep", ticked=[0]).problem is None
+            assert sorted(review.resolution.changes) == changed
 
 
 def test_adjacent_mentions_that_io_cannot_hold_are_asked_again(tmp_path):

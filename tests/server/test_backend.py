@@ -4,12 +4,12 @@ import sys
 import pytest
 import requests
 
-from connector.screens.config import sentence_config
+from connector.screens.config import review_config
 from ml_backend import USER
 from ml_backend.base import LabelStudioMLBase
 from ml_backend.fields import match_types, read_fields
 from ml_backend.model import SpanmendModel
-from ml_backend.results import MODEL_VERSION, review_prediction
+from ml_backend.results import DOUBT, MODEL_VERSION, review_prediction
 from ml_backend.server import build_app, serving
 from ml_backend.suggestions import Knowledge
 from spanmend.corpus.reading import read_corpus
@@ -18,9 +18,9 @@ from spanmend.errors import SpanmendError
 from tests.server.support import FOREIGN_CONFIG, foreign_task, marked, mentions
 from tests.support import write_conll
 
-REVIEW_CONFIG = sentence_config(ONTONOTES)
+REVIEW_CONFIG = review_config(ONTONOTES)
 TEXT = "He left the United States 's , capital"
-DATA = {"text": TEXT, "fix_text": TEXT, "spans": [[8, 30, "GPE"]]}
+DATA = {"text": TEXT, "spans": [[8, 30, "GPE"]]}
 
 
 def predict(config, *tasks, knowledge=None):
@@ -45,24 +45,20 @@ def served():
 def test_the_rules_compose_into_one_fix(tokens):
     (prediction,) = predict(REVIEW_CONFIG, {"data": DATA | {"tokens": tokens}})
     assert issubclass(SpanmendModel, LabelStudioMLBase)
-    assert mentions(prediction, "label") == [("the United States 's ,", "GPE")]
-    assert mentions(prediction, "fix") == [("United States", "GPE")]
+    assert mentions(prediction, "label") == [("United States", "GPE")]
+    assert mentions(prediction, "doubt") == [("the United States 's ,", DOUBT)]
 
 
-@pytest.mark.parametrize("fix", [None, [], [[0, 2, "PERSON"]]])
-def test_a_recorded_fix_comes_back_as_it_is(fix):
-    data = DATA | {"fix": fix, "score": 0.7}
+@pytest.mark.parametrize(("fixes", "ticked"), [([], []), ([[]], []), ([[[0, 2, "PERSON"]]], [0])])
+def test_a_recorded_task_comes_back_as_it_is(fixes, ticked):
+    data = DATA | {"fixes": fixes, "ticked": ticked, "key": "abc", "score": 0.7}
     assert predict(REVIEW_CONFIG, {"data": data}) == [review_prediction(data, 0.7)]
-
-
-def test_no_fix_is_offered_where_the_screen_could_not_show_it():
-    assert mentions(predict(REVIEW_CONFIG, {"data": DATA | {"fix_text": ""}})[0], "fix") == []
 
 
 def test_a_bad_task_gets_no_prediction_and_spoils_no_other():
     bad = [{}, {"data": None}, {"data": DATA | {"spans": [[8, 99, "GPE"]]}}, {"data": DATA | {"spans": "x"}}]
     *nothing, good = predict(REVIEW_CONFIG, *bad, {"data": DATA})
-    assert nothing == [[]] * 4 and mentions(good, "fix")
+    assert nothing == [[]] * 4 and mentions(good, "doubt")
     assert predict(FOREIGN_CONFIG, *bad) == [[]] * 4
 
 

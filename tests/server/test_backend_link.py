@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from connector.backend_link import TITLE, linked_backend, offer_backend
-from connector.screens.config import sentence_config
+from connector.screens.config import review_config
 from connector.studio.client import Studio, StudioError
 from ml_backend.results import MODEL_VERSION, review_prediction
 from ml_backend.server import build_app, serving
@@ -21,7 +21,7 @@ pytestmark = pytest.mark.studio
 
 RULES = RuleSet.for_types(ONTONOTES)
 TEXT = "He left the United States"
-DATA = {"text": TEXT, "fix_text": TEXT, "before": "", "after": "", "why_html": "", "spans": [[8, 25, "GPE"]]}
+DATA = {"text": TEXT, "options": [], "before": "", "after": "", "why_html": "", "spans": [[8, 25, "GPE"]]}
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def client(studio):
 
 @pytest.fixture
 def project(studio):
-    return make_project(studio, sentence_config(ONTONOTES), [{"data": DATA}] * 3, model_version=MODEL_VERSION)
+    return make_project(studio, review_config(ONTONOTES), [{"data": DATA}] * 3, model_version=MODEL_VERSION)
 
 
 def saved(studio, project):
@@ -57,7 +57,7 @@ def test_retrieve_predictions_asks_the_backend_once_and_a_reviewer_gets_the_fix(
         assert len(retrieve(studio, project)) == len(retrieve(studio, project)) == 3
     assert saved(studio, project) == ([], [], MODEL_VERSION)
     (prediction,) = next_task(studio, project)["predictions"]
-    assert mentions(prediction, "fix") == [("United States", "GPE")]
+    assert mentions(prediction, "label") == [("United States", "GPE")]
 
 
 @pytest.mark.browser
@@ -73,19 +73,19 @@ def test_a_reviewer_accepts_the_backends_fix_in_a_browser_that_calls_nobody_else
         page.fill("[name=password]", studio.password)
         page.keyboard.press("Enter")
         page.get_by_text("Label All Tasks").click()
-        page.locator(".fix .htx-highlight", has_text="United States").wait_for()
+        page.locator(".sentence .htx-highlight", has_text="United States").first.wait_for()
         page.keyboard.press("a")
         with page.expect_response(lambda r: "/annotations" in r.url and r.request.method == "POST") as submitted:
             page.keyboard.press("Enter")
         annotation = submitted.value.json()
-    assert mentions(annotation, "fix") == [("United States", "GPE")]
+    assert mentions(annotation, "label") == [("United States", "GPE")]
     assert [r["value"] for r in annotation["result"] if r["from_name"] == "verdict"] == [{"choices": ["accept"]}]
     assert outside == []
 
 
 def test_review_goes_on_with_the_backend_down_and_a_stale_one_is_replaced(studio, client):
     tasks = [{"data": DATA, "predictions": [review_prediction(DATA, 0.5)]}]
-    project = make_project(studio, sentence_config(ONTONOTES), tasks)
+    project = make_project(studio, review_config(ONTONOTES), tasks)
     with serving(build_app(Knowledge(), "old")) as port:
         assert not offer_backend(client, project, f"http://127.0.0.1:{port}", "old")
     assert mentions(next_task(studio, project)["predictions"][0], "label") == [("the United States", "GPE")]
@@ -94,7 +94,7 @@ def test_review_goes_on_with_the_backend_down_and_a_stale_one_is_replaced(studio
 
 
 def test_a_project_with_no_version_yet_does_not_come_to_depend_on_the_backend(studio, client):
-    project = make_project(studio, sentence_config(ONTONOTES))
+    project = make_project(studio, review_config(ONTONOTES))
     with linked_backend(client, project, RULES, "secret"):
         assert saved(studio, project) == ([TITLE], [], "")
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ml_backend.results import MODEL_VERSION, read_spans, review_prediction, to_marks, to_regions
+from ml_backend.results import MODEL_VERSION, place_marks, read_spans, review_prediction, to_marks, to_regions
 from spanmend.corpus.model import Span, Text
 from spanmend.corpus.text import join_tokens
 
@@ -16,17 +16,17 @@ def read(words, *regions):
     return read_spans(regions, "label", join_tokens(words.split(" ")))
 
 
-def test_one_prediction_holds_the_editable_spans_and_the_read_only_fix():
-    data = {"text": "in New York", "spans": [[7, 11, "GPE"]], "fix": [[3, 11, "GPE"]]}
+def test_one_prediction_holds_the_spans_the_doubted_places_the_ticks_and_the_key():
+    data = {"text": "in New York", "spans": [[7, 11, "GPE"]], "doubts": [[3, 11, "?"]], "ticked": [1], "key": "abc"}
     prediction = review_prediction(data, 0.25)
     assert (prediction["model_version"], prediction["score"]) == (MODEL_VERSION, 0.25)
-    assert [
-        (r["id"], r["from_name"], r["to_name"], r["value"]["text"], r.get("readonly")) for r in prediction["result"]
-    ] == [
-        ("o0", "label", "text", "York", None),
-        ("f0", "fix", "fix_text", "New York", True),
+    assert [(r["from_name"], r["value"].get("text", r["value"]), r.get("readonly")) for r in prediction["result"]] == [
+        ("doubt", "New York", True),
+        ("label", "York", None),
+        ("ticked", {"choices": ["1"]}, None),
+        ("task", ["abc"], None),
     ]
-    assert len(review_prediction(data | {"fix": None}, 0)["result"]) == 1
+    assert len(review_prediction({"text": data["text"], "spans": data["spans"]}, 0)["result"]) == 1
 
 
 @given(st.lists(st.text(min_size=1, max_size=4), min_size=1, max_size=8), st.data())
@@ -76,11 +76,6 @@ def test_duplicates_collapse_and_other_controls_are_ignored():
 @pytest.mark.parametrize(
     ("regions", "words"),
     [
-        (
-            [region(0, 12, labels=["ORG"]), region(8, 12, labels=["GPE"])],
-            '"Bank of Peru" (ORG) and "Peru" (GPE) overlap',
-        ),
-        ([region(0, 4, labels=["ORG"]), region(0, 4, labels=["GPE"])], "overlap"),
         ([region(8, 12, labels=["ORG", "GPE"])], "several types (ORG, GPE)"),
         ([region(8, 12, labels=[])], "no type"),
         ([region(8, 40)], "the text has 12"),
@@ -96,3 +91,10 @@ def test_what_tags_cannot_hold_is_a_problem_and_never_a_guess(regions, words):  
     spans, _, problem = read("Bank of Peru", *regions)
     assert spans == ()
     assert words in problem
+
+
+@pytest.mark.parametrize("marks", [[(0, 12, "ORG"), (8, 12, "GPE")], [(8, 12, "ORG"), (8, 12, "GPE")]])
+def test_overlapping_marks_are_a_problem(marks):
+    spans, _, problem = place_marks(marks, join_tokens(["Bank", "of", "Peru"]))
+    assert spans == ()
+    assert '"Peru" (GPE)' in problem and "overlap" in problem

@@ -1,6 +1,10 @@
+import sys
+from pathlib import Path
+
 import pytest
 
 from connector.embedded import EmbeddedServer
+from tests.oldest.launching import stock_server
 from tests.studio.reviewing import Desk, Reviewer
 
 
@@ -17,6 +21,13 @@ def reviewers(studio):
 @pytest.fixture
 def reviewer(reviewers):
     return reviewers[0]
+
+
+@pytest.fixture(scope="session")
+def stock(tmp_path_factory):
+    """A plain `label-studio start`, without our server's additions."""
+    with stock_server(tmp_path_factory.mktemp("stock"), Path(sys.executable).with_name("label-studio")) as server:
+        yield server
 
 
 @pytest.fixture(scope="session")

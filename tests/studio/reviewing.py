@@ -43,11 +43,17 @@ class Desk:
         rows = json.loads(self.run("log", "--verdicts", "--json").stdout)
         return sorted((row["reviewer"], str(row["verdict"]), row["status"]) for row in rows)
 
-    def project(self, name="sentences"):
-        return self.status()["projects"][name]
+    def project(self):
+        return self.status()["projects"]["sentences"]
 
-    def tasks(self, name="sentences"):
-        listing = {"project": self.project(name), "fields": "all", "page_size": 1000}
+    def link(self):
+        return f"{self.studio.url}/projects/{self.project()}/data"
+
+    def tasks(self, kind="sentence"):
+        return [task for task in self.listing(self.project()) if task["data"]["kind"] == kind]
+
+    def listing(self, project):
+        listing = {"project": project, "fields": "all", "page_size": 1000}
         return api(self.studio, "GET", "/api/tasks/", params=listing)["tasks"]
 
     def task(self, words):
@@ -129,24 +135,18 @@ class Reviewer:
 def annotation(task, verdict, drawn=None, *, ticked=None, note=None):
     """What the editor submits. `drawn` is the sentence in brackets, or a list of (start, end, type) in characters."""
     data, (prediction, *_) = task["data"], task["predictions"] or [{"id": None, "result": []}]
-    target = "why" if "options" in data else "text"
-    result = [item for item in prediction["result"] if drawn is None or item["from_name"] != "label"]
+    changed = ["label"] * (drawn is not None) + ["ticked"] * (ticked is not None)
+    result = [item for item in prediction["result"] if item["from_name"] not in changed]
     for number, (start, end, kind) in enumerate(_offsets(drawn) if isinstance(drawn, str) else drawn or ()):
         value = {"start": start, "end": end, "text": data["text"][start:end], "labels": [kind]}
         result.append(
             {"id": f"drawn{number}", "from_name": "label", "to_name": "text", "type": "labels", "value": value}
         )
-    if target == "why":
-        boxes = (
-            [box["value"] for box in data["options"] if box["selected"]] if ticked is None else list(map(str, ticked))
-        )
-        result += [{"from_name": "ticked", "to_name": "why", "type": "choices", "value": {"choices": boxes}}] * bool(
-            boxes
-        )
-    if verdict:
-        result.append({"from_name": "verdict", "to_name": target, "type": "choices", "value": {"choices": [verdict]}})
+    for control, choices in (("ticked", list(map(str, ticked or ()))), ("verdict", [verdict] if verdict else [])):
+        if choices:
+            result.append({"from_name": control, "to_name": "text", "type": "choices", "value": {"choices": choices}})
     if note:
-        result.append({"from_name": "note", "to_name": target, "type": "textarea", "value": {"text": [note]}})
+        result.append({"from_name": "note", "to_name": "text", "type": "textarea", "value": {"text": [note]}})
     return {"result": result, "parent_prediction": prediction["id"], "lead_time": 3.0}
 
 

@@ -7,7 +7,7 @@ import pytest
 import requests
 
 from tests.studio.reviewing import FIXED, LINES, Desk, Reviewer, corrected, pushed
-from tests.studio.screen import SENTENCE, Screen
+from tests.studio.screen import MENTION, STOCK_SUBMIT_KEY, Screen
 from tests.studio_support import api
 from tests.support import ROOT
 
@@ -69,20 +69,17 @@ def test_the_manual_names_the_release_that_is_tested(server):
 def test_a_review_from_push_through_the_browser_to_the_corrected_file(server, ada, browser, tmp_path):
     flights = [f"[Ada]PERSON flew to [the {place}]GPE ." for place in ("Gambia", "Congo", "Sudan", "Ukraine")]
     desk = pushed(Desk(tmp_path, server), "--groups", lines=[*flights, LINES[1], LINES[3]])
-    links = {name: f"{server.url}/projects/{number}/data" for name, number in desk.status()["projects"].items()}
-
-    screen = Screen(browser, links["groups"], ada).stream(links["groups"])
-    assert screen.page.locator(".rows input:checked").count() == 4
+    screen = Screen(browser, desk.link(), ada, STOCK_SUBMIT_KEY)
+    assert screen.ticks == [True] * 4
     screen.page.locator(".line", has_text="Gambia").click()
     screen.verdict("a")
 
-    screen.stream(links["sentences"])
     prefilled = {}
     for _ in range(2):
         first_word = screen.text.split()[0]
-        prefilled[first_word] = screen.page.locator(f"{SENTENCE} .htx-highlight").all_text_contents()
+        prefilled[first_word] = screen.page.locator(MENTION).all_text_contents()
         if first_word == "Jordan":
-            screen.relabel("Jordan", screen.page.locator(".lsf-label:visible", has_text="GPE").text_content()[-1])
+            screen.relabel("Jordan", "GPE")
         screen.verdict("d" if first_word == "Jordan" else "a")
     assert prefilled == {"Ada": ["Ada 's", "Acme"], "Jordan": ["Jordan", "Chile"]}
 

@@ -1,27 +1,18 @@
 """The whole job on a stock `label-studio start`: from a team's project, through a browser, back into that project."""
 
 import copy
-import sys
-from pathlib import Path
 
 import pytest
 
 from tests.corpus.exports import regions, unbracketed
-from tests.oldest.launching import stock_server
 from tests.studio.projects import TOPIC, Project
 from tests.studio.reviewing import Desk, LiveReview, Reviewer, eventually
-from tests.studio.screen import Screen
+from tests.studio.screen import STOCK_SUBMIT_KEY, Screen
 from tests.studio_support import api
 
 pytestmark = [pytest.mark.studio, pytest.mark.browser]
 ALONE = "[Ada King]PER left [Oslo]ORG. [Sus]PERanna came too."
 FIRST, SECOND = "It rained. [Bergen]ORG was wet.", "It rained. [Bergen]LOC was wet."
-
-
-@pytest.fixture(scope="module")
-def stock(tmp_path_factory):
-    with stock_server(tmp_path_factory.mktemp("stock"), Path(sys.executable).with_name("label-studio")) as server:
-        yield server
 
 
 def imported(project, users):
@@ -63,7 +54,7 @@ def test_review_a_project_and_write_the_fixes_back(stock, browser, tmp_path):
 
     flags = "--detector", "edges,disagrees", "--audit", 0, "--no-browser"
     with LiveReview(desk, "review", project.address, *flags) as live:
-        screen = Screen(browser, live.links["sentences"], stock).stream(live.links["sentences"])
+        screen = Screen(browser, live.links["review"], stock, STOCK_SUBMIT_KEY)
         assert screen.text == "Susanna came too."
         screen.verdict("a")
         assert screen.text == "Bergen was wet."
@@ -75,7 +66,7 @@ def test_review_a_project_and_write_the_fixes_back(stock, browser, tmp_path):
         opened.value.close()
         screen.verdict("a")
         assert screen.text == "Ada King left Oslo."
-        screen.relabel("Oslo", screen.key_of("LOC"))
+        screen.relabel("Oslo", "LOC")
         screen.verdict("d")
         eventually(lambda: desk.status()["verdicts"] == 3)
     assert project.export() == before

@@ -83,7 +83,7 @@ def test_an_adjudication_cannot_erase_the_agreement_that_came_meanwhile(desk, re
     if not pulled_between:
         cy.answer(final, "keep")
     assert corrected(desk)[3] == PERSON
-    assert cy.next(desk.project("adjudication")) is None
+    assert cy.next(desk.project()) is None
     assert "adjudication" not in desk.status()["open_tasks"]
 
 
@@ -91,7 +91,7 @@ def test_an_adjudication_shows_each_answer_against_what_that_person_saw(desk, re
     ada, bob, _ = reviewers
     flights = [f"[Ada]PERSON flew to [the Isle{n}]GPE ." for n in range(4)]
     pushed(desk, "--groups", "--overlap", 2, lines=[*flights, LINES[1], LINES[3]])
-    (group,) = desk.tasks("groups")
+    (group,) = desk.tasks("group")
     ada.answer(group, "accept")
     bob.answer(group, "accept", ticked=[1, 2, 3])
     ada.answer(task := desk.task("praised"), "accept")

@@ -18,10 +18,10 @@ def test_pushing_twice_duplicates_nothing_and_the_stream_is_prefilled(desk, revi
         assert len(desk.tasks()) == count
     assert "earlier --detector, --profile" in desk.run("push").stderr
     (prediction,) = reviewer.next(desk.project())["predictions"]
-    assert {region["from_name"] for region in prediction["result"]} == {"label", "fix"}
+    assert {region["from_name"] for region in prediction["result"]} == {"label", "doubt", "ticked", "task"}
     middle = desk.task("Peru")["data"]
     assert (middle["before"], middle["after"]) == ("Ada 's report praised Acme .", "Jordan won in Chile .")
-    assert "No suggestion" in middle["why_html"]
+    assert "No fix is known" in middle["why_html"]
 
 
 def test_edited_deleted_and_skipped_annotations(desk, reviewer):
@@ -76,7 +76,7 @@ def test_differing_answers_are_a_conflict_until_adjudicated(desk, reviewers):
     reviewers[1].answer(task, "edit", "[Jordan]GPE won in [Chile]GPE .")
     assert corrected(desk) == LINES
     assert [conflict["sentence"] for conflict in desk.status()["conflicts"]] == [3]
-    reviewers[2].answer(reviewers[2].next(desk.project("adjudication")), "edit", "[Jordan]GPE won in [Chile]GPE .")
+    reviewers[2].answer(reviewers[2].next(desk.project()), "edit", "[Jordan]GPE won in [Chile]GPE .")
     assert corrected(desk)[3] == "[Jordan]GPE won in [Chile]GPE ."
     assert desk.status()["conflicts"] == []
 
@@ -128,14 +128,14 @@ def test_a_personal_token_works_and_a_wrong_one_is_explained_not_printed(desk, s
 
 
 def test_an_existing_project_must_fit_before_anything_is_sent(desk, studio):
-    from connector.screens.config import sentence_config
+    from connector.screens.config import review_config
 
-    config = sentence_config(["GPE", "ORG", "PERSON"])
+    config = review_config(["GPE", "ORG", "PERSON"])
     project = api(studio, "POST", "/api/projects/", json={"title": "Mine", "label_config": config})["id"]
     write_conll(desk.folder / "corpus.conll", *LINES)
     assert "DATE in 'label'" in desk.run("push", "corpus.conll", *RULES, "--project", project, status=2).stderr
     assert api(studio, "GET", f"/api/projects/{project}/")["task_number"] == 0
-    config = sentence_config(["GPE", "ORG", "PERSON", "DATE"])
+    config = review_config(["GPE", "ORG", "PERSON", "DATE"])
     api(studio, "PATCH", f"/api/projects/{project}/", json={"label_config": config})
     desk.run("push", "--project", project, *RULES)
     assert (desk.project(), len(desk.tasks())) == (project, 2)
@@ -191,11 +191,11 @@ def test_odd_bytes_survive_the_whole_loop(desk, reviewer, name):
 def test_stale_tasks_are_taken_back_and_a_resent_group_can_still_be_kept(desk, reviewer):
     flights = [f"[Ada]PERSON flew to [the Isle{n}]GPE ." for n in range(4)]
     pushed(desk, "--groups", lines=[*flights, *LINES[2:4]])
-    reviewer.call("DELETE", f"/api/tasks/{desk.tasks('groups')[0]['id']}/")
+    reviewer.call("DELETE", f"/api/tasks/{desk.tasks('group')[0]['id']}/")
     write_conll(desk.folder / "corpus.conll", *flights[:3], "Something happened in [Peru]GPE .", LINES[3])
     desk.run("push", "--all", *RULES)
     assert [task["data"]["text"].split()[0] for task in desk.tasks()] == ["Jordan", "Something"]
-    (group,) = desk.tasks("groups")
+    (group,) = desk.tasks("group")
     assert len(group["data"]["options"]) == 3
     reviewer.answer(group, "keep")
     assert "asked again" not in desk.run("pull").stderr

@@ -24,9 +24,15 @@ def release(tmp_path_factory):
     return folder
 
 
+class ReleasedDesk(Desk):
+    def tasks(self, kind="sentences"):
+        """The release has a project for each kind of task."""
+        return self.listing(self.status()["projects"][kind])
+
+
 @pytest.fixture
 def old(desk, release):
-    earlier = Desk(desk.folder, desk.studio)
+    earlier = ReleasedDesk(desk.folder, desk.studio)
     earlier.env["PYTHONPATH"] = str(release)
     return earlier
 
@@ -51,7 +57,6 @@ def test_decisions_open_tasks_and_unpulled_answers_come_along(old, desk, reviewe
     assert decided == (FIXED[0], *LINES[1:4], "She met [Ada Lovelace]PERSON in May .", "[Bo]PERSON left .")
     bob.answer(praised, "accept")
     cy.answer(old.tasks("adjudication")[0], "edit", PLACE)
-    tasks = [task["id"] for task in old.tasks()]
 
     del desk.env["LABEL_STUDIO_URL"]
     stored = (desk.folder / ".spanmend/workspace.sqlite").read_bytes()
@@ -64,7 +69,7 @@ def test_decisions_open_tasks_and_unpulled_answers_come_along(old, desk, reviewe
     assert "Upgrade" in old.run("status", status=2).stderr
 
     assert desk.run("pull").stdout == "Pulled 2 verdicts.\n"
-    assert [task["id"] for task in desk.tasks()] == tasks
+    assert desk.project() not in before["projects"].values()
     assert cy.work(desk.project(), "keep") == ["Nothing"]
     desk.run("pull")
     assert ada.work(desk.project(), "keep") == ["Nothing"]

@@ -1,12 +1,16 @@
 """Tasks that answers call for: an unusable answer is asked again, and a conflict goes to adjudication."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from spanmend.corpus.edits import Edit
+from spanmend.rank.candidate import MOST_OPTIONS
 from spanmend.review.planning.workload import Workload
 from spanmend.review.record.records import Cue, EarlierAnswer, Task, Verdict
-from spanmend.review.resolve.resolution import Change
+from spanmend.review.resolve.resolution import Change, Decision
 from spanmend.review.session import Review
+
+_KEPT_FOR_A_REPEAT = ("reviewer", "choice", "note", "problem", "drawn", "ticked")
 
 
 def repeats(review: Review) -> Iterator[Task]:
@@ -16,15 +20,12 @@ def repeats(review: Review) -> Iterator[Task]:
         for verdict in ballot.unusable:
             if not review.is_stale(first):
                 link = {"parent": first.key, "replaces": verdict.id, "causes": (*first.causes, verdict.id)}
-                earlier = (*first.earlier, _unusable_answer(verdict, first))
-                yield first.model_copy(update=link | {"earlier": earlier, "needed": 1, "population": None})
+                own = {"earlier": (*first.earlier, _unusable_answer(verdict)), "asked_of": verdict.reviewer}
+                yield first.model_copy(update=link | own | {"needed": 1, "population": None, "doubted_left": None})
 
 
-def _unusable_answer(verdict: Verdict, task: Task) -> EarlierAnswer:
-    drawn = None if verdict.drawn is None else Edit.between(task.items[0].shown, verdict.drawn)
-    return EarlierAnswer(
-        reviewer=verdict.reviewer, choice=verdict.choice, edit=drawn, note=verdict.note, problem=verdict.problem
-    )
+def _unusable_answer(verdict: Verdict) -> EarlierAnswer:
+    return EarlierAnswer(**{name: getattr(verdict, name) for name in _KEPT_FOR_A_REPEAT})
 
 
 def adjudications(review: Review, busy: Collection[int]) -> Iterator[Task]:
@@ -35,18 +36,32 @@ def adjudications(review: Review, busy: Collection[int]) -> Iterator[Task]:
 
 
 def _adjudication(review: Review, number: int, conflicts: list[Change]) -> Task:
-    shown = suggested = review.resolution.spans(number)
-    for edit, _ in conflicts:
-        if edit.fits(shown) and edit.fits(suggested) and not review.objection(number, edit.apply(suggested)):
-            suggested = edit.apply(suggested)
     decisions = {(decision.task.key, decision.position): decision for _, decision in conflicts}.values()
     votes = [(vote, decision) for decision in decisions for vote in decision.votes]
     earlier = [EarlierAnswer.of(vote, decision.position) for vote, decision in votes]
-    cues: dict[Cue, None] = dict.fromkeys(cue for decision in decisions for cue in decision.item.cues)
-    fix = Edit.between(shown, suggested)
-    item = review.item(number, fix if fix or review.original.sentences[number].malformed else None, cues)
+    cues: dict[Cue, None] = dict.fromkeys(cue for decision in decisions for cue in decision.item.findings)
+    item = review.item_with_options(number, _versions(review, number, conflicts, votes), cues)
     causes = tuple(dict.fromkeys(vote.id for vote, _ in votes))
     return Task(kind="adjudication", items=(item,), causes=causes, earlier=tuple(earlier), score=1.0)
+
+
+def _versions(review: Review, number: int, conflicts: list[Change], votes: list[tuple[Verdict, Decision]]) -> list[Cue]:
+    """An option for each change that someone made at a disputed place. The leading ones come ticked."""
+    shown = leading = review.resolution.spans(number)
+    backers: dict[Edit, list[str]] = defaultdict(list)
+    for vote, decision in votes:
+        for part in decision.edit_of(vote).parts():
+            backers[part].append(vote.reviewer)
+    places = [edit.extent for edit, _ in conflicts if edit]
+    changes = [*(edit for edit, _ in conflicts), *(part for part in backers if any(map(part.extent.overlaps, places)))]
+    options = []
+    for edit in dict.fromkeys(changes + [Edit()] * bool(review.original.sentences[number].malformed)):
+        if edit.fits(shown):
+            leads = edit.fits(leading) and not review.objection(number, edit.apply(leading))
+            leading = edit.apply(leading) if leads else leading
+            reason = f"Chosen by {', '.join(dict.fromkeys(backers[edit]))}" if backers.get(edit) else ""
+            options.append(Cue.offering(edit, reason, ticked=leads))
+    return sorted(options, key=lambda option: not option.ticked)[:MOST_OPTIONS]
 
 
 def overtaken(review: Review, work: Workload) -> list[int]:

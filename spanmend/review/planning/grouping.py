@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from random import Random
 from typing import NamedTuple
 
 from spanmend.corpus.model import Corpus
@@ -12,6 +13,7 @@ SMALLEST_GROUP = 3
 # A sentence task finds at most one wrong sentence, and also shows what the detectors missed. A group has to beat that.
 LEAST_YIELD = 2.0
 LEAST_CONFIDENCE = 0.4
+SAMPLE_SIZE = 20
 
 
 class Group(NamedTuple):
@@ -59,3 +61,11 @@ def doubtful_first(corpus: Corpus, group: Group) -> list[Finding]:
         )
 
     return sorted(group.findings, key=belief)
+
+
+def sample_first(corpus: Corpus, group: Group) -> list[Finding]:
+    """A whole rule's findings, led by a sample: half of it the most doubtful ones, and half drawn from the others."""
+    findings = doubtful_first(corpus, group)
+    doubtful, others = findings[: SAMPLE_SIZE // 2], findings[SAMPLE_SIZE // 2 :]
+    Random(group.title).shuffle(others)
+    return doubtful + others

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from random import Random
 from typing import TYPE_CHECKING
 
 from spanmend.corpus.edits import Edit
+from spanmend.corpus.model import Corpus
 from spanmend.corpus.text import printable
 from spanmend.detect.finding import Finding
 from spanmend.rank.candidate import Candidate
 from spanmend.review.planning.follow_ups import overtaken
-from spanmend.review.planning.grouping import GROUP_SIZE, Group, doubtful_first, form_groups
+from spanmend.review.planning.grouping import GROUP_SIZE, SAMPLE_SIZE, Group, doubtful_first, form_groups, sample_first
+from spanmend.review.planning.trials import TRIAL_SCREENS, trials
 from spanmend.review.planning.workload import Workload
 from spanmend.review.record.records import Cue, Item, Task
 from spanmend.review.session import Review
@@ -38,20 +40,19 @@ class Planner:
     audit: float = 0.0
     """The share of sentence tasks that is drawn at random."""
     spaced: bool = False
-    """Of equal sentences, ask one at a time while anything else is left: its verdict will rank the others."""
+    """Answers will come before the next call, so let them decide: ask one of equal sentences, and try a rule out."""
     _learned: int = field(default=-1, init=False)
     _proposals: list[Finding] = field(default_factory=list, init=False)
 
     def sentences(self, limit: int | None, *, flagged_only: bool = False) -> list[Task]:
         """The best sentences that no other task takes care of, with a few random ones among them."""
         work = self._workload()
-        exclude = work.closed | work.busy
-        exclude.update(number for finding in self._sections(work) for number in _extent(finding))
-        exclude.update(finding.sentence for group in self._groups(work) for finding in group.findings)
+        exclude = self._taken(work)
         ranked = self._ranked(limit, exclude, flagged_only)
         if self.spaced:
             ranked = self._equals_last(ranked, work.busy)
-        ranked = chain(map(self.queue.candidate, overtaken(self.review, work)), ranked)
+        picked = (candidate for candidate, _ in self._picked(exclude))
+        ranked = chain(map(self.queue.candidate, overtaken(self.review, work)), picked, ranked)
         drafts: dict[int, Task] = {}
         seed = self.review.workspace.identity
         made = sum(task.kind == "sentence" for task in self.review.tasks.values())
@@ -70,15 +71,30 @@ class Planner:
                 candidate = next((candidate for candidate in ranked if candidate.sentence not in drafts), None)
             if candidate is None:
                 break
-            drafts[candidate.sentence] = self._sentence_task(candidate, population)
-        return self._add(drafts.values())
+            drafts[candidate.sentence] = self._sentence_task(candidate).model_copy(update={"population": population})
+        return self._add(drafts.values(), work)
+
+    def picked(self, limit: int | None) -> list[Task]:
+        """The occurrences of pairs that were ticked in a list, each for the reviewer who ticked it."""
+        if not self.review.resolution.picked:
+            return []
+        work = self._workload()
+        chosen = islice(self._picked(self._taken(work)), limit)
+        tasks = (self._sentence_task(candidate).model_copy(update={"asked_of": picker}) for candidate, picker in chosen)
+        return self._add(tasks, work)
+
+    def unsent(self) -> tuple[int, int]:
+        """How many sentences are neither read nor in an open task: the flagged ones, and all."""
+        work = self._workload()
+        return len(self._doubted(work)), len(self.review.original.sentences) - len(work.closed | work.busy)
 
     def groups(self, limit: int | None) -> list[Task]:
         """Misaligned ranges first, then the most fruitful groups."""
         work = self._workload()
         ranges = [self._range_task(finding) for finding in self._sections(work)[:limit]]
-        groups = self._groups(work)[: None if limit is None else limit - len(ranges)]
-        return self._add([*ranges, *map(self._group_task, groups)])
+        groups = self._groups(work)
+        tasks = self._tried_out(groups) if self.spaced else map(self._group_task, groups)
+        return self._add(islice(chain(ranges, tasks), limit), work)
 
     def lists(self, limit: int | None) -> list[Task]:
         """The next surprising <mention, type> pairs, out of context."""
@@ -91,7 +107,7 @@ class Planner:
         }
         fresh = (pair for pair in self.pairs if (pair.tokens, pair.type) not in listed)
         screens = iter(lambda: tuple(map(self._list_item, islice(fresh, GROUP_SIZE))), ())
-        return self._add(Task(kind="list", items=items) for items in islice(screens, limit))
+        return self._add((Task(kind="list", items=items) for items in islice(screens, limit)), self._workload())
 
     def _workload(self) -> Workload:
         if self._learned != len(self.review.log.entries):
@@ -99,6 +115,31 @@ class Planner:
             self.queue.learn(self.review.resolution.outcomes)
             self._proposals = self.queue.proposals() if self.grouped else []
         return Workload(self.review)
+
+    def _taken(self, work: Workload) -> set[int]:
+        """The sentences that other tasks take care of, or will."""
+        taken = work.closed | work.busy
+        taken.update(number for finding in self._sections(work) for number in _extent(finding))
+        taken.update(finding.sentence for group in self._groups(work) for finding in group.findings)
+        return taken
+
+    def _doubted(self, work: Workload) -> set[int]:
+        return set(self.queue.flagged.nonzero()[0].tolist()) - work.closed - work.busy
+
+    def _tried_out(self, groups: Sequence[Group]) -> Iterator[Task]:
+        """A few screens of each rule at a time, and all the rest in one once the first had no exception."""
+        by_title = trials(self.review.resolution.ballots)
+        for group in groups:
+            trial = by_title[printable(group.title)]
+            alike = (other for other in groups if other.title == group.title) if trial.is_passed else ()
+            rest = [finding for other in alike for finding in other.findings]
+            if len(rest) > GROUP_SIZE:
+                whole = Group(group.title, rest)
+                yield self._group_task(whole, sample_first).model_copy(update={"sampled": SAMPLE_SIZE})
+                trial.was_offered_whole, trial.open = True, TRIAL_SCREENS
+            elif trial.room or rest:
+                yield self._group_task(group)
+                trial.open += 1
 
     def _sections(self, work: Workload) -> list[Finding]:
         sections = (finding for finding in self._proposals if finding.section and self._shifts(finding))
@@ -111,18 +152,26 @@ class Planner:
         )
         return form_groups(self.review.original, free)
 
-    def _ranked(self, limit: int | None, exclude: set[int], flagged_only: bool) -> Iterator[Candidate]:
-        """Mentions that were ticked in a list, and then the queue, less what the lists have cleared."""
+    def _picked(self, exclude: set[int]) -> Iterator[tuple[Candidate, str]]:
+        """The sentences with a mention that was ticked in a list, each with who ticked it."""
         resolution = self.review.resolution
-        by_pair = {(pair.tokens, pair.type): pair for pair in self.pairs}
-        picked: dict[int, list[Finding]] = defaultdict(list)
-        for pair in filter(None, (by_pair.get(self._pair(*entry)) for entry in resolution.picked)):
-            for number, span in pair.occurrences:
-                if number not in exclude and span in resolution.spans(number):
-                    picked[number].append(Finding(number, *span[:2], "list", f"Ticked out of context. {pair.reason}"))
-        for number, findings in picked.items():
+        by_pair = {(pair.tokens, pair.type): pair for pair in self.pairs} if resolution.picked else {}
+        findings: dict[int, list[Finding]] = defaultdict(list)
+        pickers: dict[int, str] = {}
+        for listed_in, item, picker in reversed(resolution.picked):  # the latest is still in the reviewer's mind
+            if pair := by_pair.get(self._pair(listed_in, item)):
+                reason = f"Ticked out of context. {pair.reason}"
+                for number, span in pair.occurrences:
+                    if number not in exclude and span in resolution.spans(number):
+                        findings[number].append(Finding(number, span.start, span.end, "list", reason))
+                        pickers.setdefault(number, picker)
+        for number, picker in pickers.items():
             candidate = self.queue.candidate(number)
-            yield candidate._replace(findings=(*findings, *candidate.findings))
+            yield candidate._replace(findings=(*findings[number], *candidate.findings)), picker
+
+    def _ranked(self, limit: int | None, exclude: set[int], flagged_only: bool) -> Iterator[Candidate]:
+        """The queue, less what the lists have cleared."""
+        resolution = self.review.resolution
         cleared = {self._pair(*entry) for entry in resolution.cleared}
         while batch := self.queue.best(limit, exclude, flagged_only=flagged_only):
             exclude = exclude | {candidate.sentence for candidate in batch}
@@ -153,19 +202,15 @@ class Planner:
         span = next(span for span in item.original if span.start == cue.start)
         return self.review.original.sentences[number].words(span), span.type
 
-    def _sentence_task(self, candidate: Candidate, population: int | None) -> Task:
-        number, suggested = candidate.sentence, candidate.suggested
-        fix = None
-        if suggested is not None and not self.review.original.cannot_hold(number, suggested):
-            fix = Edit.between(self.review.resolution.spans(number), suggested)
-        findings = [f for place, f in enumerate(candidate.findings) if place < _MOST_REASONS or f.fix]
-        item = self.review.item(number, fix, map(Cue.of, findings))
-        return Task(kind="sentence", items=(item,), score=round(candidate.score, 4), population=population)
+    def _sentence_task(self, candidate: Candidate) -> Task:
+        options = [Cue.of(option.finding, ticked=option.ticked) for option in candidate.options]
+        offered = {(option.detector, option.fix) for option in options}
+        others = (finding for finding in candidate.findings if (finding.detector, finding.fix) not in offered)
+        item = self.review.item_with_options(candidate.sentence, options, map(Cue.of, islice(others, _MOST_REASONS)))
+        return Task(kind="sentence", items=(item,), score=round(candidate.score, 4))
 
-    def _group_task(self, group: Group) -> Task:
-        items = tuple(
-            self.review.item(f.sentence, f.fix, [Cue.of(f)]) for f in doubtful_first(self.review.original, group)
-        )
+    def _group_task(self, group: Group, order: Callable[[Corpus, Group], list[Finding]] = doubtful_first) -> Task:
+        items = tuple(self.review.item(f.sentence, f.fix, [Cue.of(f)]) for f in order(self.review.original, group))
         return Task(kind="group", title=printable(group.title), items=items, score=group.expected_fixes / len(items))
 
     def _range_task(self, finding: Finding) -> Task:
@@ -186,14 +231,16 @@ class Planner:
         item = self.review.item(number, None, [Cue.of(Finding(number, span.start, span.end, "list", pair.reason))])
         return item.model_copy(update={"count": len(pair.occurrences), "marked": tuple(pair.marked)})
 
-    def _add(self, drafts: Iterable[Task]) -> list[Task]:
-        options = self.review.options
+    def _add(self, drafts: Iterable[Task], work: Workload) -> list[Task]:
+        options, doubted = self.review.options, self._doubted(work)
         share = 1.0 if options.overlap_share is None else options.overlap_share
         tasks = []
         # Spread evenly rather than drawn, so that even a short review has its share of doubled tasks.
         for position, draft in enumerate(drafts, len(self.review.tasks)):
-            doubled = (options.overlap or 1) > 1 and int((position + 1) * share) > int(position * share)
-            tasks.append(draft.model_copy(update={"needed": options.overlap}) if doubled else draft)
+            is_doubled = int((position + 1) * share) > int(position * share)
+            doubted.difference_update(self.review.locate(draft) if draft.kind != "list" else ())
+            needed = (options.overlap or 1) if is_doubled else 1
+            tasks.append(draft.model_copy(update={"needed": needed, "doubted_left": len(doubted)}))
         return self.review.add_tasks(tasks)
 
 

@@ -25,7 +25,7 @@ class Workload:
             task, is_open = ballot.task, ballot.open and not ballot.decided
             if task.kind in ("list", "addition") or not (is_open or ballot.decided):
                 continue
-            for number, item in zip(review.locate(task), task.items, strict=True):
+            for number, item in zip(review.locate(task), task.items[: ballot.reach], strict=False):
                 if number is None:
                     continue
                 if is_open:

@@ -35,6 +35,9 @@ class Cue(Record):
     reason: str
     fix: Edit | None = None
     error_group: ErrorGroup = "wrong"
+    confidence: float | None = None
+    ticked: bool = False
+    """Among an item's options: whether it came chosen."""
 
     @property
     def place(self) -> Span:
@@ -47,7 +50,7 @@ class Cue(Record):
         return change.extent.overlaps(self.place) if self.fix is None else change in self.fix.parts()
 
     @classmethod
-    def of(cls, finding: Finding) -> "Cue":
+    def of(cls, finding: Finding, *, ticked: bool = False) -> "Cue":
         return cls(
             start=finding.start,
             end=finding.end,
@@ -55,7 +58,15 @@ class Cue(Record):
             reason=printable(finding.reason),
             fix=finding.fix,
             error_group=finding.error_group,
+            confidence=round(float(finding.confidence), 4),
+            ticked=ticked,
         )
+
+    @classmethod
+    def offering(cls, fix: Edit, reason: str = "", *, detector: str = "", ticked: bool) -> "Cue":
+        """An option that comes from people, and not from the queue."""
+        start, end, _ = fix.extent if fix else (0, 0, "")
+        return cls(start=start, end=end, detector=detector, reason=reason, fix=fix, ticked=ticked)
 
 
 class Item(Record):
@@ -68,7 +79,10 @@ class Item(Record):
     """Its spans in the user's file. If those change, the answer is stale."""
     shown: Spans
     fix: Edit | None = None
+    """A row's edit, or what a sentence's ticked options do together."""
     cues: tuple[Cue, ...] = ()
+    options: tuple[Cue, ...] = ()
+    """The fixes that a sentence's reviewer could take or leave one by one. `cues` has the other findings."""
     count: int = 1
     """In a list: how often this mention has this type."""
     marked: tuple[int, ...] = ()
@@ -80,6 +94,20 @@ class Item(Record):
         """Where it stood when the task was made."""
         return (
             location(self.anchor.file, self.line, self.record) if self.line else f"{self.anchor.file}, a new sentence"
+        )
+
+    @property
+    def findings(self) -> tuple[Cue, ...]:
+        return self.options + self.cues
+
+    @property
+    def offered(self) -> tuple[Cue, ...]:
+        """The options. A fix that was stored without any is offered part by part, ticked."""
+        if self.options or self.fix is None:
+            return self.options
+        return tuple(
+            Cue.offering(part, next((cue.reason for cue in self.cues if cue.is_borne_out_by(part)), ""), ticked=True)
+            for part in self.fix.parts() + [Edit()] * (not self.fix or any(cue.fix == Edit() for cue in self.cues))
         )
 
     @property
@@ -101,6 +129,9 @@ class EarlierAnswer(Record):
     """Its difference from what that person saw."""
     note: str = ""
     problem: str | None = None
+    drawn: Spans | None = None
+    """With `ticked`, how they left an answer that was unusable. The repeat starts from there."""
+    ticked: tuple[int, ...] | None = None
 
     @classmethod
     def of(cls, verdict: "Verdict", position: int) -> "EarlierAnswer":
@@ -132,6 +163,12 @@ class Task(Record):
     earlier: tuple[EarlierAnswer, ...] = ()
     population: int | None = None
     """Where it was drawn at random: from how many sentences."""
+    sampled: int | None = None
+    """In a group that offers the rest of a rule: how many of its items were shown. They are the first."""
+    asked_of: str | None = None
+    """The reviewer whose own answer called for it, and who should get it next."""
+    doubted_left: int | None = None
+    """How many flagged sentences were in no task yet, once this one had been made."""
     source: str | None = None
     """Where a task that we did not push was answered."""
     blind: bool = False
@@ -169,6 +206,8 @@ class Verdict(Record):
     abstains: bool = False
     """It says nothing about the mentions that it left alone. That is how format 1 decided a task."""
     drawn: Spans | None = None
+    ticked: tuple[int, ...] | None = None
+    """The boxes that were ticked, by their place on the screen. None where it had no boxes."""
     problem: str | None = None
     """Why the answer cannot be used as it is."""
     remarks: tuple[str, ...] = ()
@@ -191,7 +230,7 @@ class Verdict(Record):
 
     def says_the_same(self, other: "Verdict") -> bool:
         """Whether the two differ at most in their notes."""
-        same_drawing = self.problem is None or self.drawn == other.drawn
+        same_drawing = self.problem is None or (self.drawn, self.ticked) == (other.drawn, other.ticked)
         return same_drawing and all(
             getattr(self, name) == getattr(other, name) for name in ("task", "choice", "skipped", "edits", "problem")
         )

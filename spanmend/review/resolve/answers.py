@@ -1,11 +1,25 @@
-"""What a reviewer's choice and spans mean, as a difference from what the task showed."""
+"""What a reviewer's choice, ticks and spans mean, as a difference from what the task showed."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 from spanmend.corpus.edits import Edit, first_overlap
-from spanmend.corpus.model import Spans
+from spanmend.corpus.model import Span, Spans
+from spanmend.corpus.text import bracketed
 from spanmend.review.record.records import SET_ASIDE, Choice, Item, Task
+
+_UNKNOWN_BOX = "A ticked box is not one that the task showed."
+
+
+class Answer(NamedTuple):
+    """How a reviewer left a screen."""
+
+    choice: Choice
+    ticked: Collection[int]
+    drawn: Spans = ()
+    is_second_thought: bool = False
+    """It updates or repeats an earlier answer, whose edits are still on the screen. So `keep` overrules them."""
 
 
 class Meaning(NamedTuple):
@@ -15,40 +29,93 @@ class Meaning(NamedTuple):
     problem: str | None = None
 
 
-def sentence_answer(item: Item, choice: Choice, drawn: Spans, objection: Callable[[Spans], str | None]) -> Meaning:
+def sentence_answer(item: Item, answer: Answer, objection: Callable[[Spans], str | None]) -> Meaning:
     """`objection` says why the sentence's file could not take some spans."""
-    if choice in SET_ASIDE:
+    options = item.offered
+    if answer.choice in SET_ASIDE:
         return Meaning({})
-    by_hand = Edit.between(item.shown, drawn)
-    if choice == "keep":
-        return Meaning({}, "The spans were edited, but the verdict was to keep the original." if by_hand else None)
-    result = drawn
-    if choice == "accept":
-        if item.fix is None and not by_hand:
+    if any(not 0 <= box < len(options) for box in answer.ticked):
+        return Meaning({}, _UNKNOWN_BOX)
+    ticked = [options[box] for box in sorted(answer.ticked)] if answer.choice != "edit" else []
+    chosen, left_ticked = ([one.fix or Edit() for one in ticked if one.ticked is came] for came in (False, True))
+    drawn = drawn_over(item.shown, answer.drawn)
+    if answer.choice == "keep":
+        if answer.is_second_thought or (drawn == item.shown and not chosen):
             return Meaning({})
-        # The reviewer may have made part of the fix by hand as well.
-        done = by_hand.parts()
-        for part in (item.fix or Edit()).parts():
-            if part not in done:
-                if not part.fits(result):
-                    return Meaning({}, "The fix was accepted, but the same mention was also edited in another way.")
-                result = part.apply(result)
-    if first_overlap(result):
-        return Meaning({}, "Two spans overlap, which the corpus cannot hold.")
-    if result != item.shown and (problem := objection(result)):
+        done = "A fix was ticked" if drawn == item.shown else "The spans were edited"
+        return Meaning({}, f"{done}, but the verdict was to keep the original.")
+    if overlap := first_overlap(drawn):
+        left, right = (bracketed(item.text, [span], span) for span in overlap)
+        return Meaning({}, f"{left} and {right} overlap, and a word can be in only one mention.")
+    if answer.choice == "accept" and not ticked and drawn == item.shown:
+        return Meaning({})
+    result, problem = _with_fixes(item.shown, drawn, chosen, left_ticked)
+    if problem := problem or (objection(result) if result != item.shown else None):
         return Meaning({}, problem)
     return Meaning({0: Edit.between(item.shown, result)})
 
 
-def checklist_answer(task: Task, choice: Choice, ticked: Collection[int], rows: Collection[int]) -> Meaning:
-    """The answer to a group, a range or a list. `rows` are the boxes shown; a range has one, for all its sentences."""
-    if any(row not in rows or not 0 <= row < len(task.items) for row in ticked):
-        return Meaning({}, "A ticked box is not one that the task showed.")
-    if choice == "keep" and task.kind == "list" and ticked:
-        return Meaning({}, "Some pairs were ticked, but the verdict was that all look right.")
-    if choice == "keep" and task.kind == "group" and 0 < len(ticked) < len(rows):
-        return Meaning({}, "Some boxes were unticked, but the verdict was to keep all.")
-    if choice != "accept":
+def drawn_over(shown: Spans, drawn: Spans) -> Spans:
+    """A mention that was there gives way to one that the reviewer drew over it, even if they had retyped it."""
+    old_bounds = {span[:2] for span in shown}
+
+    def newness(span: Span) -> int:
+        return (span not in shown) + (span[:2] not in old_bounds)
+
+    return tuple(
+        span for span in sorted(drawn) if not any(span.overlaps(new) and newness(new) > newness(span) for new in drawn)
+    )
+
+
+def _with_fixes(
+    shown: Spans, drawn: Spans, chosen: Sequence[Edit], left_ticked: Sequence[Edit]
+) -> tuple[Spans, str | None]:
+    """What the reviewer ticked or drew overrules a rival that merely came ticked."""
+    edited = [part.extent for part in Edit.between(shown, drawn).parts()]
+
+    def is_edited(fix: Edit) -> bool:
+        return bool(fix) and any(map(fix.extent.overlaps, edited)) and not _on_retyped(fix, drawn)
+
+    def is_made(fix: Edit) -> bool:
+        return set(fix.added) <= set(drawn) and set(fix.removed).isdisjoint(drawn)
+
+    if any(first.excludes(second) for first, second in combinations(chosen, 2)):
+        return drawn, "Two rival fixes for one place were ticked."
+    if any(is_edited(fix) and not is_made(fix) for fix in chosen):
+        return drawn, "A fix was ticked, but the same mention was also edited in another way."
+    unopposed = (fix for fix in left_ticked if not any(map(fix.excludes, chosen)))
+    fixes = [_on_retyped(fix, drawn) or fix for fix in (*chosen, *unopposed) if not is_edited(fix)]
+    return Edit.union(fixes).apply(drawn), None
+
+
+def _on_retyped(fix: Edit, drawn: Spans) -> Edit | None:
+    """A fix that only moves a mention's edges, carried over to the type that the reviewer gave that mention."""
+    if len(fix.removed) != 1 or len(fix.added) != 1 or fix.removed[0].type != fix.added[0].type:
+        return None
+    (old,), (new,) = fix
+    there = [span for span in drawn if span.overlaps(fix.extent)]
+    if len(there) != 1 or there[0] == old or there[0]._replace(type=old.type) != old:
+        return None
+    return Edit((there[0],), (new._replace(type=there[0].type),))
+
+
+def checklist_answer(task: Task, answer: Answer, boxes: Collection[int]) -> Meaning:
+    """The answer to a group, a range or a list, which showed these `boxes`.
+
+    A box is an item's. A range has one for all of its sentences, and the box after a sample stands for the rest.
+    """
+    ticked = set(answer.ticked)
+    if any(box not in boxes or not 0 <= box < len(task.items) for box in ticked):
+        return Meaning({}, _UNKNOWN_BOX)
+    if answer.choice == "keep" and not answer.is_second_thought:
+        if task.kind == "list" and ticked:
+            return Meaning({}, "Some pairs were ticked, but the verdict was to keep all.")
+        if task.kind == "group" and 0 < len(ticked) < len(boxes):
+            return Meaning({}, "Some boxes were unticked, but the verdict was to keep all.")
+    if answer.choice not in ("accept", "edit"):
         return Meaning({})
-    chosen = range(len(task.items)) if task.kind == "range" and ticked else sorted(ticked)
-    return Meaning({position: task.items[position].fix or Edit() for position in chosen})
+    if (task.kind == "range" or task.sampled) and len(ticked) == len(boxes):
+        ticked = set(range(len(task.items)))
+    elif task.sampled:
+        ticked.discard(task.sampled)
+    return Meaning({position: task.items[position].fix or Edit() for position in sorted(ticked)})

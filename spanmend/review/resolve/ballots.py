@@ -30,6 +30,14 @@ class Ballot:
         """Whether it waits for an answer."""
         return bool(self.wanted or self.unusable)
 
+    @property
+    def reach(self) -> int:
+        """How many of the task's items it decides. The rest of a rule stays open unless everyone accepted it."""
+        task = self.task
+        if task.sampled and self.decided and not all(task.sampled in vote.edits for vote in self.votes):
+            return task.sampled
+        return len(task.items)
+
     def close(self) -> None:
         self.wanted, self.unusable = {}, []
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus, Sentence, Spans
 from spanmend.corpus.positions import visible
+from spanmend.detect.finding import Finding
 from spanmend.rank.candidate import Outcome
 from spanmend.review.record.records import SET_ASIDE, WHOLE_SENTENCE_KINDS, Item, Task, Verdict
 from spanmend.review.resolve.ballots import Ballot, count_ballots
@@ -78,8 +79,8 @@ class Resolution:
     additions: dict[str, Addition] = field(default_factory=dict)
     """By their visible text."""
     stale: list[Decision] = field(default_factory=list)
-    picked: list[tuple[int, Item]] = field(default_factory=list)
-    """Pairs that a reviewer ticked in a list, each with the sentence that it was taken from."""
+    picked: list[tuple[int, Item, str]] = field(default_factory=list)
+    """Pairs that were ticked in a list, each with the sentence that it was taken from, and who ticked it."""
     cleared: list[tuple[int, Item]] = field(default_factory=list)
 
     def spans(self, number: int) -> Spans:
@@ -114,10 +115,20 @@ class Resolution:
     def outcomes(self) -> dict[int, Outcome]:
         """What the queue may learn from: not what is in dispute, nor what reviewers could not judge."""
         return {
-            number: Outcome(state.spans, state.read_whole, tuple(state.rejected))
+            number: Outcome(state.spans, state.read_whole, tuple(state.rejected), _offered(number, state))
             for number, state in self.sentences.items()
             if not state.conflicts and not state.set_aside
         }
+
+
+def _offered(number: int, state: SentenceState) -> tuple[Finding, ...]:
+    """The queue's fixes that reviewers saw in a sentence."""
+    return tuple(
+        Finding(number, cue.start, cue.end, cue.detector, cue.reason, cue.fix, cue.confidence, cue.error_group)
+        for decision in state.decisions
+        for cue in (decision.item.cues if decision.task.kind == "group" else decision.item.options)
+        if cue.confidence is not None and decision.task.kind != "adjudication"
+    )
 
 
 def resolve(corpus: Corpus, tasks: Mapping[str, Task], standing: Standing, locate: Locate, policy: str) -> Resolution:
@@ -125,7 +136,7 @@ def resolve(corpus: Corpus, tasks: Mapping[str, Task], standing: Standing, locat
     resolution = Resolution(corpus, count_ballots(tasks, standing))
     decisions: dict[int, list[Decision]] = defaultdict(list)
     for ballot in resolution.ballots:
-        for position, number in enumerate(locate(ballot.task) if ballot.decided else ()):
+        for position, number in enumerate(locate(ballot.task)[: ballot.reach] if ballot.decided else ()):
             decision = Decision(ballot.task, position, ballot.votes)
             if number is None:
                 resolution.stale.append(decision)
@@ -135,8 +146,11 @@ def resolve(corpus: Corpus, tasks: Mapping[str, Task], standing: Standing, locat
                 resolution.additions[visible(item.tokens)] = Addition(sentence, decision)
             elif ballot.task.kind == "list":
                 # Looking at a pair in context harms nothing, so one tick is enough.
-                ticked = any(position in vote.edits or vote.choice in SET_ASIDE for vote in decision.votes)
-                (resolution.picked if ticked else resolution.cleared).append((number, decision.item))
+                pickers = (v.reviewer for v in decision.votes if position in v.edits or v.choice in SET_ASIDE)
+                if picker := next(pickers, None):
+                    resolution.picked.append((number, decision.item, picker))
+                else:
+                    resolution.cleared.append((number, decision.item))
             else:
                 decisions[number].append(decision)
     withdrawn = _withdrawn_edits(tasks, standing, locate)
@@ -179,8 +193,9 @@ def _decide(corpus: Corpus, number: int, state: SentenceState, decision: Decisio
     if whole:
         # If a change that they saw has since been withdrawn, nobody has passed the sentence as it is now.
         state.read_whole, state.set_aside = state.read_whole or before == item.shown or unjudged, unjudged
-    if item.fix and not unjudged:
-        state.rejected += [part for part in item.fix.parts() if part not in merged.agreed]
+    if not unjudged:
+        fixes = (part for option in item.offered for part in (option.fix or Edit()).parts())
+        state.rejected += [part for part in fixes if part not in merged.agreed]
     if whole and corpus.sentences[number].malformed and not merged.disputed:
         has_bad_tags = bool(corpus.sentences[number].malformed_tags)
         backers = sum(_backs_repair(decision, vote, has_bad_tags=has_bad_tags) for vote in votes)
@@ -194,8 +209,9 @@ def _backs_repair(decision: Decision, vote: Verdict, *, has_bad_tags: bool) -> b
     """Any edit writes its sentence's tags anew. Offsets stay exact unless the reviewer took the fix that trims them."""
     if decision.position not in vote.edits:
         return False
-    was_offered = any(cue.fix == Edit() for cue in decision.item.cues)
-    return has_bad_tags or not decision.edit_of(vote) or (was_offered and vote.choice == "accept")
+    trims = [box for box, option in enumerate(decision.item.offered) if option.fix == Edit()]
+    is_ticked = any(vote.ticked is None or box in vote.ticked for box in trims)
+    return has_bad_tags or not decision.edit_of(vote) or (is_ticked and vote.choice == "accept")
 
 
 def _start_from_what_was_shown(state: SentenceState, task: Task, withdrawn: Mapping[str, Edit]) -> None:

@@ -1,0 +1,100 @@
+"""The screen of a sentence or an adjudication: the spans to edit, the doubted places, and a box for each fix."""
+
+from collections.abc import Iterator
+
+from connector.screens.config import OPTION_KEYS, shown_name
+from connector.screens.markup import because, difference, escape, labelled, paragraph, prose
+from connector.screens.parts import Body, Box, keyed_box
+from ml_backend.results import DOUBT, Mark, to_marks
+from spanmend.corpus.edits import Edit
+from spanmend.corpus.model import Corpus, Span, Spans, Text
+from spanmend.corpus.text import direction, display
+from spanmend.review.record.records import Cue, Item, Task
+
+_CONTEXT_CHARACTERS = 280
+_MOST_DOUBTS = 2
+_CHOICES = {
+    "accept": "accepted",
+    "keep": "kept the original",
+    "edit": "edited",
+    "ambiguous": "found it ambiguous",
+    "broken": "found it broken",
+    None: "gave no verdict",
+}
+
+
+def sentence_body(corpus: Corpus, task: Task, number: int) -> Body:
+    (item,) = task.items
+    text, options = item.text, item.offered[: len(OPTION_KEYS)]
+    doubts = _doubts(item) if task.kind == "sentence" else []
+    head = [*_disputed_answers(task), *(paragraph(_doubt(text, cue)) for cue in doubts)]
+    if direction(text.string) == "rtl":
+        head.append(paragraph("", "right-to-left"))
+    if not options:
+        head.append(paragraph("No fix is known: edit the spans, or keep them.", "aside"))
+    places = [option.fix.extent for option in options if option.fix]
+    places += (cue.place for cue in doubts if not _is_everywhere(text, cue))
+    data = {
+        "text": text.string,
+        "before": _neighbour(corpus, number, -1)[-_CONTEXT_CHARACTERS:],
+        "after": _neighbour(corpus, number, 1)[:_CONTEXT_CHARACTERS],
+        "spans": _marks(item.shown, text),
+        "fixes": [_marks((option.fix or Edit()).apply(item.shown), text) for option in options],
+        "doubts": to_marks((part.extent._replace(type=DOUBT) for part in Edit(added=tuple(places)).parts()), text),
+    }
+    if task.replaces and (drawn := task.earlier[-1].drawn) is not None:
+        data["drawn"] = _marks(drawn, text)
+    return Body(head, [_option(text, box, option) for box, option in enumerate(options)], data)
+
+
+def _option(text: Text, box: int, option: Cue) -> Box:
+    change = difference(text, option.fix) if option.fix else "Write the same mentions cleanly"
+    return keyed_box(box, change + because(option.reason), OPTION_KEYS[box], ticked=option.ticked)
+
+
+def _doubts(item: Item) -> list[Cue]:
+    """The findings that no option speaks for, one for a place. What a reviewer ticked in a list is always named."""
+    explained = [option.fix.extent for option in item.offered if option.fix]
+    doubts = []
+    for cue in item.cues:
+        is_new = not any(map(cue.place.overlaps, explained)) and cue.fix != Edit()
+        if is_new or cue.detector == "list":
+            explained.append(cue.place)
+            doubts.append(cue)
+    return doubts[:_MOST_DOUBTS]
+
+
+def _doubt(text: Text, cue: Cue) -> str:
+    if _is_everywhere(text, cue):
+        return prose(cue.reason)
+    return labelled(text, [cue.place], "mark", cue.place) + because(cue.reason)
+
+
+def _is_everywhere(text: Text, cue: Cue) -> bool:
+    return cue.place == Span(0, len(text.offsets), "") or cue.start == cue.end
+
+
+def _disputed_answers(task: Task) -> Iterator[str]:
+    answers = [answer for answer in task.earlier if answer.problem is None]
+    if answers:
+        yield paragraph("The answers differ: your verdict is final", "heading")
+    for answer in answers:
+        changes = " &nbsp;·&nbsp; ".join(
+            difference(task.items[0].text, part) for part in (answer.edit or Edit()).parts()
+        )
+        note = f" <i>{prose(f'“{answer.note}”')}</i>" if answer.note else ""
+        yield paragraph(f"<b>{escape(answer.reviewer)}</b> {_CHOICES[answer.choice]}{changes and ': '}{changes}{note}")
+
+
+def _marks(spans: Spans, text: Text) -> list[Mark]:
+    return to_marks((span._replace(type=shown_name(span.type)) for span in spans), text)
+
+
+def _neighbour(corpus: Corpus, number: int, step: int) -> str:
+    file, place = corpus.locate(number)
+    if (
+        0 <= place + step < len(file.sentences)
+        and file.sentences[place + step].document == file.sentences[place].document
+    ):
+        return display(file.sentences[place + step]).string
+    return ""
