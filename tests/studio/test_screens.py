@@ -160,7 +160,7 @@ def test_edits_survive_a_reload_and_a_refusal_which_is_not_called_saved(desk, br
 
 
 def contrast(picture):
-    """The ratio between the lightest and the darkest part of a screenshot, as the accessibility guidelines define it."""
+    """Between the lightest and the darkest part of a screenshot, as the accessibility guidelines define it."""
     darkest, lightest = ((level / 255) ** 2.2 for level in Image.open(io.BytesIO(picture)).convert("L").getextrema())
     return (lightest + 0.05) / (darkest + 0.05)
 
