@@ -28,8 +28,8 @@ def screen(review: Review, task: Task, progress: str = "") -> dict[str, Any]:
     ticked = [box.number for box in body.boxes if box.ticked]
     if task.replaces:
         earlier = task.earlier[-1]
-        asked_again = f"Asked again, as <b>{escape(earlier.reviewer)}</b> left it. {prose(earlier.problem or '')}"
-        head.append(paragraph(asked_again, "problem"))
+        as_left = f", as <b>{escape(earlier.reviewer)}</b> left it" * (earlier.ticked is not None)
+        head.append(paragraph(f"Asked again{as_left}. {prose(earlier.problem or '')}", "problem"))
         if earlier.ticked is not None:
             ticked = [box.number for box in body.boxes if box.number in earlier.ticked]
     data = {

@@ -6,6 +6,7 @@ from typing import Any
 
 from connector.screens.config import lacking, review_config
 from connector.screens.table import tabs
+from connector.studio.additions import is_our_server
 from connector.studio.client import StudioError
 from connector.studio.ledger import Project
 from connector.studio.remote import RemoteProject
@@ -150,7 +151,7 @@ class Projects:
             show_overlap_first=(options.most_needed or 1) == 1,
             **_PREFILLING,
         )
-        for tab in tabs():
+        for tab in tabs(has_verdict_column=is_our_server(self._studio)):
             self._studio.create_tab(remote.id, tab)
         return remote
 

@@ -8,6 +8,17 @@ from tests.oldest.launching import stock_server
 from tests.studio.reviewing import Desk, Reviewer
 
 
+@pytest.fixture(autouse=True)
+def without_leftover_pages(request):
+    """A page at the end of a stream keeps asking for a task, and would slow every later test."""
+    browser = request.getfixturevalue("browser") if "browser" in request.fixturenames else None
+    before = list(browser.contexts) if browser else []
+    yield
+    for context in browser.contexts if browser else ():
+        if context not in before:
+            context.close()
+
+
 @pytest.fixture
 def desk(tmp_path, studio):
     return Desk(tmp_path, studio)

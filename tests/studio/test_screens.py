@@ -9,6 +9,7 @@ from tests.review.support import answer, ask, offer
 from tests.studio.reviewing import Desk, corrected
 from tests.studio.screen import MENTION, SENTENCE, STOCK_SUBMIT_KEY, Screen
 from tests.studio.staging import ask_list, ask_rows, staged
+from tests.studio_support import api
 
 pytestmark = [pytest.mark.studio, pytest.mark.browser]
 TALKS = "[the US]GPE met [Acme]PERSON on Monday at [noon]TIME with [Initech]ORG in [May]DATE ."
@@ -68,12 +69,9 @@ def test_every_kind_of_screen_in_one_stream_on_a_stock_server(stock, browser, tm
     assert corrected(desk) == (*map(trimmed, FLIGHTS), mended, "[Jordan]GPE won .")
 
     screen.page.goto(desk.link())
-    for tab, count in (("Accepted", 5), ("Kept", 0)):
-        with screen.page.expect_response(
-            lambda response: "/api/tasks" in response.url and "view=" in response.url
-        ) as shown:
-            screen.page.get_by_text(tab, exact=True).click()
-        assert shown.value.json()["total"] == count
+    for tab, count in (("Kept", 0), ("Accepted", 5)):
+        screen.page.get_by_text(tab, exact=True).click()
+        screen.page.get_by_text(f"Tasks: {count} / 5").wait_for()
 
 
 ARABIC = "زار [محمد سلمان]PERSON [القاهرة]ORG [وفد IBM]ORG عام 2019 أمس"
@@ -126,9 +124,11 @@ def test_an_update_to_keep_undoes_an_edit_and_a_partly_ticked_group(desk, browse
         with screen.page.expect_response(
             lambda response: response.request.method == "PATCH" and "/annotations/" in response.url
         ):
-            screen.page.get_by_role("button", name="Update").click()
+            screen.page.get_by_text("Update", exact=True).click()
     assert corrected(desk) == (TALKS, *FLIGHTS[:3])
     assert desk.status()["open_tasks"] == {}
+    screen.page.goto(link)
+    screen.page.locator(".lsf-table__cell").get_by_text("keep", exact=True).nth(1).wait_for()
 
 
 def test_edits_survive_a_reload_and_a_refusal_which_is_not_called_saved(desk, browser, reviewer):
@@ -151,12 +151,37 @@ def test_edits_survive_a_reload_and_a_refusal_which_is_not_called_saved(desk, br
     assert not screen.page.get_by_text("saved successfully").filter(visible=True).count()
     assert corrected(desk) == ("Nothing happened .", "She met [Ada Lovelace]PERSON .", lines[2])
 
-    screen.page.reload()
     screen.await_task()
     assert "the verdict was to keep" in screen.page.locator(".head .problem").inner_text()
     assert screen.mentions == [("Jordan", "PERSON")]
     screen.verdict("d")
     assert corrected(desk)[2] == "[Jordan]PERSON won ."
+
+
+def test_a_draft_from_a_deleted_project_changes_no_other_sentence_on_a_stock_server(stock, browser, tmp_path):
+    lines = "[Jordan]ORG won .", "[Alaska]GPE froze ."
+    desks = [Desk(tmp_path / name, stock) for name in ("deleted", "later")]
+
+    def push(desk, line):
+        desk.folder.mkdir()
+        with staged(desk, line) as review:
+            ask(review, 0)
+
+    push(desks[0], lines[0])
+    screen = Screen(browser, desks[0].link(), stock, STOCK_SUBMIT_KEY)
+    api(stock, "DELETE", f"/api/projects/{desks[0].project()}/")
+    push(desks[1], lines[1])  # under the deleted task's id, which the page still holds
+    with screen.page.expect_response(lambda response: "draft" in response.url):
+        screen.press("f")
+    screen.open(desks[1].link())
+    screen.page.locator(".ant-radio-checked").wait_for()  # the draft's
+    screen.page.wait_for_timeout(500)
+    screen.verdict("d")
+    assert corrected(desks[1]) == (lines[1],)
+    screen.page.reload()
+    screen.await_task()
+    assert "a draft of another task" in screen.page.locator(".head .problem").inner_text()
+    assert screen.mentions == [("Alaska", "GPE")]
 
 
 def contrast(picture):
@@ -166,7 +191,7 @@ def contrast(picture):
 
 
 def test_a_small_dark_screen_keeps_the_verdicts_and_the_types_in_sight(desk, browser, reviewer):
-    long = TALKS + " And so the talks went on and on ." * 40
+    long = TALKS.removesuffix(".") + "and so the talks went on , " * 40 + "."
     with staged(desk, long, *FLIGHTS) as review:
         offer(review, 0, ticked=[trimmed(long)])
         ask_rows(review, "group", "Articles", {n + 1: trimmed(line) for n, line in enumerate(FLIGHTS)})
@@ -180,6 +205,7 @@ def test_a_small_dark_screen_keeps_the_verdicts_and_the_types_in_sight(desk, bro
             "  return node.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2)) }"
         )
 
+    assert screen.text.count("went on") == 40
     assert is_in_sight(page.get_by_text("Keep as it was"))
     assert page.get_by_text("Initech").filter(visible=True).count() == 1
     assert contrast(page.locator(MENTION, has_text="noon").screenshot()) > 4.5
