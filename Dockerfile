@@ -1,10 +1,12 @@
 # One image for Label Studio, the ML backend and the connector: see docker-compose.yml.
-FROM python:3.11.13-slim-bookworm
+FROM python:3.14.8-slim-bookworm
 
 ENV PYTHONUNBUFFERED=1 PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1
 
 COPY . /source
-RUN pip install --constraint /source/constraints.txt /source \
+RUN pip install --constraint /source/constraints.txt uv \
+    && uv pip install --system --no-cache --compile-bytecode \
+        --constraints /source/constraints.txt --overrides /source/overrides.txt /source \
     && useradd --create-home --uid 1000 spanmend \
     && install --directory --owner spanmend /data
 

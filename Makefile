@@ -1,8 +1,9 @@
 # Every target first installs what it needs into a local environment.
-PYTHON ?= $(firstword $(foreach name,python3.11 python3.12 python3.13,$(shell $(name) -c "print('$(name)')" 2>/dev/null)) python3)
 VENV ?= .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+# uv finds or fetches the Python that .python-version names. Unlike pip, it can apply overrides.txt.
+UV := .venv-uv/bin/uv
+INSTALL := $(UV) pip install --quiet --compile-bytecode --python $(VENV) --constraints constraints.txt --overrides overrides.txt
 
 .PHONY: demo test test-extras test-install test-oldest lint docs
 
@@ -33,9 +34,13 @@ lint: $(VENV)/.installed
 docs: $(VENV)/.installed
 	$(BIN)/python -m tests.docs.command_reference > docs/commands.md
 
-$(VENV)/.installed: pyproject.toml constraints.txt
-	@echo "Installing into $(VENV); the first time takes a few minutes."
-	$(PYTHON) -m venv $(VENV)
+$(UV):
+	python3 -m venv .venv-uv
+	.venv-uv/bin/python -m pip install --quiet --constraint constraints.txt uv
+
+$(VENV)/.installed: pyproject.toml constraints.txt overrides.txt .python-version | $(UV)
+	@echo "Installing into $(VENV); the first time takes a minute or two."
+	$(UV) venv --quiet --clear $(VENV)
 	$(INSTALL) --editable '.[dev]'
 	@touch $@
 
@@ -43,9 +48,8 @@ $(VENV)/.extras: $(VENV)/.installed
 	$(INSTALL) --editable '.[spacy,stanza,flair,encoder,dask]'
 	@touch $@
 
-# uv installs these in seconds, where pip takes minutes.
-.venv-oldest/.installed: constraints-oldest.txt
-	$(PYTHON) -m venv --clear .venv-oldest
-	.venv-oldest/bin/python -m pip install --quiet --constraint $< uv
-	.venv-oldest/bin/uv pip install --quiet --python .venv-oldest --constraint $< label-studio
+# A server of that age runs on a Python of that age.
+.venv-oldest/.installed: constraints-oldest.txt | $(UV)
+	$(UV) venv --quiet --clear --python 3.11 .venv-oldest
+	$(UV) pip install --quiet --python .venv-oldest --constraints $< label-studio
 	@touch $@

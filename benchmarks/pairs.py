@@ -49,7 +49,7 @@ class Pair:
     def _text(self) -> set[tuple[str, ...]]:
         return {sentence.tokens for sentence in self.scan.table.sentences}
 
-    def is_related(self, other: "Pair") -> bool:
+    def is_related(self, other: Pair) -> bool:
         """Whether the two share text, references included, so that neither may be fitted on to score the other."""
         return len(self._text & other._text) > _SHARED_TEXT * min(len(self._text), len(other._text))
 

@@ -30,7 +30,7 @@ def backend_secret(workspace_folder: Path) -> str:
 
 @contextmanager
 def linked_backend(
-    studio: Studio, project: int, rules: "RuleSet", secret: str, backend_url: str | None = None
+    studio: Studio, project: int, rules: RuleSet, secret: str, backend_url: str | None = None
 ) -> Iterator[str | None]:
     """Give a review project a backend: the one at `backend_url`, or else one served here while the block lasts.
 

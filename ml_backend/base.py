@@ -10,7 +10,7 @@ _TORCH = "torch.multiprocessing"
 _loaded = sys.modules.get(_TORCH)
 sys.modules[_TORCH] = None  # type: ignore[assignment]
 try:
-    with warnings.catch_warnings(action="ignore", category=SyntaxWarning):  # from a library of its, on Python 3.12+
+    with warnings.catch_warnings(action="ignore", category=SyntaxWarning):  # from a library of its
         from label_studio_ml.model import LabelStudioMLBase
 finally:
     del sys.modules[_TORCH]

@@ -117,7 +117,7 @@ def _parse(body: bytes) -> _Question:
     except ValidationError as error:
         first = error.errors()[0]
         raise SpanmendError(f"{'.'.join(map(str, first['loc'])) or 'The request'}: {first['msg']}.") from None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise SpanmendError("The request is not JSON.") from None
 
 

@@ -24,7 +24,7 @@ class Knowledge:
     """With no rules given, each project gets those that `options` choose for its own types."""
 
     rules: RuleSet | None = None
-    tagger: "Tagger | None" = None
+    tagger: Tagger | None = None
     options: DetectOptions = field(default_factory=DetectOptions)
     version: str = MODEL_VERSION
 

@@ -14,7 +14,7 @@ class CorpusError(SpanmendError):
         super().__init__(f"{path}: {problem}" if line is None else f"{path}, line {line}: {problem}")
         self.path, self.problem, self.line = path, problem, line
 
-    def __reduce__(self) -> tuple[type["CorpusError"], tuple[Path | str, str, int | None]]:
+    def __reduce__(self) -> tuple[type[CorpusError], tuple[Path | str, str, int | None]]:
         return type(self), (self.path, self.problem, self.line)
 
 
@@ -34,4 +34,5 @@ class MissingExtra(SpanmendError):
         self.extra = extra
 
     def __str__(self) -> str:
-        return f"This needs the {self.extra} extra. In spanmend's source folder, run: pip install '.[{self.extra}]'"
+        command = f"uv pip install --overrides overrides.txt '.[{self.extra}]'"
+        return f"This needs the {self.extra} extra. In spanmend's source folder, run: {command}"

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 
-def data_frame(rows: Iterable[Iterable[object]], columns: Iterable[str]) -> "DataFrame":
+def data_frame(rows: Iterable[Iterable[object]], columns: Iterable[str]) -> DataFrame:
     r"""Use this for any table with names or text from a corpus.
 
     A byte that is not UTF-8 reaches us as a surrogate escape, which pandas can neither keep in pyarrow's strings nor

@@ -13,14 +13,16 @@ from tests.support import ROOT
 
 @pytest.mark.install
 def test_a_plain_install_runs_the_main_job(tmp_path, monkeypatch):
-    def python(interpreter, *arguments):
-        subprocess.run([interpreter, "-m", *arguments], cwd=tmp_path, check=True)
+    def uv(*arguments):
+        subprocess.run([sys.executable, "-m", "uv", "--quiet", *arguments], cwd=tmp_path, check=True)
 
-    python(sys.executable, "pip", "wheel", "--quiet", "--no-deps", "--wheel-dir", "wheel", ROOT)
-    python(sys.executable, "venv", "env")
-    (wheel,) = (tmp_path / "wheel").iterdir()
-    python(tmp_path / "env/bin/python", "pip", "install", "--quiet", "--constraint", ROOT / "constraints.txt", wheel)
-    monkeypatch.setattr(reviewing, "PROGRAM", (tmp_path / "env/bin/spanmend",))
+    uv("build", "--wheel", "--out-dir", "wheel", ROOT)
+    (wheel,) = (tmp_path / "wheel").glob("*.whl")
+    monkeypatch.setenv("UV_TOOL_DIR", str(tmp_path / "tools"))
+    monkeypatch.setenv("UV_TOOL_BIN_DIR", str(tmp_path / "bin"))
+    pins = ("--overrides", ROOT / "overrides.txt", "--constraints", ROOT / "constraints.txt")
+    uv("tool", "install", "--python", sys.executable, *pins, wheel)
+    monkeypatch.setattr(reviewing, "PROGRAM", (tmp_path / "bin/spanmend",))
     (empty := tmp_path / "empty").mkdir()
     with LiveReview(Desk(empty), "demo") as live:
         reviewer = Reviewer(running_server(empty / "demo/.spanmend/server"))

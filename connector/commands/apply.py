@@ -62,7 +62,7 @@ def write_corrected(
 
 def _with_projects_as_they_are(
     workspace: Path, files: Sequence[Path], reading: ReadOptions, *, required: bool
-) -> "Review":
+) -> Review:
     """A corrected export can also be made from the last mirror, where the project is out of reach."""
     from connector.opening import open_review
 

@@ -41,7 +41,7 @@ def check(
         raise typer.Exit(1)
 
 
-def _lines(summary: "CorpusSummary") -> list[str]:
+def _lines(summary: CorpusSummary) -> list[str]:
     files = summary["files"]
     groups: dict[object, list[FileSummary]] = defaultdict(list)
     for file in files:  # a tree of thousands is shown by kind of file
@@ -64,7 +64,7 @@ def _lines(summary: "CorpusSummary") -> list[str]:
     return [*lines, "No malformed tags."]
 
 
-def _agreement(agreement: "AnnotatorAgreement") -> list[str]:
+def _agreement(agreement: AnnotatorAgreement) -> list[str]:
     def listed(figures: Mapping[str, float | None]) -> str:
         return ", ".join(f"{printable(name)} {'-' if f1 is None else f'{f1:.1f}'}" for name, f1 in figures.items())
 
@@ -77,17 +77,17 @@ def _agreement(agreement: "AnnotatorAgreement") -> list[str]:
     ]
 
 
-def _role(file: "FileSummary") -> str:
+def _role(file: FileSummary) -> str:
     return f"{file['role']}, {file['genre']}" if file["genre"] else file["role"]
 
 
-def _layout(file: "FileSummary") -> str:
+def _layout(file: FileSummary) -> str:
     return "; ".join(
         f"{name.replace('_', ' ')}: {fact}" for name, fact in file["layout"].items() if name != "text_file"
     )
 
 
-def _counts(*parts: "Counts") -> str:
+def _counts(*parts: Counts) -> str:
     totals = {
         "document": sum(part["documents"] for part in parts),
         "sentence": sum(part["sentences"] for part in parts),

@@ -59,7 +59,7 @@ def pull(
             report_progress(review)
 
 
-def _from_server(review: "Review", server: ServerOptions, project: int | None, *, append: bool) -> "Pulled":
+def _from_server(review: Review, server: ServerOptions, project: int | None, *, append: bool) -> Pulled:
     from connector import steps
     from connector.studio.access import reach
     from connector.studio.ledger import EMBEDDED
@@ -75,7 +75,7 @@ def _from_server(review: "Review", server: ServerOptions, project: int | None, *
     return _from_server(review, replace(server, url=EMBEDDED), project, append=append)
 
 
-def _report_new_sentences(pulled: "Pulled") -> None:
+def _report_new_sentences(pulled: Pulled) -> None:
     assert pulled.foreign is not None
     added = [task.items[0].anchor.file for task in pulled.intake.tasks if task.kind == "addition"]
     if added:

@@ -55,7 +55,7 @@ def report(
     print(output)
 
 
-def _study(versions: Versions, cache: Path, progress: Progress) -> "Study | None":
+def _study(versions: Versions, cache: Path, progress: Progress) -> Study | None:
     """The last `impact` study of this very data, or else a quick one with our own tagger."""
     from spanmend.measure.impact import measure_impact, saved_study
     from spanmend.measure.splits import TooLittleData

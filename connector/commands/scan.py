@@ -52,7 +52,7 @@ def scan(
         raise typer.Exit(1)
 
 
-def _describe(corpus: "Corpus", detecting: DetectOptions) -> None:
+def _describe(corpus: Corpus, detecting: DetectOptions) -> None:
     """Say what was guessed: each file's role, and the profile that the rules follow."""
     from spanmend.detect.profiles import choose_profile
 

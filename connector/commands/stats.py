@@ -35,7 +35,7 @@ def stats(
 
 
 def print_statistics(
-    original: Corpus, corrected: Corpus, style: str = Style.TABLE, by: "Grouping | None" = None
+    original: Corpus, corrected: Corpus, style: str = Style.TABLE, by: Grouping | None = None
 ) -> None:
     from spanmend.measure.change_tables import corrections_table, types_table
     from spanmend.measure.changes import compare

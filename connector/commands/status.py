@@ -41,7 +41,7 @@ def status(as_json: AsJson = False, workspace: WorkspaceFolder = DEFAULT_WORKSPA
         print_tables([_annotator_table(summary.annotator_rows)])
 
 
-def _annotator_table(rows: list["AnnotatorRow"]) -> "Table":
+def _annotator_table(rows: list[AnnotatorRow]) -> Table:
     """Every type if that is short, and otherwise a line for each annotator."""
     from spanmend.measure.report.annotator_tables import by_type_table, overview_table
 
@@ -53,7 +53,7 @@ def _annotator_table(rows: list["AnnotatorRow"]) -> "Table":
     return table._replace(title=title, rows=table.rows[:_MOST_ROWS])
 
 
-def _facts(summary: "Summary") -> dict[str, Any]:
+def _facts(summary: Summary) -> dict[str, Any]:
     from connector.studio.ledger import Ledger
 
     review = summary.review

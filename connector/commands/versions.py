@@ -25,7 +25,7 @@ Corrected = Annotated[Path | None, typer.Argument(metavar="CORRECTED", help="The
 class Versions(NamedTuple):
     original: Corpus
     corrected: Corpus
-    review: "Review | None" = None
+    review: Review | None = None
 
 
 @contextmanager

@@ -23,7 +23,7 @@ class Account:
     """Where the server last listened, so that bookmarks go on working."""
 
     @classmethod
-    def load(cls, folder: Path) -> "Account":
+    def load(cls, folder: Path) -> Account:
         path = folder / _FILE
         if not path.exists():
             return cls()

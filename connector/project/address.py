@@ -17,7 +17,7 @@ class ProjectAddress(NamedTuple):
     tab: int | None = None
 
     @classmethod
-    def parse(cls, address: str) -> "ProjectAddress":
+    def parse(cls, address: str) -> ProjectAddress:
         if _CREDENTIALS.match(address):
             raise SpanmendError("An address must not hold a name or password. Put your token in LABEL_STUDIO_API_KEY.")
         if not (found := _PROJECT.fullmatch(address)):

@@ -43,7 +43,7 @@ class Follower:
         self._review.take_corpus_of(planner.review)
         return replace(planner, review=self._review)
 
-    def _catch_up(self, work: "Future[Planner | None]") -> None:
+    def _catch_up(self, work: Future[Planner | None]) -> None:
         started = time.monotonic()
         try:
             changes = [watch.has_changed() for watch in self._watches]

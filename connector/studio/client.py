@@ -29,9 +29,6 @@ _EXPORTED = (*_STAMP, "data", "meta", "inner_id", "annotations", "ground_truth",
 LATE_COMMITS = timedelta(seconds=60)
 """A change is stamped before its transaction commits, so it can appear behind a cursor."""
 
-_Result = TypeVar("_Result")
-_Remote = TypeVar("_Remote", bound=BaseModel)
-_Task = TypeVar("_Task", bound=TaskHead)
 Filter = tuple[str, str, str, object]
 """A condition on tasks: column, operator, the column's type, value."""
 
@@ -219,9 +216,9 @@ class Studio:
             if webhook.url == url:
                 self._call(lambda sdk: sdk.webhooks.delete(webhook.id))  # noqa: B023
 
-    def _pages(
-        self, kind: type[_Task], project: int, filters: Sequence[Filter], ids: Sequence[int] | None, **listing: Any
-    ) -> Iterator[_Task]:
+    def _pages[Listed: TaskHead](
+        self, kind: type[Listed], project: int, filters: Sequence[Filter], ids: Sequence[int] | None, **listing: Any
+    ) -> Iterator[Listed]:
         return (self._validated(kind, task) for task in self._plain_pages(project, filters, ids, **listing))
 
     def _plain_pages(
@@ -252,16 +249,16 @@ class Studio:
             raise transport.not_label_studio(self.url)
         return page
 
-    def _parsed(self, kind: type[_Remote], answer: BaseModel) -> _Remote:
+    def _parsed[Remote: BaseModel](self, kind: type[Remote], answer: BaseModel) -> Remote:
         return self._validated(kind, BaseModel.model_dump(answer, exclude_unset=True, warnings=False))
 
-    def _validated(self, kind: type[_Remote], fields: object) -> _Remote:
+    def _validated[Remote: BaseModel](self, kind: type[Remote], fields: object) -> Remote:
         try:
             return kind.model_validate(fields)
         except ValidationError:
             raise transport.not_label_studio(self.url) from None
 
-    def _call(self, request: Callable[[LabelStudioBase], _Result], *, repeatable: bool = True) -> _Result:
+    def _call[Reply](self, request: Callable[[LabelStudioBase], Reply], *, repeatable: bool = True) -> Reply:
         """What is not `repeatable` is sent again only where the server has certainly not acted on it."""
         pauses = iter(self.pauses)
         while True:
@@ -278,7 +275,7 @@ class Studio:
                     raise
                 time.sleep(min(max(pause, error.wait), _LONGEST_PAUSE))
 
-    def _attempt(self, request: Callable[[LabelStudioBase], _Result]) -> _Result:
+    def _attempt[Reply](self, request: Callable[[LabelStudioBase], Reply]) -> Reply:
         try:
             self._sdk = self._sdk or LabelStudioBase(
                 base_url=f"{self.url}/", api_key=self._token, httpx_client=self._http, max_retries=0

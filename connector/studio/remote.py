@@ -29,7 +29,7 @@ class User(BaseModel):
     id: int | None = None
     email: str | None = None
 
-    def is_same_as(self, other: "User | None") -> bool:
+    def is_same_as(self, other: User | None) -> bool:
         return other is not None and (self.email == other.email if self.id is None else self.id == other.id)
 
 

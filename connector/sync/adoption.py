@@ -52,7 +52,7 @@ def _as_shown(review: Review, remote: RemoteTask, number: int) -> Item | None:
         # Format 1 showed one whole fix. Where that came from the backend, only the answer has it.
         whole = as_spans(data["fix"]) if data.get("fix") is not None else None
         whole = whole if "fix" in data else own_spans(review, answer.result, "fix", item.text)[0] or None
-    except (StopIteration, KeyError, TypeError, ValueError):
+    except StopIteration, KeyError, TypeError, ValueError:
         return None
     if shown not in (item.shown, item.original) or data.get("kind", "sentence") not in WHOLE_SENTENCE_KINDS:
         return None

@@ -34,7 +34,7 @@ class Intake:
     def commit(self, review: Review) -> None:
         review.log.append([*self.other_entries, *self.marks, *self.verdicts], self.tasks)
 
-    def extend(self, other: "Intake") -> None:
+    def extend(self, other: Intake) -> None:
         for name, mine in vars(self).items():
             mine += getattr(other, name)
 

@@ -23,7 +23,7 @@ class People:
         self._where = f" of server {server.number}" if server and server.number > 1 else ""
 
     @classmethod
-    def behind(cls, tasks: list[RemoteTask], ledger: Ledger) -> "People":
+    def behind(cls, tasks: list[RemoteTask], ledger: Ledger) -> People:
         """For an export: the users of the one server that it can have come from, as we last knew them."""
         identities = {task.identity for task in tasks}
         sure = [

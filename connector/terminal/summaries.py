@@ -22,7 +22,7 @@ def report_corpus(review: Review) -> None:
     _say_some(f"{file.name}: {counted(len(file.sentences), 'sentence')}, {file.role}" for file in review.original.files)
 
 
-def report_intake(review: Review, intake: "Intake", notices: Iterable[str] = ()) -> None:
+def report_intake(review: Review, intake: Intake, notices: Iterable[str] = ()) -> None:
     """Name each new answer that was adjusted or cannot count, and each verdict that the server has lost."""
     for notice in notices:
         say(notice)

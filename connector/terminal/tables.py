@@ -40,7 +40,7 @@ _LATEX_SPECIALS = str.maketrans(
 )
 
 
-def print_table(frame: "DataFrame", style: str = Style.TABLE, title: str | None = None) -> None:
+def print_table(frame: DataFrame, style: str = Style.TABLE, title: str | None = None) -> None:
     """Print a DataFrame, with its index if that has a name. JSON is one line: a list with an object for each row."""
     if style == Style.JSON:
         print_json(records(frame))
@@ -57,13 +57,13 @@ def print_tables(tables: Iterable[Table], style: str = Style.TABLE) -> None:
     print("\n\n".join("\n".join(_WRITERS[style](table)) for table in tables))
 
 
-def records(frame: "DataFrame") -> list[dict[str, object]]:
+def records(frame: DataFrame) -> list[dict[str, object]]:
     """The rows as objects that JSON can hold."""
     header, rows = _values(frame)
     return [dict(zip(header, row, strict=True)) for row in rows]
 
 
-def to_csv(frame: "DataFrame") -> str:
+def to_csv(frame: DataFrame) -> str:
     """The frame as CSV. A spreadsheet would run text such as `=1+1`, so that gets an apostrophe before it."""
     header, rows = _values(frame)
     output = io.StringIO()
@@ -79,7 +79,7 @@ def _inert(value: object) -> object:
     return "'" * bool(_FORMULA.match(value)) + value.replace("\r", " ")
 
 
-def _values(frame: "DataFrame") -> tuple[list[str], list[list[object]]]:
+def _values(frame: DataFrame) -> tuple[list[str], list[list[object]]]:
     """The header, and the rows as values that JSON can hold, with None for what is missing."""
     if any(frame.index.names):
         frame = frame.reset_index()

@@ -33,7 +33,7 @@ class Encoded(NamedTuple):
     """If the encoding is a guess: the first line that is not UTF-8."""
 
     @classmethod
-    def of(cls, data: bytes, encoding: str | None = None, earlier_guess: str | None = None) -> "Encoded":
+    def of(cls, data: bytes, encoding: str | None = None, earlier_guess: str | None = None) -> Encoded:
         codec = _codec_named(encoding) if encoding else None
         for marked in _MARKED:
             if data.startswith(mark := "\ufeff".encode(marked)):
@@ -72,7 +72,7 @@ class Encoded(NamedTuple):
 def _codec_named(encoding: str) -> str:
     try:
         "a".encode(encoding)
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise SpanmendError(f"--encoding: {encoding!r} is unknown. Try utf-8, latin-1 or cp1251.") from None
     name = codecs.lookup(encoding).name
     return {"utf-8-sig": "utf-8", "utf-16": "utf-16-le", "utf-32": "utf-32-le"}.get(name, name)

@@ -14,7 +14,7 @@ class Edit(NamedTuple):
     added: Spans = ()
 
     @classmethod
-    def between(cls, before: Iterable[Span], after: Iterable[Span]) -> "Edit":
+    def between(cls, before: Iterable[Span], after: Iterable[Span]) -> Edit:
         old, new = set(before), set(after)
         return cls(tuple(sorted(old - new)), tuple(sorted(new - old)))
 
@@ -34,20 +34,20 @@ class Edit(NamedTuple):
     def apply(self, spans: Spans) -> Spans:
         return tuple(sorted([*(span for span in spans if span not in self.removed), *self.added]))
 
-    def excludes(self, other: "Edit") -> bool:
+    def excludes(self, other: Edit) -> bool:
         """Whether the two are rival answers for one place. Two that each keep another part of a mention are not."""
         if any(ours.overlaps(theirs) for ours in self.added for theirs in other.added):
             return True
         return not (self.added and other.added) and not set(self.removed).isdisjoint(other.removed)
 
     @classmethod
-    def union(cls, edits: Iterable["Edit"]) -> "Edit":
+    def union(cls, edits: Iterable[Edit]) -> Edit:
         """What several edits of the same spans do together, if none excludes another."""
         chosen = list(edits)
         removed, added = ({span for edit in chosen for span in edit[side]} for side in (0, 1))
         return cls(tuple(sorted(removed)), tuple(sorted(added)))
 
-    def parts(self) -> list["Edit"]:
+    def parts(self) -> list[Edit]:
         """The edit cut into independent ones: each holds the spans that are linked by overlapping."""
         clusters: list[list[Span]] = []
         reach = 0

@@ -179,7 +179,7 @@ def _looks_like_corpus(path: Path, is_named_so: bool) -> bool:
         try:
             with gzip.open(path) as unpacked:
                 head = unpacked.read(_HEAD_BYTES)
-        except (OSError, EOFError, zlib.error):
+        except OSError, EOFError, zlib.error:
             return True  # reading it will say what is wrong
     elif path.suffix in _ARCHIVES:
         return False

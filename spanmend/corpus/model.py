@@ -14,7 +14,6 @@ from spanmend.errors import CorpusError
 if TYPE_CHECKING:
     from spanmend.corpus.formats.layout import Layout
 
-_Value = TypeVar("_Value")
 Role = Literal["train", "dev", "test"]
 RecordId = str | int
 """What a file calls one of its tasks, records or documents."""
@@ -27,7 +26,7 @@ class Span(NamedTuple):
     end: int
     type: str
 
-    def overlaps(self, other: "Span") -> bool:
+    def overlaps(self, other: Span) -> bool:
         return self.start < other.end and other.start < self.end
 
 
@@ -93,7 +92,7 @@ class CorpusFile:
     """Its relative path within the corpus, with forward slashes; corrected copies go under this name."""
     data: bytes
     sentences: Sequence[Sentence]
-    layout: "Layout"
+    layout: Layout
     role: Role = "train"
     genre: str | None = None
     companions: tuple[Path, ...] = ()
@@ -149,9 +148,9 @@ class Corpus:
         position = bisect_right(self.starts, number) - 1
         return self.files[position], number - self.starts[position]
 
-    def by_file(self, values: Mapping[int, _Value]) -> dict[CorpusFile, dict[int, _Value]]:
+    def by_file[Value](self, values: Mapping[int, Value]) -> dict[CorpusFile, dict[int, Value]]:
         """Values by sentence number, sorted into every file, by their places there."""
-        sorted_in: dict[CorpusFile, dict[int, _Value]] = {file: {} for file in self.files}
+        sorted_in: dict[CorpusFile, dict[int, Value]] = {file: {} for file in self.files}
         for number, value in values.items():
             if not 0 <= number < self.starts[-1]:
                 raise IndexError(f"the corpus has no sentence {number}")
@@ -159,7 +158,7 @@ class Corpus:
             sorted_in[file][place] = value
         return sorted_in
 
-    def relabelled(self, changes: Mapping[int, Iterable[Span]]) -> "Corpus":
+    def relabelled(self, changes: Mapping[int, Iterable[Span]]) -> Corpus:
         """The corpus with other spans in the numbered sentences, to measure or to write."""
         files = []
         for file, own in self.by_file(changes).items():

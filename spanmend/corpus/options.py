@@ -32,6 +32,6 @@ class ReadOptions:
         return (*self.train, *self.dev, *self.test)
 
     @property
-    def without_splits(self) -> "ReadOptions":
+    def without_splits(self) -> ReadOptions:
         """For other files that are to be read in the same way."""
         return replace(self, train=(), dev=(), test=())

@@ -26,7 +26,7 @@ class Mirror(NamedTuple):
     identity: str
     """Tells the project from any other, at whatever address."""
     path: Path
-    guesses: "Guesses"
+    guesses: Guesses
     types: tuple[str, ...]
 
 

@@ -37,7 +37,7 @@ _Offsets = Sequence[tuple[int, int]]
 
 
 @cache
-def _compiled(pattern: str) -> "regex.Pattern[str]":
+def _compiled(pattern: str) -> regex.Pattern[str]:
     import regex
 
     return regex.compile(pattern)

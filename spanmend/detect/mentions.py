@@ -81,7 +81,7 @@ def mention_table(
     types: Collection[str] = (),
     containing: str = "",
     surprising: bool = False,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """A row for each <mention, type> pair, the most frequent first; or only the `surprising`, by suspicion."""
     counts: Counter[_Pair] = Counter()
     first: dict[_Pair, str] = {}

@@ -24,7 +24,7 @@ class Profile:
         listed = f"{len(self.rules)} rules" if len(self.rules) > 5 else ", ".join(self.rules) or "no built-in rule"
         return f"Profile: {self.name} ({self.basis}): {listed}. --profile changes it."
 
-    def without(self, rule: str) -> "Profile":
+    def without(self, rule: str) -> Profile:
         return replace(self, rules=tuple(name for name in self.rules if name != rule))
 
 

@@ -11,7 +11,6 @@ from spanmend.files import write_atomically
 from spanmend.measure.study import Study
 from spanmend.measure.trainers.interface import Predictions
 
-_Record = TypeVar("_Record", bound=BaseModel)
 
 
 class _Run(BaseModel):
@@ -38,10 +37,10 @@ class Cache:
     def save_study(self, fingerprint: str, study: Study) -> None:
         self._save(f"study-{fingerprint}.json", study)
 
-    def _load(self, name: str, record: type[_Record]) -> _Record | None:
+    def _load[Kept: BaseModel](self, name: str, record: type[Kept]) -> Kept | None:
         try:
             return record.model_validate(json.loads((self.folder / name).read_bytes())) if self.folder else None
-        except (FileNotFoundError, ValueError):
+        except FileNotFoundError, ValueError:
             return None
 
     def _save(self, name: str, record: BaseModel) -> None:

@@ -53,7 +53,7 @@ class Counts(NamedTuple):
     """Each type's net gain from changes other than adding and deleting."""
 
     @classmethod
-    def total(cls, parts: Iterable["Counts"]) -> "Counts":
+    def total(cls, parts: Iterable[Counts]) -> Counts:
         total = cls(Counter(), Counter(), Counter(), Counter())
         for part in parts:
             for counter, more in zip(total, part, strict=True):
@@ -104,19 +104,19 @@ class Comparison:
         groups = {name: counts.to_dict() for name, counts in self.grouped(by or "file").items()}
         return {**self.total.to_dict(), f"{by or 'file'}s": groups}
 
-    def statistics(self, by: Grouping | None = None) -> "DataFrame":
+    def statistics(self, by: Grouping | None = None) -> DataFrame:
         """Table 1: a row for each statistic, a column for each group of files."""
         names, groups = zip(*self.columns(by), strict=True)
         rows = [[counts.statistics[statistic] for counts in groups] for statistic in STATISTICS]
         return data_frame(rows, names).set_axis(list(STATISTICS)).rename_axis("statistic")
 
-    def types(self, by: Grouping | None = None) -> "DataFrame":
+    def types(self, by: Grouping | None = None) -> DataFrame:
         """Table 2: for each type and group of files, its mentions before and after."""
         columns = self.columns(by)
         rows = [(kind, name, *counts.of_type(kind).values()) for kind in self.total.types for name, counts in columns]
         return data_frame(rows, ["type", "group", "before", "after", "change", "relabelled"])
 
-    def frame(self, by: Grouping | None = None) -> "DataFrame":
+    def frame(self, by: Grouping | None = None) -> DataFrame:
         """Both tables as one, for a spreadsheet: the rows of Table 1, then four rows for each type."""
         names, groups = zip(*self.columns(by), strict=True)
         rows = [[name, None, *(counts.statistics[name] for counts in groups)] for name in STATISTICS]

@@ -10,14 +10,13 @@ import joblib
 
 from spanmend.errors import MissingExtra, SpanmendError
 
-_Result = TypeVar("_Result")
 
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 60
 _KILLED = "A worker died while training, most likely for lack of memory. Finished runs are saved"
 
 
-def on_cores(calls: Sequence[Callable[[], _Result]], workers: int | None) -> Iterator[_Result]:
+def on_cores[Result](calls: Sequence[Callable[[], Result]], workers: int | None) -> Iterator[Result]:
     count = min(len(calls), workers or joblib.cpu_count(only_physical_cores=True))
     parallel = joblib.Parallel(n_jobs=count, batch_size=1, return_as="generator_unordered")
     try:
@@ -26,7 +25,7 @@ def on_cores(calls: Sequence[Callable[[], _Result]], workers: int | None) -> Ite
         raise SpanmendError(f"{_KILLED}: go on with --jobs 1.") from error
 
 
-def on_cluster(calls: Sequence[Callable[[], _Result]], address: str) -> Iterator[_Result]:
+def on_cluster[Result](calls: Sequence[Callable[[], Result]], address: str) -> Iterator[Result]:
     """Not through joblib, which would run the calls here if the cluster had just one thread: a single GPU machine."""
     try:
         from distributed import Client, KilledWorker, as_completed

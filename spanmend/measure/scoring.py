@@ -68,7 +68,7 @@ class Score:
             },
         }
 
-    def frame(self) -> "DataFrame":
+    def frame(self) -> DataFrame:
         """A row for all mentions, one for each type, and one for each HardEval subset."""
         figures = self.to_dict()
         rows = [{"scope": "all", "name": "all", **self.overall.to_dict()}]

@@ -57,7 +57,7 @@ class Study(BaseModel, frozen=True):
     """How many are in train, dev and test."""
     results: list[Result] = Field(repr=False)
 
-    def frame(self) -> "DataFrame":
+    def frame(self) -> DataFrame:
         """A row for each result."""
         columns = [name for name in Result.model_fields if name != "deltas"]
         return data_frame(([getattr(result, name) for name in columns] for result in self.results), columns)

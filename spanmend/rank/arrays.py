@@ -7,19 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
-def compiled(function: _Function) -> _Function:
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     """The function as machine code, kept on disk: beside the source, or else in the user's cache folder."""
     from numba import njit
 
     options = {"fastmath": True, "nogil": True, "error_model": "numpy"}
     try:
-        return cast(_Function, njit(cache=True, **options)(function))
+        return cast(Function, njit(cache=True, **options)(function))
     except RuntimeError:  # neither folder can be written
-        return cast(_Function, njit(**options)(function))
+        return cast(Function, njit(**options)(function))
 
 
 def mix(*columns: Array | int) -> Array:

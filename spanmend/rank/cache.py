@@ -32,7 +32,7 @@ def cached(folder: Path | None, name: str, inputs: Iterable[str | bytes], comput
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
             return dict(stored)
-    except (OSError, ValueError, EOFError, BadZipFile):
+    except OSError, ValueError, EOFError, BadZipFile:
         pass  # missing or damaged
     arrays = compute()
     try:

@@ -6,7 +6,6 @@ from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Spans
 from spanmend.detect.finding import Finding
 
-
 MOST_OPTIONS = 8
 
 

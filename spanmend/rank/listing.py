@@ -47,10 +47,10 @@ def as_record(corpus: Corpus, candidate: Candidate) -> dict[str, Any]:
     }
 
 
-def candidate_table(corpus: Corpus, candidates: Iterable[Candidate]) -> "pd.DataFrame":
+def candidate_table(corpus: Corpus, candidates: Iterable[Candidate]) -> pd.DataFrame:
     """A row for each candidate. `sentence` is its number in the corpus, and `reason` that of its first finding."""
     rows = []
-    for number, score, findings, suggested in candidates:
+    for number, score, findings, suggested, _ in candidates:
         sentence, text = corpus.sentences[number], display(corpus.sentences[number])
         labellings = bracketed(text, sentence.spans), None if suggested is None else bracketed(text, suggested)
         detectors = ", ".join(dict.fromkeys(finding.detector for finding in findings))

@@ -130,7 +130,7 @@ def _read_probabilities(path: Path, text: str) -> Iterator[_Predicted]:
             tokens = tuple(record.get("tokens") or ())
             if not all(isinstance(tag, str) for tag in record.get("labels", ())):
                 raise TypeError
-        except (KeyError, TypeError, ValueError):
+        except KeyError, TypeError, ValueError:
             raise CorpusError(path, f"this is not a sentence's probabilities. {_SHAPES}", line) from None
         if odd is not None:
             problem = f"{quoted(odd)} are not probabilities. Apply a softmax, so that each token's add up to 1."
@@ -145,7 +145,7 @@ def _records(path: Path, text: str) -> Iterator[tuple[int, Any]]:
         line += text.count("\n", position, start)
         try:
             record, position = decoder.raw_decode(text, start)
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise CorpusError(path, "this is not valid JSON. Write one object for each sentence.", line) from None
         yield line, record
         line += text.count("\n", start, position)

@@ -42,7 +42,7 @@ class ReviewQueue:
     flagged: Array
     """Whether each sentence is open and suspicious enough to be listed."""
 
-    def __init__(self, scan: Scan, weights: "Weights | None" = None, progress: Progress = silent) -> None:
+    def __init__(self, scan: Scan, weights: Weights | None = None, progress: Progress = silent) -> None:
         self.corpus, self._scan = scan.corpus, scan
         self._beliefs = Beliefs(scan.findings, len(scan.corpus.sentences), scan.advisory)
         self._learner: Learner | None = None
@@ -62,7 +62,7 @@ class ReviewQueue:
         reading: ReadOptions = ReadOptions(),
         cache: Path | None = None,
         progress: Progress = silent,
-    ) -> "ReviewQueue":
+    ) -> ReviewQueue:
         """Gather the evidence, or take it from the `cache` folder. `reading` applies to reference files."""
         return cls(Scan(corpus, detecting, ranking, reading, cache, progress), progress=progress)
 

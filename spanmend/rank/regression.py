@@ -21,7 +21,7 @@ class Prior(NamedTuple):
     bias: Array
 
     @classmethod
-    def load(cls, stored: Mapping[str, Any]) -> "Prior":
+    def load(cls, stored: Mapping[str, Any]) -> Prior:
         return cls(stored["columns"], *(np.array(stored[field], np.float32) for field in cls._fields[1:]))
 
     def stack(self, columns: Mapping[str, Array]) -> Array:
@@ -48,13 +48,13 @@ class Examples(NamedTuple):
     spreads: Array
 
     @classmethod
-    def of(cls, features: Array, families: Iterable[tuple[float, Array]]) -> "Examples":
+    def of(cls, features: Array, families: Iterable[tuple[float, Array]]) -> Examples:
         shift = np.uint64(64 - _SLOT_BITS)
         hashed = [(spread, (mix(keys, n) >> shift).astype(np.int32)) for n, (spread, keys) in enumerate(families)]
         spreads, slots = zip(*hashed, strict=True)
         return cls(np.ascontiguousarray(features, np.float32), np.stack(slots, axis=1), np.array(spreads, np.float32))
 
-    def take(self, rows: Array) -> "Examples":
+    def take(self, rows: Array) -> Examples:
         return Examples(self.features[rows], self.slots[rows], self.spreads)
 
 
@@ -110,7 +110,7 @@ class Lesson:
         """A Newton step, roughly, by conjugate gradients."""
         scale = np.sqrt(self._precision * (self._backward(curvature, self._squares) + self._precision))
         step, direction = np.zeros_like(residual), residual / scale
-        size = initial = residual @ direction
+        size = initial = float(residual @ direction)
         for _ in range(_GRADIENT_STEPS):
             if size <= max(0.01 * initial, 1e-4):
                 break

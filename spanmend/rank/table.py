@@ -31,7 +31,7 @@ class Stretches(NamedTuple):
     def size(self) -> int:
         return len(self.start)
 
-    def take(self, rows: Array | slice) -> "Stretches":
+    def take(self, rows: Array | slice) -> Stretches:
         return Stretches(self.start[rows], self.end[rows], self.type[rows])
 
     def overlapping(self, start: Array, end: Array) -> tuple[Array, Array]:
@@ -39,7 +39,7 @@ class Stretches(NamedTuple):
         return ranges(np.searchsorted(self.end, start, "right"), np.searchsorted(self.start, end))
 
     @classmethod
-    def join(cls, parts: Iterable["Stretches"]) -> "Stretches":
+    def join(cls, parts: Iterable[Stretches]) -> Stretches:
         return cls(*(np.concatenate(column) for column in zip(*parts, strict=True)))
 
 

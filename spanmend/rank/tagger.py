@@ -63,7 +63,7 @@ class Tagger:
     weights: Array
 
     @classmethod
-    def train(cls, sentences: Iterable[Sentence], *, seed: int = 0) -> "Tagger":
+    def train(cls, sentences: Iterable[Sentence], *, seed: int = 0) -> Tagger:
         table = TokenTable([list(sentences)], most_types=MAX_TYPES)
         folds, sights = np.full(len(table.sentences), -1), _SIGHTS[[0] + [1] * 6]
         return cls(table.types, table.casing, _train(table, _NO_NOTES, folds, 1, sights, 10, seed, silent))

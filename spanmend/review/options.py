@@ -30,5 +30,5 @@ class ReviewOptions:
         """The most answers that a task should wait for, once the user has said."""
         return 1 if self.overlap_share == 0 else self.overlap
 
-    def updated(self, given: "ReviewOptions") -> "ReviewOptions":
+    def updated(self, given: ReviewOptions) -> ReviewOptions:
         return replace(self, **{name: value for name, value in asdict(given).items() if value not in (None, ())})

@@ -89,7 +89,7 @@ class Review:
             raise
         return review
 
-    def has_corpus_of(self, other: "Review") -> bool:
+    def has_corpus_of(self, other: Review) -> bool:
         """Whether another opening of this review found the same sentences, labels and types."""
         ours, theirs = (
             [(one.name, one.overruled) for one in review.originals.tracked.values()] for review in (self, other)
@@ -100,7 +100,7 @@ class Review:
             and self.original.sentences == other.original.sentences
         )
 
-    def take_corpus_of(self, other: "Review") -> None:
+    def take_corpus_of(self, other: Review) -> None:
         """Go on with the corpus as a later opening found it."""
         self.originals.files, self.originals.tracked = other.originals.files, other.originals.tracked
         self._use(other.original)

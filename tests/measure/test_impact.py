@@ -122,7 +122,7 @@ def test_a_missing_extra_gives_its_install_command_before_any_training(versions,
         return "1"
 
     monkeypatch.setattr(training, "version", version)
-    with pytest.raises(MissingExtra, match=r"pip install '\.\[stanza\]'"):
+    with pytest.raises(MissingExtra, match=r"pip install --overrides overrides.txt '\.\[stanza\]'"):
         measure_impact(*versions, replace(HERE, trainers=["tagger", "stanza"]))
     assert not trained
 

@@ -1,4 +1,5 @@
 import json
+import zipfile
 
 import pytest
 
@@ -64,7 +65,6 @@ def write_stand_in_weights(folder):
     import torch
     from flair.data import Dictionary
     from flair.models import LanguageModel
-    from gensim.models import KeyedVectors
     from stanza.models.common.pretrain import Pretrain, PretrainedWordVocab
     from stanza.resources.default_packages import default_pretrains
 
@@ -74,9 +74,9 @@ def write_stand_in_weights(folder):
         (folder / path).mkdir(parents=True)
     stanza_vectors = Pretrain(vocab=PretrainedWordVocab(words), emb=torch.tensor(vectors))
     stanza_vectors.save(str(folder / f"en/pretrain/{default_pretrains['en']}.pt"))
-    glove = KeyedVectors(6)
-    glove.add_vectors(words, vectors[:4])
-    glove.save(str(folder / "embeddings/glove.gensim"), separately=["vectors"])
+    with zipfile.ZipFile(folder / "embeddings/glove.6B.zip", "w") as archive:
+        rows = zip(words, vectors, strict=False)
+        archive.writestr("glove.6B.100d.txt", "".join(f"{word} {' '.join(map(str, row))}\n" for word, row in rows))
     for direction in ("forward", "backward"):
         model = LanguageModel(Dictionary(), direction == "forward", hidden_size=8, nlayers=1)
         model.save(folder / f"embeddings/news-{direction}-0.4.1.pt")

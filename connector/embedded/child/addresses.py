@@ -26,7 +26,7 @@ def listen(host: str, port: int | None, last_port: int) -> Address:
         raise SpanmendError(f"--port {port} is not a port. Use a number from 1024 to 65535.")
     try:
         family, *_, (ip, *_) = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM, family=_family(host))[0]
-    except (OSError, UnicodeError):
+    except OSError, UnicodeError:
         raise SpanmendError(
             f"--host {host!r} is not a name or address of this machine. Give one, with no port."
         ) from None

@@ -99,7 +99,7 @@ def read(source: Input) -> Layout | None:
                 tokens, unannotated = tuple(words[start:end]), _MISSING in column[ENT_IOB][start:end]
                 sentences.append(Sentence(tokens, spans, number + 1, number, source=text, unannotated=unannotated))
                 origins.append(_Origin(number, start, tuple(at - start for at in bridged if start < at < end)))
-    except (ValueError, KeyError, TypeError, IndexError, AssertionError, zlib.error):
+    except ValueError, KeyError, TypeError, IndexError, AssertionError, zlib.error:
         raise source.error("this is not a sound spaCy DocBin. Save it again with DocBin.to_disk.") from None
     if len(sentences) == len(docs):  # a Doc for each sentence says nothing about documents
         sentences = [sentence._replace(document=0) for sentence in sentences]

@@ -42,7 +42,7 @@ class Habits(NamedTuple):
     has_mentions: bool
     table: Table | None = None
 
-    def with_first_layer(self, corpus: Sequence["Habits"]) -> "Habits":
+    def with_first_layer(self, corpus: Sequence[Habits]) -> Habits:
         """Of the tables like this one, that whose tag column would be taken if they were all one file."""
         own = self.table
         ranked = [

@@ -18,7 +18,7 @@ class Labels:
         self.numbers = {name: number for number, name in reversed(names.items())}
 
     @classmethod
-    def given(cls, source: Input, line: int | None = None) -> "Labels":
+    def given(cls, source: Input, line: int | None = None) -> Labels:
         written = source.options.labels
         if not written:
             raise source.error(
@@ -52,7 +52,7 @@ def _from_list(written: str) -> dict[int, str]:
 def _from_json(written: str) -> dict[int, str]:
     try:
         return _names_in(json.loads(written))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return {}
 
 

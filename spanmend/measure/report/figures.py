@@ -22,7 +22,7 @@ class Axis(NamedTuple):
     ticks: list[float]
 
     @classmethod
-    def over(cls, values: Sequence[float], *, least_step: float) -> "Axis":
+    def over(cls, values: Sequence[float], *, least_step: float) -> Axis:
         """About five round steps that take in zero and every value."""
         low, high = min(0, *values), max(least_step, *values)
         rough = max((high - low) / 5, least_step)

@@ -1,12 +1,17 @@
 """Flair's BiLSTM-CRF over stacked embeddings."""
 
+import zipfile
 from collections.abc import Callable
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from spanmend.corpus.model import Sentence, Span
 from spanmend.measure.trainers.interface import Job, Predictions, Preset, Trainer
+
+_GLOVE_ARCHIVE = "https://huggingface.co/stanfordnlp/glove/resolve/main/glove.6B.zip"
 
 
 def _shape(token: str) -> str:
@@ -74,14 +79,30 @@ def _convert(sentence: Sentence) -> Any:
 
 
 def _embeddings(corpus: Any, preset: Preset) -> Any:
-    from flair.embeddings import FlairEmbeddings, OneHotEmbeddings, StackedEmbeddings, WordEmbeddings
+    from flair.embeddings import FlairEmbeddings, OneHotEmbeddings, StackedEmbeddings
 
     if preset.pretrained:
         vectors, *language_models = preset.pretrained.split()
-        return StackedEmbeddings([WordEmbeddings(vectors), *map(FlairEmbeddings, language_models)])
+        return StackedEmbeddings([_glove(vectors), *map(FlairEmbeddings, language_models)])
     return StackedEmbeddings(
         [OneHotEmbeddings.from_corpus(corpus, view, min_freq=2, embedding_length=32) for view in _VIEWS]
     )
+
+
+def _glove(name: str) -> Any:
+    """From Stanford's own archive: Flair's copy of these vectors needs gensim, which has no build for our Python."""
+    import torch
+    from flair.embeddings import WordEmbeddings
+    from flair.file_utils import cached_path
+
+    with zipfile.ZipFile(cached_path(_GLOVE_ARCHIVE, "embeddings")) as archive:
+        lines = archive.read(f"{name}.txt").splitlines()
+    words, numbers = zip(*(line.decode().split(" ", 1) for line in lines), strict=True)
+    vectors = np.loadtxt(numbers, np.float32)
+    vocabulary = {word: row for row, word in enumerate(words)}
+    embeddings = WordEmbeddings(None, vocab=vocabulary, embedding_length=vectors.shape[1], name=name)
+    embeddings.embedding.weight[:-1] = torch.from_numpy(vectors)  # the last row is for unknown words
+    return embeddings
 
 
 def _interrupt_plugin() -> Any:
@@ -111,10 +132,10 @@ TRAINER = Trainer(
         ),
         "paper": Preset(
             "Flair with GloVe and its news embeddings",
-            ("flair", "gensim"),
+            ("flair",),
             "flair",
             epochs=100,
-            pretrained="glove news-forward news-backward",
+            pretrained="glove.6B.100d news-forward news-backward",
             settings={"hidden_size": 256},
         ),
     },

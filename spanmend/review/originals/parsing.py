@@ -26,7 +26,7 @@ class Parsing(Record):
     def options(self) -> ReadOptions:
         return ReadOptions(**self.model_dump())
 
-    def updated(self, options: ReadOptions) -> "Parsing":
+    def updated(self, options: ReadOptions) -> Parsing:
         given = {name: value for name in Parsing.model_fields if (value := getattr(options, name))}
         if options.labels and os.path.isfile(options.labels):  # noqa: PTH113 (a long list of names is no valid path)
             given["labels"] = str(Path(options.labels).resolve())

@@ -63,7 +63,7 @@ class ProjectChanges:
 
 class ProjectPlugIn(Protocol):
     def mirror_for_review(
-        self, workspace: Workspace, address: str, options: ReadOptions, asked: "Asked", progress: Progress
+        self, workspace: Workspace, address: str, options: ReadOptions, asked: Asked, progress: Progress
     ) -> tuple[Mirror, Overruled, bytes]:
         """The last is an export of the project as it is now, but without what we have written into it."""
 

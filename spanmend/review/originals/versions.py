@@ -30,7 +30,7 @@ class InPlace(BaseModel):
     def count(self) -> int:
         return len(self.spans) + len(self.appended)
 
-    def shared_with(self, present: "InPlace") -> "InPlace":
+    def shared_with(self, present: InPlace) -> InPlace:
         """What the file is sure to hold while its `present` form is being replaced by this one."""
         texts = {visible(sentence.tokens) for sentence in self.appended}
         return InPlace(

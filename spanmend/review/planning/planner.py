@@ -1,7 +1,5 @@
 """What to ask reviewers next. Each finding goes one way: in a group, in a range, or with its sentence."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field

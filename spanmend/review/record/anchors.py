@@ -25,7 +25,7 @@ class Anchor(NamedTuple):
     copies: int
 
     @classmethod
-    def at_end_of(cls, file: str, sentence: Sentence) -> "Anchor":
+    def at_end_of(cls, file: str, sentence: Sentence) -> Anchor:
         """For a sentence that the file does not have."""
         return cls(file, _fingerprint(sentence), "", "", 0, 0, 0, 0, 0)
 

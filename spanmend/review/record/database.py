@@ -22,7 +22,6 @@ class Remembered(BaseModel):
     stored_as: ClassVar[str]
 
 
-_Remembered = TypeVar("_Remembered", bound=Remembered)
 
 
 class Database:
@@ -44,7 +43,7 @@ class Database:
             file.backup(copy)
         self._connection = copy
 
-    def recall(self, kind: type[_Remembered]) -> _Remembered:
+    def recall[Kind: Remembered](self, kind: type[Kind]) -> Kind:
         rows = self.read("SELECT value FROM facts WHERE name = ?", kind.stored_as)
         return kind.model_validate(json.loads(rows[0][0])) if rows else kind()
 
@@ -86,7 +85,7 @@ class Database:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+        except sqlite3.IntegrityError, sqlite3.ProgrammingError:
             raise  # our own fault, not the user's
         except sqlite3.DatabaseError as error:
             raise SpanmendError(

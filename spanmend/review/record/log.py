@@ -18,10 +18,9 @@ TABLES = (
     "CREATE TRIGGER log_is_never_cut BEFORE DELETE ON log BEGIN SELECT RAISE(ABORT, 'append only'); END",
 )
 _TASKS = TypeAdapter(Task)
-_Record = TypeVar("_Record")
 
 
-def _parsed(kind: TypeAdapter[_Record], record: str) -> _Record:
+def _parsed[Record](kind: TypeAdapter[Record], record: str) -> Record:
     """Pydantic's own parser is the faster, but refuses the lone surrogates that `to_json` may have written."""
     return kind.validate_python(json.loads(record)) if "\\ud" in record else kind.validate_json(record)
 

@@ -50,7 +50,7 @@ class Cue(Record):
         return change.extent.overlaps(self.place) if self.fix is None else change in self.fix.parts()
 
     @classmethod
-    def of(cls, finding: Finding, *, ticked: bool = False) -> "Cue":
+    def of(cls, finding: Finding, *, ticked: bool = False) -> Cue:
         return cls(
             start=finding.start,
             end=finding.end,
@@ -63,7 +63,7 @@ class Cue(Record):
         )
 
     @classmethod
-    def offering(cls, fix: Edit, reason: str = "", *, detector: str = "", ticked: bool) -> "Cue":
+    def offering(cls, fix: Edit, reason: str = "", *, detector: str = "", ticked: bool) -> Cue:
         """An option that comes from people, and not from the queue."""
         start, end, _ = fix.extent if fix else (0, 0, "")
         return cls(start=start, end=end, detector=detector, reason=reason, fix=fix, ticked=ticked)
@@ -115,7 +115,7 @@ class Item(Record):
         return tuple(self.text.string[start:end] for start, end in self.text.offsets)
 
     @classmethod
-    def for_addition(cls, file: str, sentence: Sentence) -> "Item":
+    def for_addition(cls, file: str, sentence: Sentence) -> Item:
         text = sentence.source or join_tokens(sentence.tokens)
         return cls(anchor=Anchor.at_end_of(file, sentence), line=0, text=text, original=(), shown=())
 
@@ -134,7 +134,7 @@ class EarlierAnswer(Record):
     ticked: tuple[int, ...] | None = None
 
     @classmethod
-    def of(cls, verdict: "Verdict", position: int) -> "EarlierAnswer":
+    def of(cls, verdict: Verdict, position: int) -> EarlierAnswer:
         """A usable answer's word on one item of its task."""
         edit = verdict.edit_on(position)
         return cls(reviewer=verdict.reviewer, choice=verdict.choice_on(position), edit=edit, note=verdict.note)
@@ -228,7 +228,7 @@ class Verdict(Record):
         """An unticked row, or accepting where nothing was suggested, keeps the original."""
         return "keep" if self.choice == "accept" and position not in self.edits else self.choice
 
-    def says_the_same(self, other: "Verdict") -> bool:
+    def says_the_same(self, other: Verdict) -> bool:
         """Whether the two differ at most in their notes."""
         same_drawing = self.problem is None or (self.drawn, self.ticked) == (other.drawn, other.ticked)
         return same_drawing and all(

@@ -58,7 +58,7 @@ def _unused() -> Iterator[tuple[Path, _Link]]:
 def _read(path: Path) -> _Link | None:
     try:
         return _Link(**json.loads(path.read_bytes()))
-    except (FileNotFoundError, ValueError, TypeError):
+    except FileNotFoundError, ValueError, TypeError:
         return None
 
 

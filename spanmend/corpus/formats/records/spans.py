@@ -25,7 +25,7 @@ class Shape(NamedTuple):
     quote: Path | None = None
 
     @classmethod
-    def of(cls, item: Json) -> "Shape | None":
+    def of(cls, item: Json) -> Shape | None:
         """None for anything that is not a typed span."""
         if isinstance(item, list):
             is_triple = len(item) > 2 and type(item[0]) is type(item[1]) is int and type(item[2]) in (str, int)
@@ -43,7 +43,7 @@ class Shape(NamedTuple):
         return _KNOWN_SHAPES[signature]
 
     @classmethod
-    def _of_fields(cls, fields: Json, inside: Path) -> "Shape | None":
+    def _of_fields(cls, fields: Json, inside: Path) -> Shape | None:
         offsets, kind = _offsets_in(fields), _type_in(fields)
         if not offsets or not kind:
             return None

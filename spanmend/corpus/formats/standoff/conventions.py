@@ -46,7 +46,7 @@ class Convention(NamedTuple):
     end: str = "exclusive"
 
     @classmethod
-    def named(cls, names: str) -> "Convention":
+    def named(cls, names: str) -> Convention:
         """From the value of --offsets."""
         given = {name.strip().lower() for name in names.split(",")}
         choices = [[name for name in known if name and name in given] for known in (_UNITS, _LINE_BREAKS, _ENDS)]

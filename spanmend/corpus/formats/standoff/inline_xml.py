@@ -172,5 +172,5 @@ def _as_declared(source: Input) -> tuple[Encoded, str]:
     try:
         encoded = Encoded.of(source.data, found[1].decode())
         return encoded, encoded.decode()
-    except (SpanmendError, UnicodeError):
+    except SpanmendError, UnicodeError:
         raise source.error(f"it cannot be read as {found[1].decode()}, as it declares. Give --encoding.", 1) from None

@@ -51,7 +51,7 @@ class Element:
     key: str
     """Its name in lower case and without a namespace prefix."""
     attributes: str
-    parent: "Element | None"
+    parent: Element | None
     """The nearest element around it that is not mere formatting."""
     open_start: int
     open_end: int

@@ -30,7 +30,7 @@ def open_csv(source: Input) -> Container | None:
     return None
 
 
-def _open(source: Input, dialect: CsvDialect) -> "CsvRecords | None":
+def _open(source: Input, dialect: CsvDialect) -> CsvRecords | None:
     rows = dialect.rows(source.text)
     top = list(islice(rows, _MOST_TITLE_ROWS + 1))
     titles = next((at for at, row in enumerate(top) if sum(bool(cell.strip()) for cell in row.cells) > 1), None)

@@ -62,7 +62,7 @@ class JsonRecords(Container):
         except json.JSONDecodeError as error:
             problem = f"the JSON is broken at column {error.colno}: {error.msg.removesuffix(' at')}."
             raise self.source.error(f"{problem} Mend it there, or export the file again.", error.lineno) from None
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             raise self.source.error("the JSON is nested too deeply or has an absurd number. Mend it.", line) from None
 
     def _children(self, text: str) -> Iterator[Child]:

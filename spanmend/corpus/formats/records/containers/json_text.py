@@ -54,7 +54,7 @@ class Style(NamedTuple):
     only_ascii: bool
 
     @classmethod
-    def of(cls, text: str, record: int, *, is_unicode: bool) -> "Style":
+    def of(cls, text: str, record: int, *, is_unicode: bool) -> Style:
         """The style of the record that starts at that offset."""
         written = text[record : value_at(text, record)[1]]
         colon = re.search(r'"(\s*:[ ]?)', written)

@@ -77,7 +77,7 @@ class SpanWriter:
     echoes: Echoes
     is_live: bool
     """Whether records change between two writes of a span, as a project's tasks do."""
-    _ids: "count[int]" = field(init=False)
+    _ids: count[int] = field(init=False)
 
     def __post_init__(self) -> None:
         self._ids = count(self.highest_id + 1)

@@ -195,7 +195,7 @@ def _token_offsets(record: Json) -> list[Extent] | None:
     try:
         starts, ends = (list(map(itemgetter(edge), record["tokens"])) for edge in ("start", "end"))
         are_whole = type(sum(starts) + sum(ends)) is int
-    except (TypeError, KeyError):
+    except TypeError, KeyError:
         return None
     is_sound = are_whole and starts and starts[0] >= 0 and all(map(lt, starts, ends)) and all(map(le, ends, starts[1:]))
     return list(zip(starts, ends, strict=True)) if is_sound else None
