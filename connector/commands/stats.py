@@ -34,9 +34,7 @@ def stats(
     print_statistics(before, after, Style.JSON if as_json else style, by)
 
 
-def print_statistics(
-    original: Corpus, corrected: Corpus, style: str = Style.TABLE, by: Grouping | None = None
-) -> None:
+def print_statistics(original: Corpus, corrected: Corpus, style: str = Style.TABLE, by: Grouping | None = None) -> None:
     from spanmend.measure.change_tables import corrections_table, types_table
     from spanmend.measure.changes import compare
 

@@ -11,7 +11,7 @@ from spanmend.corpus.text import phrase
 from spanmend.detect.finding import ErrorGroup, Finding
 from spanmend.detect.flat import FlatText
 from spanmend.detect.rules import RuleSet
-from spanmend.detect.surprises import out_of
+from spanmend.detect.places import Places, out_of
 from spanmend.detect.variation import minorities
 
 _BEST_CONFIDENCE = {"odd-type": 0.7, "odd-span": 0.8, "odd-mention": 0.65, "overlooked": 0.8}
@@ -24,6 +24,7 @@ def find_odd_pairs(flat: FlatText, reviewed: int, rules: RuleSet, wanted: Collec
     start, length, example, *counts = (column[order] for column in odd)
     places, examples = flat.places(start, start + length), flat.places(example, example + length)
     usual_labellings: dict[tuple[int, int, int], Spans] = {}
+    index = Places(flat.words, flat.offsets)
     taken: set[tuple[int, int]] = set()
     for place, model, usual, alike, total in zip(
         places, examples, *(column.tolist() for column in counts), strict=True
@@ -39,9 +40,13 @@ def find_odd_pairs(flat: FlatText, reviewed: int, rules: RuleSet, wanted: Collec
         fix = Edit.between(_moved(here, first), _moved(elsewhere, first))
         if fix:
             taken.update(covered)
-            detector, pattern, wording = _describe(sentence.tokens[first:end], here, elsewhere)
+            words = sentence.tokens[first:end]
+            detector, pattern = _describe(words, here, elsewhere)
             if detector in wanted:
-                reason = f"{wording} in {out_of(usual, total - 1)}"
+                # The count is of the labelling that those places have, which a rule may have mended for the fix.
+                counted = _spelled(words, _within(flat.sentences[model[0]], *model[1:]))
+                others = len(index.like(flat.offsets[number] + first, flat.offsets[number] + end)) - 1
+                reason = f"“{phrase(words)}” is {counted} in {out_of(usual, others)}"
                 confidence = _BEST_CONFIDENCE[detector] * (usual / (total + 1)) ** 1.5 / alike**0.25
                 group: ErrorGroup = "inconsistent" if detector == "odd-span" else "wrong"
                 yield Finding(number, first, end, detector, reason, fix, round(confidence, 3), group, pattern)
@@ -66,8 +71,8 @@ def _mended(sentence: Sentence, start: int, end: int, rules: RuleSet) -> Spans:
     return _moved(spans, -start)
 
 
-def _describe(words: tuple[str, ...], here: Spans, elsewhere: Spans) -> tuple[str, str, str]:
-    """The detector that a difference belongs to, the title of its fix, and the start of its reason."""
+def _describe(words: tuple[str, ...], here: Spans, elsewhere: Spans) -> tuple[str, str]:
+    """The detector that a difference belongs to, and the title of its fix."""
     quoted = f"“{phrase(words)}”"
     before, after = _spelled(words, here), _spelled(words, elsewhere)
     if not elsewhere:
@@ -76,7 +81,7 @@ def _describe(words: tuple[str, ...], here: Spans, elsewhere: Spans) -> tuple[st
         detector = "overlooked"
     else:
         detector = "odd-type" if [span[:2] for span in here] == [span[:2] for span in elsewhere] else "odd-span"
-    return detector, f"{quoted}: {before} → {after}", f"{quoted} is {after}"
+    return detector, f"{quoted}: {before} → {after}"
 
 
 def _spelled(words: tuple[str, ...], spans: Spans) -> str:

@@ -1,6 +1,7 @@
 """The HardEval subsets as findings, each with the counts that make its token surprising."""
 
 from collections.abc import Collection, Iterator
+from functools import cached_property
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from spanmend.corpus.model import Corpus
 from spanmend.detect.finding import Finding
 from spanmend.detect.flat import FlatText, Floats, Integers, Mask
 from spanmend.detect.hardeval import WordCounts, count_words
+from spanmend.detect.places import out_of
 from spanmend.detect.selection import HARDEVAL, SURPRISES
 
 _CONFIDENCE = {"unseen-I": 0.05, "diff-I": 0.2, "diff-etype": 0.3, "unseen-O": 0.01, "diff-O": 0.2}
@@ -44,21 +46,36 @@ class Surprises:
         return np.round(_CONFIDENCE[subset] * share**2, 3)
 
     def reasons(self, subset: str, positions: Integers) -> Iterator[str]:
-        columns = (column[positions].tolist() for column in (self.flat.words, *self.counts))
-        for number, inside, outside, _, usual, label in zip(*columns, strict=True):
-            word = self.flat.vocabulary[number]
+        """They count all other places, as a reader who searched the corpus would, and not just the compared text."""
+        flat, (uses, labelled_uses) = self.flat, self._uses
+        words, usual = flat.words[positions], self.counts.usual_label[positions]
+        columns = words, uses[words], labelled_uses[words], usual, self._typed_uses(words, usual)
+        for number, total, inside, label, alike in zip(*(column.tolist() for column in columns), strict=True):
+            word, outside, others = flat.vocabulary[number], total - inside, total - 1
             if subset == "diff-I":
-                yield f"“{word}” is outside any mention in {out_of(outside, inside + outside)}"
+                yield f"“{word}” is outside any mention in {out_of(outside, others)}"
             elif subset == "diff-O":
-                yield f"“{word}” is inside a mention in {out_of(inside, inside + outside)}"
+                yield f"“{word}” is inside a mention in {out_of(inside, others)}"
             elif subset == "diff-etype":
-                yield f"“{word}” is {self.flat.types[label]} in {out_of(usual, inside + outside)}"
+                yield f"“{word}” is inside a mention of type {flat.types[label]} in {out_of(alike, others)}"
             else:
-                yield f"“{word}” is not seen elsewhere in the training data"
+                yield f"“{word}” occurs in no other part of the training data"
 
+    @cached_property
+    def _uses(self) -> tuple[Integers, Integers]:
+        """How often each word occurs, and how often inside a mention."""
+        words, size = self.flat.words, len(self.flat.vocabulary)
+        return np.bincount(words, minlength=size), np.bincount(words[self.flat.labels > 0], minlength=size)
 
-def out_of(count: int, total: int) -> str:
-    return "the one other place" if total == 1 else f"{count:,} of {total:,} other places"
+    def _typed_uses(self, words: Integers, labels: Integers) -> Integers:
+        """How often each word has the type beside it."""
+        keys, asked = self._typed_keys, words * len(self.flat.types) + labels
+        return np.searchsorted(keys, asked, "right") - np.searchsorted(keys, asked)
+
+    @cached_property
+    def _typed_keys(self) -> Integers:
+        labelled = self.flat.labels > 0
+        return np.sort(self.flat.words[labelled] * len(self.flat.types) + self.flat.labels[labelled])
 
 
 def _compare_by_role(corpus: Corpus, flat: FlatText) -> WordCounts:

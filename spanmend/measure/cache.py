@@ -3,14 +3,13 @@
 import json
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal
 
 from pydantic import BaseModel
 
 from spanmend.files import write_atomically
 from spanmend.measure.study import Study
 from spanmend.measure.trainers.interface import Predictions
-
 
 
 class _Run(BaseModel):

@@ -4,12 +4,11 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from importlib.metadata import PackageNotFoundError, version
-from typing import Any, TypeVar
+from typing import Any
 
 import joblib
 
 from spanmend.errors import MissingExtra, SpanmendError
-
 
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 60

@@ -1,7 +1,7 @@
 """What the ranking's array code shares: compiling, hashing, and counting by key."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray

@@ -13,9 +13,11 @@ class Option(NamedTuple):
     """One fix that a reviewer can take or leave by itself. It fits the sentence as it stands."""
 
     finding: Finding
-    """It has a fix, and its confidence is the probability that this fix is right."""
+    """It has a fix, and the confidence of the surest source that proposes it."""
     ticked: bool
     """Whether it is likely enough to come chosen. No ticked option excludes another."""
+    chance: float = 0
+    """The probability that this fix is right, once the options that reviewers took and left are allowed for."""
 
 
 class Candidate(NamedTuple):

@@ -15,13 +15,14 @@ from spanmend.detect.options import DetectOptions
 from spanmend.progress import Progress, silent
 from spanmend.rank.arrays import Array
 from spanmend.rank.beliefs import Beliefs
-from spanmend.rank.candidate import MOST_OPTIONS, Candidate, Option, Outcome
+from spanmend.rank.candidate import Candidate, Outcome
 from spanmend.rank.corrections import Corrections
 from spanmend.rank.options import RankOptions
 from spanmend.rank.reasons import LEARNED, TAGGER, UNFLAGGED
 from spanmend.rank.scanning import Scan
 from spanmend.rank.settled import Settled
-from spanmend.rank.suggestion import Offer, second_reason, suggest
+from spanmend.rank.trust import Trust
+from spanmend.rank.offering import Offer, options, pool, second_reason, suggest
 
 if TYPE_CHECKING:
     from spanmend.rank.learner import Learner, Weights
@@ -70,6 +71,7 @@ class ReviewQueue:
         """Take in all that is settled so far, in the order of review, in place of what was told before."""
         self._settled = settled = Settled(self.corpus.sentences, outcomes)
         self._beliefs.learn(settled)
+        self._trust = Trust(settled)
         found = self._beliefs.scores()
         modelled: Array = np.full(len(found), _UNEXAMINED_SCORE)
         if self._learner:
@@ -131,15 +133,18 @@ class ReviewQueue:
         ]
         if not any(finding.detector in _MECHANICAL for finding in detected):
             learned = self._corrections.in_sentence(number) if self._corrections else ()
-            offers += [*guesses, *(Offer(finding, 1 - finding.confidence, firm=True) for finding in learned)]
-        chosen, suggested = suggest(self._settled.spans(number), offers)
-        findings = [*chosen, *(finding for finding in detected if finding not in chosen)]
+            offers += [*(Offer(finding, 1 - finding.confidence, firm=True) for finding in learned), *guesses]
+        spans = self._settled.spans(number)
+        offers = pool(spans, offers)
+        chosen, suggested = suggest(spans, offers)
+        told = {(finding.detector, finding.fix) for finding in chosen}
+        findings = [*chosen, *(finding for finding in detected if (finding.detector, finding.fix) not in told)]
         score = float(self.scores[number])
         findings = findings or [self._bare_doubt(number, score, guesses)]
         if not detected and score >= _DOUBTFUL_SCORE:
             findings += second_reason(findings, (finding for finding, _ in standing))
-        options = tuple(Option(finding, finding.confidence > 0.5) for finding in chosen[:MOST_OPTIONS])
-        return Candidate(number, score, tuple(findings), suggested, options)
+        chances = self._trust.chances([offer.finding for offer in offers])
+        return Candidate(number, score, tuple(findings), suggested, options(offers, chances))
 
     def _bare_doubt(self, number: int, score: float, guesses: list[Offer]) -> Finding:
         """What to say of a sentence for which there is no fix."""

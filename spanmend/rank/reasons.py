@@ -7,7 +7,7 @@ from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Span, Spans
 from spanmend.corpus.text import phrase
 from spanmend.detect.finding import ErrorGroup
-from spanmend.detect.surprises import out_of
+from spanmend.detect.places import out_of
 
 TAGGER, LEARNED, UNFLAGGED = "tagger", "learned", "unflagged"
 
@@ -32,9 +32,14 @@ def spell(tokens: Sequence[str], extent: Span, spans: Spans) -> str:
     return " + ".join(f"“{phrase(tokens[start:end])}” {kind}" for start, end, kind in spans) or "not a mention"
 
 
+def subject_of(fix: Edit) -> Span:
+    """The span that a reason speaks of."""
+    return (fix.added or fix.removed)[0]
+
+
 def explain(tokens: Sequence[str], fix: Edit, grounds: Grounds, judge: str) -> tuple[str, ErrorGroup]:
     """The strongest true statement in favour of the fix. `judge` names the model that read the text."""
-    subject = (fix.added or fix.removed)[0]
+    subject = subject_of(fix)
     quoted, label = f"“{phrase(tokens[subject.start : subject.end])}”", subject.type if fix.added else "not a mention"
     if 2 * grounds.agreeing > grounds.places:
         return f"{quoted} is {label} in {out_of(grounds.agreeing, grounds.places)}", "inconsistent"
@@ -50,5 +55,5 @@ def explain(tokens: Sequence[str], fix: Edit, grounds: Grounds, judge: str) -> t
         doubted = spell(tokens, Span(0, 0, ""), fix.removed[:1])
         return f"{judge} doubts {doubted}: {quoted if fix.added else 'it'} {guess}", "wrong"
     if not grounds.places:
-        return f"{quoted} is labelled nowhere else to compare with, and {guess}", "wrong"
+        return f"{quoted} occurs nowhere else, and {guess}", "wrong"
     return f"{quoted} {guess}, though the evidence is weak", "wrong"

@@ -90,7 +90,8 @@ class Lesson:
     def fit(self, prior: Array, answers: Array) -> Adjustment:
         """By Newton's method, always from zero, so that the result depends on the answers and on nothing earlier."""
         logits: Array = prior.astype(np.float32)
-        answers, weights = answers.astype(np.float32), np.zeros_like(self._precision)
+        weights: Array = np.zeros_like(self._precision)
+        answers = answers.astype(np.float32)
 
         def loss(logits: Array, weights: Array) -> float:
             return float(np.sum(np.logaddexp(0, logits) - answers * logits) + self._precision @ weights**2 / 2)
@@ -118,7 +119,7 @@ class Lesson:
             length = size / (direction @ image)
             step += length * direction
             residual = residual - length * image
-            previous, size = size, residual @ (residual / scale)
+            previous, size = size, float(residual @ (residual / scale))
             direction = residual / scale + size / previous * direction
         return step
 

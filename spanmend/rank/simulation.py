@@ -93,7 +93,9 @@ def replay(queue: ReviewQueue, reviewer: SimulatedReviewer, batch: int = SMALLES
         if not shown:
             return
         yield from shown
-        outcomes.update((candidate.sentence, Outcome(reviewer.answer(candidate))) for candidate in shown)
+        for candidate in shown:
+            offered = tuple(option.finding for option in candidate.options)
+            outcomes[candidate.sentence] = Outcome(reviewer.answer(candidate), offered=offered)
 
 
 def measure(shown: Iterable[Candidate], reviewer: SimulatedReviewer) -> Figures:

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict
 
@@ -20,8 +20,6 @@ class Remembered(BaseModel):
 
     model_config = ConfigDict(defer_build=True)
     stored_as: ClassVar[str]
-
-
 
 
 class Database:
