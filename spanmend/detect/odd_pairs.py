@@ -10,8 +10,8 @@ from spanmend.corpus.model import Sentence, Span, Spans
 from spanmend.corpus.text import phrase
 from spanmend.detect.finding import ErrorGroup, Finding
 from spanmend.detect.flat import FlatText
-from spanmend.detect.rules import RuleSet
 from spanmend.detect.places import Places, out_of
+from spanmend.detect.rules import RuleSet
 from spanmend.detect.variation import minorities
 
 _BEST_CONFIDENCE = {"odd-type": 0.7, "odd-span": 0.8, "odd-mention": 0.65, "overlooked": 0.8}

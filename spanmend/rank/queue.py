@@ -17,12 +17,12 @@ from spanmend.rank.arrays import Array
 from spanmend.rank.beliefs import Beliefs
 from spanmend.rank.candidate import Candidate, Outcome
 from spanmend.rank.corrections import Corrections
+from spanmend.rank.offering import Offer, options, pool, second_reason, suggest
 from spanmend.rank.options import RankOptions
 from spanmend.rank.reasons import LEARNED, TAGGER, UNFLAGGED
 from spanmend.rank.scanning import Scan
 from spanmend.rank.settled import Settled
 from spanmend.rank.trust import Trust
-from spanmend.rank.offering import Offer, options, pool, second_reason, suggest
 
 if TYPE_CHECKING:
     from spanmend.rank.learner import Learner, Weights

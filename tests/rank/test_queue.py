@@ -32,7 +32,7 @@ def queue(tmp_path_factory):
 def check_every_candidate(queue):
     candidates = queue.best(None)
     assert [candidate.score for candidate in candidates] == sorted(queue.scores[queue.scores > 0], reverse=True)
-    for number, score, findings, suggested in candidates:
+    for number, score, findings, suggested, _ in candidates:
         assert 0 < score <= 1
         assert findings and all(finding.reason and finding.sentence == number for finding in findings)
         if suggested is not None:
