@@ -1,10 +1,10 @@
 """What might belong in the place of a wrong site: another type, other bounds, or nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from spanmend.rank.arrays import Array, logit, mix, ranges
+from spanmend.rank.arrays import Array, find, logit, mix, ranges
 from spanmend.rank.evidence import Columns
 from spanmend.rank.sites import Sites
 from spanmend.rank.table import NO_TYPE, Labelling, Stretches
@@ -16,39 +16,40 @@ _MOVES = np.array(
     + [(0, move) for move in range(-8, 7) if move]
     + [(left, right) for left in (-2, -1, 1, 2) for right in (-2, -1, 1, 2) if abs(left) + abs(right) < 4]
 )
+# The same, counted in breaks.
+_LEAPS = np.array(
+    [(leap, 0) for leap in range(-6, 7)]
+    + [(0, leap) for leap in range(-6, 7)]
+    + [(left, right) for left in (-2, -1, 1, 2) for right in (-2, -1, 1, 2)]
+)
 _MOST_TYPES = 20
 _LONGEST_NEW_SPAN = 60
-_SPREAD = 0.9
+_SPREAD = 0.8
 
 
 class Alternatives:
     """For some sites, each span that might replace them, together by site. NO_TYPE stands for deleting the mention."""
 
-    def __init__(self, sites: Sites, rows: Array) -> None:
-        self.sites, evidence, table = sites, sites.evidence, sites.evidence.table
+    def __init__(self, sites: Sites, rows: Array, usual_types: Sequence[int] = ()) -> None:
+        """`usual_types` are tried on every span, whatever the tagger says."""
+        self.sites, evidence = sites, sites.evidence
         start, end, kind = sites.stretches.take(rows)
-        sentence = sites.sentence[rows, None]
-        starts, ends = start[:, None] + _MOVES[:, 0], end[:, None] + _MOVES[:, 1]
-        fits = (table.starts[sentence] <= starts) & (ends <= table.starts[sentence + 1])
-        fits &= (starts < ends) & (starts < end[:, None]) & (ends > start[:, None])
-        moved, starts, ends = np.nonzero(fits)[0], starts[fits], ends[fits]
-        places = np.concatenate([np.stack([moved, starts, ends]), *_further_places(sites, rows)], axis=1)
+        places = np.concatenate([*_moves(sites, rows), *_further_places(sites, rows)], axis=1)
         moved, starts, ends = places[:, np.unique(mix(*places), return_index=True)[1]]
         possible = (starts != start[moved]) | (ends != end[moved])
         moved, starts, ends = moved[possible], starts[possible], ends[possible]
         likeliest = evidence.likeliest_types(starts, ends).argmax(axis=1)
-        usual = evidence.concordance.usual_type(starts, ends)
-        second = np.where((usual >= 0) & (usual != kind[moved]), usual, likeliest)
+        always = (np.full(len(moved), usual) for usual in usual_types)
+        guessed = np.sort(np.column_stack([kind[moved], evidence.concordance.usual_type(starts, ends), likeliest, *always]))
+        place, which = np.nonzero(np.diff(guessed, axis=1, prepend=NO_TYPE))
         types = np.argsort(-evidence.likeliest_types(start, end), axis=1, kind="stable")[:, :_MOST_TYPES]
         types = np.column_stack([np.full(len(rows), NO_TYPE), types])
-        retyped, which = np.nonzero(types != sites.present_type[rows, None])
-        differs = second != kind[moved]
-        owner = np.concatenate([retyped, moved, moved[differs]])
+        retyped, other = np.nonzero(types != sites.present_type[rows, None])
+        owner = np.concatenate([retyped, moved[place]])
         stretches = Stretches.join(
             [
-                Stretches(start[retyped], end[retyped], types[retyped, which]),
-                Stretches(starts, ends, kind[moved]),
-                Stretches(starts, ends, second).take(differs),
+                Stretches(start[retyped], end[retyped], types[retyped, other]),
+                Stretches(starts[place], ends[place], guessed[place, which]),
             ]
         )
         order = np.argsort(owner, kind="stable")
@@ -75,6 +76,8 @@ class Alternatives:
         deletes = kind == NO_TYPE
         evidence = sites.evidence.describe(Stretches(start, end, np.where(deletes, site.type, kind)))
         columns = {name: column * ~deletes for name, column in evidence.items()}
+        bounds = sites.bounds.describe(start, end)
+        columns.update((name, (column * ~deletes).astype(np.float32)) for name, column in bounds)
         columns.update((f"deleted, {name}", column * deletes) for name, column in evidence.items() if _decides(name))
         in_place = (start == site.start) & (end == site.end)
         owner, inside = ranges(start, end)
@@ -96,6 +99,11 @@ class Alternatives:
             "predicted": sites.evidence.predicted.state(start, end) == kind,
             "joins a run": np.bincount(owner, beyond & (table.labelling.type_at(inside) == kind[owner]), len(start))
             == np.maximum(end - start - (site.end - site.start), 1),
+            "breaks to the start": np.log1p(sites.bounds.between(start, site.start)),
+            "breaks to the end": np.log1p(sites.bounds.between(end, site.end)),
+            "starts at a site": find(sites.stretches.start, start) >= 0,
+            "ends at a site": find(sites.stretches.end, end) >= 0,
+            "likeliest type": sites.evidence.likeliest_types(start, end).argmax(axis=1) == kind,
             "moves both": (start != site.start) & (end != site.end),
             "merges": np.bincount(owner, beyond & held, len(start)) > 0,
             "cuts another": (cuts[0] & (start < site.start)) | (cuts[1] & (end > site.end)),
@@ -134,8 +142,28 @@ class Alternatives:
             "typed word after": (after[:, Trait.LOWER], right, kind),
             "left edge": (before[:, Trait.SHAPE], first[:, Trait.SHAPE], left),
             "right edge": (last[:, Trait.SHAPE], after[:, Trait.SHAPE], right),
+            "any left edge": (before[:, Trait.SHAPE], first[:, Trait.SHAPE], kind == NO_TYPE),
+            "any right edge": (last[:, Trait.SHAPE], after[:, Trait.SHAPE], kind == NO_TYPE),
+            "any word before": (before[:, Trait.FORM], kind == NO_TYPE),
+            "any word after": (after[:, Trait.FORM], kind == NO_TYPE),
+            "typed length": (np.minimum(np.log2(end - start).astype(int), 4), present == NO_TYPE, kind),
         }
         return ((_SPREAD, mix(*columns)) for columns in shared.values())
+
+
+def _moves(sites: Sites, rows: Array) -> Iterator[Array]:
+    """Rows of an owner, a start and an end: each site's bounds moved by some tokens, and by some breaks."""
+    (start, end, _), breaks = sites.stretches.take(rows), sites.bounds.breaks
+    floor, ceiling = (sites.evidence.table.starts[sites.sentence[rows, None] + side] for side in (0, 1))
+    by_tokens = start[:, None] + _MOVES[:, 0], end[:, None] + _MOVES[:, 1]
+    by_breaks = (
+        breaks.take(np.searchsorted(breaks, bound)[:, None] + _LEAPS[:, side], mode="clip")
+        for side, bound in enumerate((start, end))
+    )
+    for starts, ends in (by_tokens, by_breaks):
+        fits = (floor <= starts) & (ends <= ceiling) & (ends - starts <= _LONGEST_NEW_SPAN)
+        fits &= (starts < ends) & (starts < end[:, None]) & (ends > start[:, None])
+        yield np.stack([np.nonzero(fits)[0], starts[fits], ends[fits]])
 
 
 def _further_places(sites: Sites, rows: Array) -> Iterator[Array]:

@@ -1,5 +1,7 @@
 """Weighing a wrong site's alternatives, as the shipped prior and the reviewers' own fixes suggest."""
 
+from collections import Counter
+
 import numpy as np
 
 from spanmend.rank.alternatives import Alternatives
@@ -9,23 +11,29 @@ from spanmend.rank.sites import Sites
 from spanmend.rank.table import Labelling
 
 _MOST_FIXES_LEARNED = 600
-_FEATURE_SPREAD = 0.25
+_FEATURE_SPREAD = 0.3
+_USUAL_TYPES = 3
 
 
 class Chooser:
     def __init__(self, sites: Sites, prior: Prior, wrong: Array, final: Labelling) -> None:
         """`wrong` are the sites that reviewers changed into what `final` holds."""
-        self._prior = prior
+        self._sites, self._prior = sites, prior
         self._adjustment: Adjustment | None = None
+        table, mentions = sites.evidence.table, final.mentions
+        added = mentions.type[table.labelling.state(mentions.start, mentions.end) != mentions.type]
+        common = Counter(added[added < len(table.types)].tolist()).most_common(_USUAL_TYPES)
+        self._usual_types = [kind for kind, _ in common]
         if len(wrong):
-            alternatives = Alternatives(sites, wrong[np.argsort(mix(wrong))[:_MOST_FIXES_LEARNED]])
+            alternatives = Alternatives(sites, wrong[np.argsort(mix(wrong))[:_MOST_FIXES_LEARNED]], self._usual_types)
             logits, examples = self._examples(alternatives)
             self._adjustment = Lesson(examples).fit(logits, alternatives.are_right(final))
 
-    def shares(self, alternatives: Alternatives) -> Array:
-        """The probability that each alternative is the fix, given that its site is wrong."""
+    def weigh(self, rows: Array) -> tuple[Alternatives, Array]:
+        """The alternatives of these sites, and the probability that each is the fix, given that its site is wrong."""
+        alternatives = Alternatives(self._sites, rows, self._usual_types)
         prior, examples = self._examples(alternatives)
-        return alternatives.normalize(prior + self._adjustment(examples) if self._adjustment else prior)
+        return alternatives, alternatives.normalize(prior + self._adjustment(examples) if self._adjustment else prior)
 
     def _examples(self, alternatives: Alternatives) -> tuple[Array, Examples]:
         """Each alternative's log-odds before any verdict, and what verdicts can weigh."""

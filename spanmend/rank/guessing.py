@@ -81,7 +81,7 @@ class Guesser:
         if len(starts) == 1:
             return 0, 0
         if (key := (starts[0], end - start, wanted)) not in self._counts:
-            self._counts[key] = np.count_nonzero(self._present.state(starts, starts + end - start) == wanted)
+            self._counts[key] = int(np.sum(self._present.state(starts, starts + end - start) == wanted))
         return self._counts[key], len(starts) - 1
 
     @cached_property

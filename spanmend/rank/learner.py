@@ -8,7 +8,6 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from spanmend.progress import Progress
-from spanmend.rank.alternatives import Alternatives
 from spanmend.rank.arrays import Array, mix
 from spanmend.rank.choosing import Chooser
 from spanmend.rank.evidence import Evidence
@@ -83,11 +82,13 @@ class Learner:
     def _offers(self, rows: Array) -> Iterator[Offer]:
         if self._chooser is None:
             self._chooser = Chooser(self.sites, self.weights["fix"], self._wrong, self._final)
-        alternatives = Alternatives(self.sites, rows)
+        alternatives, shares = self._chooser.weigh(rows)
         doubts = self.probability[alternatives.site]
-        chances = doubts * self._chooser.shares(alternatives)
-        # Neighbouring sites may propose the same span: the surest speaks for it.
-        kept = _greatest(chances, mix(*alternatives.stretches), 1)
+        chances = doubts * shares
+        # Neighbouring sites may propose the same span: their chances add up, and the surest speaks for it.
+        _, span = np.unique(mix(*alternatives.stretches), return_inverse=True)
+        kept = _greatest(chances, span, 1)
+        chances = -np.expm1(np.bincount(span, np.log1p(-np.minimum(chances, 0.999))))[span]
         kept = kept[chances[kept] >= LEAST_CHANCE]
         kept = kept[_greatest(chances[kept], self.sites.sentence[alternatives.site[kept]], _MOST_GUESSES)]
         guesses = alternatives.stretches.take(kept)

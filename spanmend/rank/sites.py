@@ -1,10 +1,12 @@
 """The places that the ranking judges: every mention, and every unlabelled stretch that might be one."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
 from spanmend.rank.arrays import Array, compiled, mix
+from spanmend.rank.bounds import Bounds
 from spanmend.rank.crf import PROBABILITY
 from spanmend.rank.evidence import Columns, Evidence
 from spanmend.rank.table import NO_TYPE, PARTIAL, Labelling, Stretches
@@ -33,6 +35,10 @@ class Sites:
         firsts, lasts = np.append(True, ~adjoins)[: mentions.size], np.append(~adjoins, True)[: mentions.size]
         self.runs = Stretches(mentions.start[firsts], mentions.end[lasts], mentions.type[firsts])
         """The stretches of mentions that follow one another directly."""
+
+    @cached_property
+    def bounds(self) -> Bounds:
+        return Bounds(self.evidence.table, self.stretches)
 
     def __len__(self) -> int:
         return len(self.is_gap)

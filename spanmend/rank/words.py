@@ -51,10 +51,14 @@ class _CharacterClasses(dict[int, str]):
 _CLASSES = _CharacterClasses()
 
 
+def shape_of(word: str) -> str:
+    return word.translate(_CLASSES)
+
+
 def word_traits(words: Sequence[str], casing: Mapping[str, int]) -> Array:
     """A row of hashed traits for each word."""
     lower = [word.lower() for word in words]
-    shapes = [word.translate(_CLASSES) for word in words]
+    shapes = list(map(shape_of, words))
     short = {shape: _REPEATS.sub(r"\1\1", shape)[:8] for shape in set(shapes)}
     forms = [("^" if word[:1].isupper() else "_") + small for word, small in zip(words, lower, strict=True)]
     columns = (
