@@ -1,6 +1,6 @@
 """Fit the priors that ship with the ranking, and write them to spanmend/rank/weights.json.
 
-    python -m benchmarks.fit_weights PAIRS
+    python -m benchmarks.fit_weights PAIRS...
 
 The file holds a few numbers for each kind of evidence, and no word or type of any corpus.
 """
@@ -100,4 +100,4 @@ def write(weights: learner.Weights, path: Path) -> None:
 
 
 if __name__ == "__main__":
-    write(fit(load_pairs(Path(sys.argv[1]))), Path(learner.__file__).with_name("weights.json"))
+    write(fit(load_pairs(*map(Path, sys.argv[1:]))), Path(learner.__file__).with_name("weights.json"))

@@ -54,8 +54,8 @@ class Pair:
         return len(self._text & other._text) > _SHARED_TEXT * min(len(self._text), len(other._text))
 
 
-def load_pairs(folder: Path) -> list[Pair]:
-    pairs = [Pair(path.parent) for path in sorted(folder.glob("*/original.conll"))]
+def load_pairs(*folders: Path) -> list[Pair]:
+    pairs = [Pair(path.parent) for folder in folders for path in sorted(folder.glob("*/original.conll"))]
     if not pairs:
-        raise SystemExit(f"{folder} holds no pair: each is a folder with original.conll and corrected.conll.")
+        raise SystemExit("No pair was found: each is a folder with original.conll and corrected.conll.")
     return pairs

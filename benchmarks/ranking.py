@@ -1,6 +1,6 @@
 """The queue beside cleanlab on a folder of pairs, with a simulated reviewer.
 
-    python -m benchmarks.ranking PAIRS [--baselines FILE.tsv] [--plot FILE.svg] [--large LARGE.conll]
+    python -m benchmarks.ranking PAIRS... [--baselines FILE.tsv] [--plot FILE.svg] [--large LARGE.conll]
 
 Each pair is scored with priors fitted on the pairs that share no text with it.
 """
@@ -22,7 +22,7 @@ from benchmarks.pairs import Pair, load_pairs
 from benchmarks.peer import peer_order, run_timed
 from spanmend.rank.candidate import Candidate
 from spanmend.rank.queue import ReviewQueue
-from spanmend.rank.simulation import Figures, measure, replay
+from spanmend.rank.simulation import Figures, OptionFigures, measure, measure_options, replay
 
 NOISE = 0.05
 
@@ -36,6 +36,7 @@ class Result(NamedTuple):
     """Before any verdict: how many sentences, and how many of them are wrong."""
     found: list[bool]
     """Whether each sentence that was read was wrong."""
+    options: OptionFigures
 
     def gains(self) -> list[float]:
         """How many times fewer reviews were wasted: to 50%, to 80%, and to 80% with a reviewer who errs."""
@@ -61,7 +62,8 @@ def score(pair: Pair, queue: ReviewQueue, peer: Figures) -> Result:
     order, found = until_found(replay(queue, pair.reviewer()), pair, 1)
     _, found_with_noise = until_found(replay(queue, pair.reviewer(NOISE)), pair, 0.8)
     counts = len(flagged), sum(map(pair.reviewer().is_wrong, flagged))
-    return Result(pair, measure(order, pair.reviewer()), peer, found_with_noise.count(False), counts, found)
+    ours, options = measure(order, pair.reviewer()), measure_options(order, pair.reviewer())
+    return Result(pair, ours, peer, found_with_noise.count(False), counts, found, options)
 
 
 def read_baselines(path: Path) -> dict[str, Figures]:
@@ -106,10 +108,19 @@ def print_means(results: list[Result]) -> None:
             print(f"| {name} ({len(subset)}) | {' | '.join(cells)} | {next(exact):.0%} ({next(exact):.0%}) |")
 
 
+def print_options(results: list[Result]) -> None:
+    print("\n| Pair | Mended without drawing | Options a screen | Ticked ones right | Ticks for each find |")
+    print("|---" * 5 + "|")
+    rows = {result.pair.name: result.options for result in results}
+    rows["Mean"] = OptionFigures(*map(mean, zip(*rows.values(), strict=True)))
+    for name, (mended, options, right, ticks) in rows.items():
+        print(f"| {name} | {mended:.0%} | {options:.1f} | {right:.0%} | {ticks:.2f} |")
+
+
 def plot(results: list[Result], path: Path) -> None:
     import matplotlib.pyplot as plt
 
-    columns = min(5, len(results))
+    columns = min(4, len(results))
     rows = math.ceil(len(results) / columns)
     figure, axes = plt.subplots(rows, columns, figsize=(2.5 * columns, 2.6 * rows), sharey=True, layout="constrained")
     for result, panel in zip(results, np.ravel(axes), strict=False):
@@ -127,12 +138,12 @@ def plot(results: list[Result], path: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("pairs", type=Path)
+    parser.add_argument("pairs", type=Path, nargs="+")
     parser.add_argument("--baselines", type=Path, help="take cleanlab's figures from this table")
     parser.add_argument("--plot", type=Path, help="draw errors found against sentences read")
     parser.add_argument("--large", type=Path, help="a large corpus, on which to time the queue too")
     options = parser.parse_args()
-    pairs, fitted = load_pairs(options.pairs), cache(fit)
+    pairs, fitted = load_pairs(*options.pairs), cache(fit)
     baselines = read_baselines(options.baselines) if options.baselines else {}
     print("| Pair | Wrong sentences | Wasted to 50% | Wasted to 80% | Times fewer | To 80%, 5% mistakes ", end="")
     print("| Average precision | Exact fixes | Wrong among flagged |\n" + "|---" * 9 + "|")
@@ -144,6 +155,7 @@ def main() -> None:
         results.append(score(pair, ReviewQueue(pair.scan, fitted(unrelated)), peer))
         print_row(results[-1])
     print_means(results)
+    print_options(results)
     largest = max(pairs, key=lambda pair: pair.scan.table.size)
     references = (f"--reference={path}" for path in largest.ranking.reference)
     _, ours = run_timed("connector", "scan", largest.folder / "original.conll", *references, "--json")

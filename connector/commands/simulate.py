@@ -34,9 +34,9 @@ def simulate(
     from spanmend.corpus.reading import read_corpus
     from spanmend.corpus.writing import files_read
     from spanmend.files import write_atomically
-    from spanmend.rank.listing import suggested_tags
+    from spanmend.rank.listing import option_records, suggested_tags
     from spanmend.rank.queue import ReviewQueue
-    from spanmend.rank.simulation import SimulatedReviewer, measure, read_truth, replay
+    from spanmend.rank.simulation import SimulatedReviewer, measure, measure_options, read_truth, replay
 
     with progress_bar() as progress:
         corpus = read_corpus(
@@ -53,9 +53,12 @@ def simulate(
             shown.append(candidate)
             progress("Reviewing", len(shown) / len(corpus.sentences))
     if log:
-        steps = ({"sentence": step.sentence, "suggested": suggested_tags(corpus, step)} for step in shown)
+        steps = (
+            {"sentence": step.sentence, "suggested": suggested_tags(corpus, step), "options": option_records(step)}
+            for step in shown
+        )
         write_atomically(log, "".join(json.dumps(step) + "\n" for step in steps).encode())
-    figures = measure(shown, reviewer)._asdict()
+    figures = measure(shown, reviewer)._asdict() | measure_options(shown, reviewer)._asdict()
     if as_json:
         print_json(figures)
     else:

@@ -21,6 +21,19 @@ def suggested_tags(corpus: Corpus, candidate: Candidate) -> list[str] | None:
     return None if candidate.suggested is None else to_bio(candidate.suggested, length)
 
 
+def option_records(candidate: Candidate) -> list[dict[str, Any]]:
+    return [
+        {
+            **(finding.fix or Edit())._asdict(),
+            "ticked": ticked,
+            "chance": chance,
+            "detector": finding.detector,
+            "reason": finding.reason,
+        }
+        for finding, ticked, chance in candidate.options
+    ]
+
+
 def as_record(corpus: Corpus, candidate: Candidate) -> dict[str, Any]:
     """Its `sentence` counts from 0 in its file; a finding's `start` and `end` count tokens."""
     file, place = corpus.locate(candidate.sentence)
@@ -44,6 +57,7 @@ def as_record(corpus: Corpus, candidate: Candidate) -> dict[str, Any]:
         "score": round(candidate.score, 4),
         "findings": findings,
         "suggested": suggested_tags(corpus, candidate),
+        "options": option_records(candidate),
     }
 
 

@@ -8,10 +8,10 @@ from spanmend.corpus.model import Span, Spans
 from spanmend.detect.finding import Finding
 from spanmend.rank.candidate import MOST_OPTIONS, Option
 
-LEAST_CHANCE = 0.002
+LEAST_CHANCE = 0.003
 """Below this, a guess is not worth putting into words."""
-_TICKED_CHANCE = 0.7
-_OFFERED_CHANCE = 0.002
+_TICKED_CHANCE = 0.85
+_OFFERED_CHANCE = 0.05  # given that the sentence is wrong
 _PLAUSIBLE_CHANCE, _PLAUSIBLE_DOUBT = 0.05, 0.1  # below both, a suggestion would only mislead
 
 
@@ -49,9 +49,10 @@ def pool(spans: Spans, offers: Iterable[Offer]) -> list[Offer]:
     return list(pooled.values())
 
 
-def options(offers: Sequence[Offer], chances: Sequence[float]) -> tuple[Option, ...]:
+def options(offers: Sequence[Offer], chances: Sequence[float], score: float) -> tuple[Option, ...]:
     """The offers that are worth reading, likeliest first. The sure ones come ticked, but never two rivals."""
-    worthy = [pair for pair in zip(offers, chances, strict=True) if pair[0].firm or pair[1] >= _OFFERED_CHANCE]
+    least = max(_OFFERED_CHANCE * score, LEAST_CHANCE)
+    worthy = [(offer, chance) for offer, chance in zip(offers, chances, strict=True) if offer.firm or chance >= least]
     kept = sorted(worthy, key=lambda pair: (not pair[0].firm, -pair[1]))[:MOST_OPTIONS]
     ticked: list[Edit] = []
     shown = []

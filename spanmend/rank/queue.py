@@ -143,8 +143,8 @@ class ReviewQueue:
         findings = findings or [self._bare_doubt(number, score, guesses)]
         if not detected and score >= _DOUBTFUL_SCORE:
             findings += second_reason(findings, (finding for finding, _ in standing))
-        chances = self._trust.chances([offer.finding for offer in offers])
-        return Candidate(number, score, tuple(findings), suggested, options(offers, chances))
+        chances = self._trust.chances([offer.finding for offer in offers]) if offers else []
+        return Candidate(number, score, tuple(findings), suggested, options(offers, chances, score))
 
     def _bare_doubt(self, number: int, score: float, guesses: list[Offer]) -> Finding:
         """What to say of a sentence for which there is no fix."""

@@ -6,6 +6,7 @@ from random import Random
 from typing import NamedTuple
 
 from spanmend.corpus.aligning import counterparts_in, may_be_cut_differently, projected
+from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus, Span, Spans
 from spanmend.errors import CorpusError, SpanmendError
 from spanmend.rank.candidate import Candidate, Outcome
@@ -52,6 +53,16 @@ class Figures(NamedTuple):
     wasted_to_80: int
     exact_fixes: float
     """The share of exactly right suggestions, among the first half of the wrong sentences shown."""
+
+
+class OptionFigures(NamedTuple):
+    """How good the options were, until 80% of the wrong sentences had been shown."""
+
+    no_drawing: float
+    """The share of wrong sentences that the right options alone make exactly right."""
+    options_a_screen: float
+    ticked_right: float
+    ticks_per_find: float
 
 
 def read_truth(corpus: Corpus, corrected: Corpus) -> list[Spans]:
@@ -115,3 +126,24 @@ def measure(shown: Iterable[Candidate], reviewer: SimulatedReviewer) -> Figures:
     half, most = math.ceil(0.5 * wrong), math.ceil(0.8 * wrong)
     shares = round(precision, 3), round(sum(exact[:half]) / half, 3)
     return Figures(len(reviewer.truth), wrong, shares[0], wasted[half - 1], wasted[most - 1], shares[1])
+
+
+def measure_options(shown: Iterable[Candidate], reviewer: SimulatedReviewer) -> OptionFigures:
+    """An option is right if the truth has all that it adds, and nothing that it removes."""
+    most = math.ceil(0.8 * sum(map(reviewer.is_wrong, range(len(reviewer.truth)))))
+    screens = options = found = mended = 0
+    ticks: list[bool] = []
+    for candidate in shown if most else ():
+        truth, right = set(reviewer.truth[candidate.sentence]), []
+        for option in candidate.options:
+            fix = option.finding.fix or Edit()
+            is_right = truth.issuperset(fix.added) and truth.isdisjoint(fix.removed)
+            right += [fix] * is_right
+            ticks += [is_right] * option.ticked
+        screens, options = screens + 1, options + len(candidate.options)
+        if reviewer.is_wrong(candidate.sentence):
+            mended += set(Edit.union(right).apply(reviewer.corpus.sentences[candidate.sentence].spans)) == truth
+            if (found := found + 1) == most:
+                break
+    ratios = (mended, most, 3), (options, screens, 2), (sum(ticks), len(ticks), 3), (len(ticks), most, 2)
+    return OptionFigures(*(round(part / max(whole, 1), digits) for part, whole, digits in ratios))

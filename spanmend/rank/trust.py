@@ -1,66 +1,62 @@
 """How far the confidence of a fix can be trusted, given the options that reviewers took and left."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 
 from spanmend.corpus.edits import Edit
 from spanmend.detect.finding import Finding
 from spanmend.rank.arrays import Array, logit, sigmoid
+from spanmend.rank.reasons import LEARNED, TAGGER
 from spanmend.rank.settled import Settled
 
-_MOST_LESSONS = 1500  # the latest: sources grow surer as a review goes on
-_SLOPE_SPREAD, _EFFECT_SPREAD = 0.1, 0.5
+_MOST_LESSONS = 2000  # the latest: sources grow surer as a review goes on
+_MOST_TRAITS = 80
+_NEWTON_STEPS = 5
+_CAUTION = {TAGGER: 0.5, LEARNED: 0.2}
+"""The share of a sure guess's log-odds that is withheld at first: one corpus's oddity is another's custom."""
+_CAUTION_SPREAD, _SLOPE_SPREAD, _TRAIT_SPREAD = 0.3, 0.1, 0.3
 
 
 class Trust:
-    """A logistic regression on the options that were shown: an effect for each source and for each kind of fix."""
+    """A logistic regression on the options that were shown, with a weight for each source and each kind of fix."""
 
     def __init__(self, settled: Settled) -> None:
         shown = [f for outcome in settled.outcomes.values() for f in outcome.offered if f.fix][-_MOST_LESSONS:]
-        taken = np.array([settled.is_made(finding.sentence, finding.fix or Edit()) for finding in shown])
-        traits = [_traits(finding) for finding in shown]
-        self._numbers = {trait: number for number, trait in enumerate(dict.fromkeys(t for row in traits for t in row))}
-        self._slope, self._effects = 1.0, np.zeros(len(self._numbers) + 1)
-        if shown:
-            self._fit(_log_odds(shown), self._numbered(traits), taken)
+        common = Counter(trait for finding in shown for trait in _traits(finding)).most_common(_MOST_TRAITS)
+        self._columns = {trait: column for column, (trait, _) in enumerate(common)}
+        expected = np.array([1, *(-caution for caution in _CAUTION.values()), *[0] * len(common)], float)
+        spreads = np.array([_SLOPE_SPREAD, *[_CAUTION_SPREAD] * len(_CAUTION), *[_TRAIT_SPREAD] * len(common)])
+        taken = np.array([settled.is_made(finding.sentence, finding.fix or Edit()) for finding in shown], float)
+        self._weights = _fit(self._features(shown), taken, expected, spreads**-2) if shown else expected
 
     def chances(self, findings: Sequence[Finding]) -> list[float]:
         """The probability that a reviewer takes each of these fixes."""
-        if not (findings and self._numbers):
-            return [finding.confidence for finding in findings]
-        effects = self._effects[self._numbered([_traits(finding) for finding in findings])].sum(axis=1)
-        return list(sigmoid(self._slope * _log_odds(findings) + effects).tolist())
+        return list(sigmoid(self._features(findings) @ self._weights).tolist())
 
-    def _numbered(self, traits: Sequence[Sequence[object]]) -> Array:
-        """A trait that no option had gets the last number, whose effect stays 0."""
-        return np.array([[self._numbers.get(trait, -1) for trait in row] for row in traits])
-
-    def _fit(self, log_odds: Array, traits: Array, taken: Array) -> None:
-        """Newton steps, for one family of traits at a time."""
-        size = len(self._effects)
-
-        def residuals() -> tuple[Array, Array]:
-            chance = sigmoid(self._slope * log_odds + self._effects[traits].sum(axis=1))
-            return taken - chance, chance * (1 - chance)
-
-        for _ in range(12):
-            error, curvature = residuals()
-            slope = error @ log_odds - (self._slope - 1) / _SLOPE_SPREAD**2
-            self._slope += float(np.clip(slope / (curvature @ log_odds**2 + _SLOPE_SPREAD**-2), -0.2, 0.2))
-            for family in traits.T:
-                error, curvature = residuals()
-                slopes = np.bincount(family, error, size) - self._effects / _EFFECT_SPREAD**2
-                steps = np.clip(slopes / (np.bincount(family, curvature, size) + _EFFECT_SPREAD**-2), -1, 1)
-                self._effects[family] += steps[family]
+    def _features(self, findings: Sequence[Finding]) -> Array:
+        log_odds = logit(np.array([finding.confidence for finding in findings]), 1e-3)
+        sureness = (np.maximum(log_odds, 0) * [f.detector == source for f in findings] for source in _CAUTION)
+        traits = np.zeros((len(findings), len(self._columns)))
+        for row, finding in enumerate(findings if self._columns else ()):
+            traits[row, [self._columns[trait] for trait in _traits(finding) if trait in self._columns]] = 1
+        return np.column_stack([log_odds, *sureness, traits])
 
 
-def _log_odds(findings: Sequence[Finding]) -> Array:
-    return logit(np.array([finding.confidence for finding in findings]), 1e-3)
-
-
-def _traits(finding: Finding) -> tuple[object, ...]:
+def _traits(finding: Finding) -> tuple[Hashable, ...]:
     removed, added = finding.fix or Edit()
     kind = len(removed), len(added), [span[:2] for span in removed] == [span[:2] for span in added]
     types = tuple(span.type for span in removed), tuple(span.type for span in added)
-    return finding.detector, (finding.detector, finding.confidence > 0.4), kind, (kind, types)
+    return (finding.detector, finding.error_group), (finding.detector, finding.confidence > 0.4), kind, (kind, types)
+
+
+def _fit(features: Array, taken: Array, expected: Array, precision: Array) -> Array:
+    """The likeliest weights under a normal prior, by Newton's method."""
+    weights = expected
+    for _ in range(_NEWTON_STEPS):
+        chance = sigmoid(features @ weights)
+        slope = (taken - chance) @ features - precision * (weights - expected)
+        curvature = features.T * np.maximum(chance * (1 - chance), 0.02) @ features + np.diag(precision)
+        weights = weights + np.linalg.solve(curvature, slope)
+    return weights
