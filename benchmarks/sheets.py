@@ -86,7 +86,9 @@ def main() -> None:
         wrong = sum(map(pair.reviewer().is_wrong, range(len(pair.truth))))
         if wrong <= MOST_WRONG * len(pair.truth):
             queue = ReviewQueue(pair.scan, fitted(tuple(other for other in pairs if not pair.is_related(other))))
-            sides = list(zip(*(words_for_each(way(pair, queue), wrong) for way in (on_sheets, on_screens)), strict=True))
+            sides = list(
+                zip(*(words_for_each(way(pair, queue), wrong) for way in (on_sheets, on_screens)), strict=True)
+            )
             ratios.append([sheets / screens for sheets, screens in sides])
             print(f"| {pair.name} | {' | '.join(f'{words:.0f}' for side in sides for words in side)} |", flush=True)
     for share, column in zip(SHARES, zip(*ratios, strict=True), strict=True):

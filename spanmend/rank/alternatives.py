@@ -40,7 +40,9 @@ class Alternatives:
         moved, starts, ends = moved[possible], starts[possible], ends[possible]
         likeliest = evidence.likeliest_types(starts, ends).argmax(axis=1)
         always = (np.full(len(moved), usual) for usual in usual_types)
-        guessed = np.sort(np.column_stack([kind[moved], evidence.concordance.usual_type(starts, ends), likeliest, *always]))
+        guessed = np.sort(
+            np.column_stack([kind[moved], evidence.concordance.usual_type(starts, ends), likeliest, *always])
+        )
         place, which = np.nonzero(np.diff(guessed, axis=1, prepend=NO_TYPE))
         types = np.argsort(-evidence.likeliest_types(start, end), axis=1, kind="stable")[:, :_MOST_TYPES]
         types = np.column_stack([np.full(len(rows), NO_TYPE), types])
