@@ -3,7 +3,7 @@
     python -m benchmarks.sheets PAIRS...
 
 A sheet has ten doubted places, each in one line with its likeliest fix. The simulated reviewer ticks a right fix, and
-calls for the whole sentence where the place is wrong in another way. Only pairs in which most sentences are right count.
+calls for the whole sentence where the place is wrong in another way. Only pairs with few wrong sentences count.
 """
 
 import math

@@ -174,7 +174,7 @@ class Studio:
     def await_import(self, project: int, job: int) -> list[int]:
         """The ids of the tasks that a job imports."""
         deadline, pause = time.monotonic() + 5 * self.timeout, 0.1
-        while (state := self._call(lambda sdk: sdk.tasks.create_many_status(project, job))).status != "completed":
+        while (state := self._call(lambda sdk: sdk.projects.imports.get(project, job))).status != "completed":
             if state.status == "failed":
                 detail = " ".join(str(state.error).split())[:300]
                 raise StudioError(f"Label Studio at {self.url} could not import the tasks: {detail}", 400, detail)

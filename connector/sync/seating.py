@@ -128,9 +128,10 @@ class Seating:
         """
         review, names = self._review, defaultdict(set, {key: set(others) for key, others in reserved.items()})
         for ballot in review.resolution.ballots:
-            for key in ballot.wanted if ballot.votes else ():
-                cause = review.standing.verdicts.get(review.tasks[key].replaces or "")
-                names[key] |= {vote.reviewer for vote in ballot.votes if not cause or vote.reviewer != cause.reviewer}
+            causes = {key: review.standing.verdicts.get(review.tasks[key].replaces or "") for key in ballot.wanted}
+            heard = {verdict.reviewer for verdict in (*ballot.votes, *causes.values()) if verdict} if causes else set()
+            for key, cause in causes.items():
+                names[key] |= heard - {cause.reviewer} if cause else heard
         ids = People(self._site.server).ids()
         return defaultdict(set, {key: {ids[name] for name in some if name in ids} for key, some in names.items()})
 

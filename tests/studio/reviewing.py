@@ -120,11 +120,11 @@ class Reviewer:
     def delete(self, given):
         self.call("DELETE", f"/api/annotations/{given['id']}/")
 
-    def work(self, project, verdict="accept"):
+    def work(self, project, verdict="accept", drawn=None):
         """Answer all that the stream serves, and give those tasks' first words."""
         served = []
         while task := self.next(project):
-            self.answer(task, verdict)
+            self.answer(task, verdict, drawn)
             served.append(task["data"]["text"].split()[0])
         return served
 

@@ -48,6 +48,8 @@ def test_three_reviewers_with_groups_overlap_and_an_adjudication(tmp_path, brows
             screen.page.close()
         eventually(lambda: desk.status()["open_tasks"].get("adjudication"))
         third = Screen(browser, live.links["project"], Reviewer(server))
+        while not third.text.startswith("Jordan"):
+            third.verdict("s")
         assert third.page.locator(".head").inner_text().count("edited") == 2
         assert third.ticks == [True, False]
         third.press("x")

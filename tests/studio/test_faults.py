@@ -78,7 +78,7 @@ def test_a_project_whose_creation_went_unanswered_is_found_again(studio, proxy, 
     proxy.fault = inject
     with pytest.raises(StudioError):
         steps.push(planner, through(proxy, studio.token))
-    assert steps.push(planner, through(proxy, studio.token)).sent == {"sentences": 12}
+    assert steps.push(planner, through(proxy, studio.token)).sent == 12
     assert api(studio, "GET", "/api/projects/?include=id")["count"] == before + 1
 
 

@@ -98,7 +98,8 @@ class History(RuleBasedStateMachine):
     # What people do
 
     def tasks(self):
-        return api(self.server, "GET", "/api/tasks/", params={"project": self.project, "fields": "all"})["tasks"]
+        listed = api(self.server, "GET", "/api/tasks/", params={"project": self.project, "fields": "all"})["tasks"]
+        return [task for task in listed if task["data"]["kind"] == "sentence"]
 
     def annotations(self):
         return [(task, given) for task in self.tasks() for given in task["annotations"] if not given["was_cancelled"]]

@@ -52,7 +52,7 @@ def test_undoing_a_fix_is_a_conflict_and_an_annotation_from_before_the_fix_is_no
     said, lines = other.pull()
     assert "1 sentence changed, 0 confirmed" in said and "conflict" in said and lines == LINES
     desk.run("pull")
-    cy.answer(cy.next(desk.project()), "accept")
+    cy.answer(desk.tasks("adjudication")[0], "accept")
     assert corrected(desk)[0] == FIXED[0]
     said, lines = other.pull()
     assert "conflict" not in said and lines[0] == FIXED[0]

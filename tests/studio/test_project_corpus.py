@@ -319,7 +319,7 @@ def test_work_that_arrives_during_a_review_joins_it(desk, project, reviewers):
         task = eventually(lambda: lead.next(desk.project()))
         assert task["data"]["text"] == "Ada King left Oslo."
         assert f'href="{project.address}?task={new}"' in task["data"]["why_html"]
-        lead.answer(task, "accept")
+        lead.answer(task, "accept", ticked=[0])
         eventually(lambda: desk.status()["verdicts"] == 2)
     assert project.reads(new) == [ARTICLE, FIXED]
     desk.run("apply", "--in-place")

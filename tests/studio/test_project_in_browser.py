@@ -64,6 +64,8 @@ def test_review_a_project_and_write_the_fixes_back(stock, browser, tmp_path):
         opened.value.get_by_text("A long headline about this: It rained").first.wait_for()
         assert f"task={disputed}" in opened.value.url
         opened.value.close()
+        assert screen.ticks == [False]  # one annotator against one
+        screen.press("z")
         screen.verdict("a")
         assert screen.text == "Ada King left Oslo."
         screen.relabel("Oslo", "LOC")

@@ -17,11 +17,11 @@ def test_a_team_of_two_finishes_a_sentence_that_is_asked_again(desk, reviewers, 
         bob.answer(task, "accept")
     desk.run("pull")
     if he_answers == "only the repeat":
-        bob.answer(desk.tasks()[-1], "accept")
+        bob.answer(desk.tasks()[-1], "accept", LINES[0])
     else:
-        assert len(bob.work(project)) == (2 if he_answers == "both" else 0)
+        assert len(bob.work(project, drawn=LINES[0])) == (2 if he_answers == "both" else 0)
     desk.run("pull")
-    assert (bob.work(project), ada.work(project)) == ([], ["Talks"])
+    assert (bob.work(project), ada.work(project, drawn=LINES[0])) == ([], ["Talks"])
     assert corrected(desk) == FIXED[:1]
     assert desk.status()["open_tasks"] == {}
 
@@ -74,7 +74,7 @@ def test_a_repeat_cannot_erase_the_answer_that_was_mended_meanwhile(desk, review
 @pytest.mark.parametrize("pulled_between", [True, False])
 def test_an_adjudication_cannot_erase_the_agreement_that_came_meanwhile(desk, reviewers, pulled_between):
     ada, bob, cy = reviewers
-    task = pushed(desk, "--overlap", 2).task("Jordan")
+    task = pushed(desk, "--overlap", 2, lines=LINES[3:4]).task("Jordan")
     ada.answer(task, "edit", PERSON)
     given = bob.answer(task, "edit", PLACE)
     desk.run("pull")
@@ -82,7 +82,7 @@ def test_an_adjudication_cannot_erase_the_agreement_that_came_meanwhile(desk, re
     bob.update(given, task, "edit", PERSON)
     if not pulled_between:
         cy.answer(final, "keep")
-    assert corrected(desk)[3] == PERSON
+    assert corrected(desk) == (PERSON,)
     assert cy.next(desk.project()) is None
     assert "adjudication" not in desk.status()["open_tasks"]
 
@@ -102,7 +102,7 @@ def test_an_adjudication_shows_each_answer_against_what_that_person_saw(desk, re
         (why,) = (task["data"]["why_html"] for task in desk.tasks("adjudication") if words in task["data"]["text"])
         return why.partition(reviewer.email)[2].partition("</p>")[0]
 
-    assert "accepted the fix" in said("Isle", ada) and said("Isle", bob) == "</b> kept the original."
+    assert "accepted: " in said("Isle", ada) and said("Isle", bob) == "</b> kept the original"
     assert "Acme" not in said("praised", ada) and "Ada" in said("praised", ada)
     assert "<ins>Acme<small>GPE" in said("praised", bob) and "Ada" not in said("praised", bob)
 
@@ -146,6 +146,6 @@ def test_a_voters_slip_on_a_colleagues_annotation_comes_back_to_her(desk, review
     ada.answer(task, "accept")
     given = bob.answer(task, "accept")
     desk.run("pull")
-    ada.update(given, task, "keep", "Talks with the United States ended on Monday .")
+    ada.update(given, task, "edit", [(0, 10, "ORG"), (6, 14, "GPE")])
     desk.run("pull")
     assert [reviewer.work(desk.project()) for reviewer in (bob, ada)] == [[], ["Talks"]]

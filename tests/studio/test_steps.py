@@ -54,7 +54,7 @@ def test_unusable_answers_are_asked_again_and_the_others_apply(desk, reviewer):
     pushed(desk)
     reviewer.answer(desk.task("Talks"), "accept")
     reviewer.answer(desk.task("Lovelace"), "edit", [(9, 20, "PERSON"), (23, 27, "DATE")])
-    reviewer.answer(desk.task("Jordan"), "edit", [(0, 10, "ORG"), (0, 6, "PERSON")])
+    reviewer.answer(desk.task("Jordan"), "edit", [(0, 10, "ORG"), (7, 13, "PERSON")])
     reviewer.answer(desk.task("Peru"), "keep", "Nothing happened in [Peru]ORG .")
     empty_editor = desk.task("praised") | {"predictions": []}
     reviewer.answer(empty_editor, "edit", "[Ada]PERSON 's report praised Acme .")
@@ -76,7 +76,7 @@ def test_differing_answers_are_a_conflict_until_adjudicated(desk, reviewers):
     reviewers[1].answer(task, "edit", "[Jordan]GPE won in [Chile]GPE .")
     assert corrected(desk) == LINES
     assert [conflict["sentence"] for conflict in desk.status()["conflicts"]] == [3]
-    reviewers[2].answer(reviewers[2].next(desk.project()), "edit", "[Jordan]GPE won in [Chile]GPE .")
+    reviewers[2].answer(desk.tasks("adjudication")[0], "edit", "[Jordan]GPE won in [Chile]GPE .")
     assert corrected(desk)[3] == "[Jordan]GPE won in [Chile]GPE ."
     assert desk.status()["conflicts"] == []
 

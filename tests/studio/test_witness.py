@@ -217,7 +217,8 @@ def test_a_withdrawn_verdict_stays_withdrawn_when_only_its_note_changes(desk, ad
     assert [row["note"] for row in json.loads(desk.run("log", "--json").stdout)] == ["I stand by this"]
 
 
-def test_an_id_that_the_server_gave_out_twice_is_not_guessed_at(desk, ada):
+def test_an_id_that_the_server_gave_out_twice_is_not_guessed_at(stock, tmp_path):
+    desk, ada = Desk(tmp_path, stock), Reviewer(stock)
     pushed(desk, lines=LINES[:2])
     first = min(desk.tasks(), key=lambda task: task["id"])
     ada.answer(first, "accept")
