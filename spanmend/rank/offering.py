@@ -7,10 +7,11 @@ from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Span, Spans
 from spanmend.detect.finding import Finding
 from spanmend.rank.candidate import MOST_OPTIONS, Option
+from spanmend.rank.reasons import LEARNED, TAGGER
 
 LEAST_CHANCE = 0.003
 """Below this, a guess is not worth putting into words."""
-_TICKED_CHANCE = 0.85
+_TICKED_GUESS, _TICKED_RULE = 0.85, 0.8
 _OFFERED_CHANCE = 0.05  # given that the sentence is wrong
 _PLAUSIBLE_CHANCE, _PLAUSIBLE_DOUBT = 0.05, 0.1  # below both, a suggestion would only mislead
 
@@ -57,7 +58,9 @@ def options(offers: Sequence[Offer], chances: Sequence[float], score: float) -> 
     ticked: list[Edit] = []
     shown = []
     for offer, chance in sorted(kept, key=lambda pair: -pair[1]):
-        is_sure = chance >= _TICKED_CHANCE and not any(map(offer.fix.excludes, ticked))
+        is_guess = offer.finding.detector in (TAGGER, LEARNED)
+        is_sure = round(chance, 2) >= (_TICKED_GUESS if is_guess else _TICKED_RULE)
+        is_sure = is_sure and not any(map(offer.fix.excludes, ticked))
         ticked += [offer.fix] * is_sure
         shown.append(Option(offer.finding, is_sure, round(chance, 3)))
     return tuple(shown)

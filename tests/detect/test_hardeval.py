@@ -62,9 +62,9 @@ def test_a_fold_never_cuts_a_mention():
 def test_dev_is_compared_with_train_and_says_why():
     corpus = Corpus([file_of(["[Paris]GPE is fine"] * 20), file_of(["[Paris]ORG [is]GPE [Nice]GPE"], "dev")])
     assert {finding.detector: finding.reason for finding in found(corpus, "hardeval")} == {
-        "diff-etype": "“Paris” is GPE in 20 of 20 other places",
+        "diff-etype": "“Paris” is inside a mention of type GPE in 20 of 20 other places",
         "diff-I": "“is” is outside any mention in 20 of 20 other places",
-        "unseen-I": "“Nice” is not seen elsewhere in the training data",
+        "unseen-I": "“Nice” occurs in no other part of the training data",
     }
 
 

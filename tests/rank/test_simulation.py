@@ -64,7 +64,7 @@ def test_the_command_logs_every_sentence_once(tmp_path):
     figures = json.loads(run("simulate", noisy, "--truth", truth, "--log", tmp_path / "log", "--json").stdout)
     steps = [json.loads(line) for line in (tmp_path / "log").read_text().splitlines()]
     assert sorted(step["sentence"] for step in steps) == list(range(200))
-    assert steps[0].keys() == {"sentence", "suggested"} and "B-LOC" in steps[0]["suggested"]
+    assert steps[0].keys() == {"sentence", "suggested", "options"} and "B-LOC" in steps[0]["suggested"]
     assert figures["wrong"] == sum(map(str.__ne__, NOISY, TRUTH)) and figures["wasted_to_80"] == 0
     assert "would replace" in run("simulate", noisy, "--truth", truth, "--log", truth, status=2).stderr
 

@@ -74,7 +74,7 @@ def test_a_repeat_cannot_erase_the_answer_that_was_mended_meanwhile(desk, review
 @pytest.mark.parametrize("pulled_between", [True, False])
 def test_an_adjudication_cannot_erase_the_agreement_that_came_meanwhile(desk, reviewers, pulled_between):
     ada, bob, cy = reviewers
-    task = pushed(desk, "--overlap", 2, lines=LINES[3:4]).task("Jordan")
+    task = pushed(desk, "--overlap", 2).task("Jordan")
     ada.answer(task, "edit", PERSON)
     given = bob.answer(task, "edit", PLACE)
     desk.run("pull")
@@ -82,8 +82,8 @@ def test_an_adjudication_cannot_erase_the_agreement_that_came_meanwhile(desk, re
     bob.update(given, task, "edit", PERSON)
     if not pulled_between:
         cy.answer(final, "keep")
-    assert corrected(desk) == (PERSON,)
-    assert cy.next(desk.project()) is None
+    assert corrected(desk)[3] == PERSON
+    assert "Jordan" not in cy.work(desk.project(), "keep")
     assert "adjudication" not in desk.status()["open_tasks"]
 
 
