@@ -12,7 +12,7 @@ from spanmend.rank.arrays import Array, mix
 from spanmend.rank.choosing import Chooser
 from spanmend.rank.evidence import Evidence
 from spanmend.rank.guessing import Guesser
-from spanmend.rank.offering import LEAST_CHANCE, Offer
+from spanmend.rank.offering import Offer
 from spanmend.rank.regression import Prior
 from spanmend.rank.scanning import Scan
 from spanmend.rank.settled import Settled
@@ -70,16 +70,17 @@ class Learner:
         scores: Array = -np.expm1(-hazard - _HAZARD_PER_TOKEN * lengths)
         return scores
 
-    def offers(self, numbers: Iterable[int]) -> list[Offer]:
-        """The likeliest fixes of these sentences, the best of each sentence first."""
+    def offers(self, numbers: Iterable[int], least: Array) -> list[Offer]:
+        """The likeliest fixes of these sentences, the best first. `least` is each sentence's lowest chance of interest."""
         sentence = self.sites.sentence
-        rows = np.flatnonzero(np.isin(sentence, list(numbers)) & (self.probability > LEAST_CHANCE))
+        rows = np.flatnonzero(np.isin(sentence, list(numbers)))
+        rows = rows[self.probability[rows] > least[sentence[rows]]]
         rows = np.sort(rows[_greatest(self.probability[rows], sentence[rows], _MOST_SITES)])
         cuts = np.unique(np.searchsorted(sentence[rows], sentence[rows[_SITES_AT_ONCE::_SITES_AT_ONCE]]))
         with _BLAS.limit(limits=1):
-            return [offer for part in np.split(rows, cuts) if len(part) for offer in self._offers(part)]
+            return [offer for part in np.split(rows, cuts) if len(part) for offer in self._offers(part, least)]
 
-    def _offers(self, rows: Array) -> Iterator[Offer]:
+    def _offers(self, rows: Array, least: Array) -> Iterator[Offer]:
         if self._chooser is None:
             self._chooser = Chooser(self.sites, self.weights["fix"], self._wrong, self._final)
         alternatives, shares = self._chooser.weigh(rows)
@@ -89,8 +90,9 @@ class Learner:
         _, span = np.unique(mix(*alternatives.stretches), return_inverse=True)
         kept = _greatest(chances, span, 1)
         chances = -np.expm1(np.bincount(span, np.log1p(-np.minimum(chances, 0.999))))[span]
-        kept = kept[chances[kept] >= LEAST_CHANCE]
-        kept = kept[_greatest(chances[kept], self.sites.sentence[alternatives.site[kept]], _MOST_GUESSES)]
+        sentence = self.sites.sentence[alternatives.site]
+        kept = kept[chances[kept] >= least[sentence[kept]]]
+        kept = kept[_greatest(chances[kept], sentence[kept], _MOST_GUESSES)]
         guesses = alternatives.stretches.take(kept)
         return self._guesser.offers(alternatives.site[kept], guesses, chances[kept], doubts[kept])
 

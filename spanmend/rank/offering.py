@@ -3,14 +3,16 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Span, Spans
 from spanmend.detect.finding import Finding
+from spanmend.rank.arrays import Array
 from spanmend.rank.candidate import MOST_OPTIONS, Option
 from spanmend.rank.reasons import LEARNED, TAGGER
 
-LEAST_CHANCE = 0.003
-"""Below this, a guess is not worth putting into words."""
+_LEAST_CHANCE = 0.003
 _TICKED_GUESS, _TICKED_RULE = 0.85, 0.8
 _OFFERED_CHANCE = 0.05  # given that the sentence is wrong
 _PLAUSIBLE_CHANCE, _PLAUSIBLE_DOUBT = 0.05, 0.1  # below both, a suggestion would only mislead
@@ -38,6 +40,12 @@ class Offer(NamedTuple):
         return self.finding.confidence >= _PLAUSIBLE_CHANCE or 1 - self.unchanged >= _PLAUSIBLE_DOUBT
 
 
+def worth_wording(scores: Array) -> Array:
+    """For each sentence, the least chance at which a guess might still be shown, should its kind prove trustworthy."""
+    least: Array = np.maximum(0.6 * _OFFERED_CHANCE * scores, _LEAST_CHANCE)
+    return least
+
+
 def pool(spans: Spans, offers: Iterable[Offer]) -> list[Offer]:
     """One offer for each fix that fits. The first source to propose it gives the reason, and the surest the odds."""
     pooled: dict[Edit, Offer] = {}
@@ -52,7 +60,7 @@ def pool(spans: Spans, offers: Iterable[Offer]) -> list[Offer]:
 
 def options(offers: Sequence[Offer], chances: Sequence[float], score: float) -> tuple[Option, ...]:
     """The offers that are worth reading, likeliest first. The sure ones come ticked, but never two rivals."""
-    least = max(_OFFERED_CHANCE * score, LEAST_CHANCE)
+    least = max(_OFFERED_CHANCE * score, _LEAST_CHANCE)
     worthy = [(offer, chance) for offer, chance in zip(offers, chances, strict=True) if offer.firm or chance >= least]
     kept = sorted(worthy, key=lambda pair: (not pair[0].firm, -pair[1]))[:MOST_OPTIONS]
     ticked: list[Edit] = []

@@ -165,3 +165,16 @@ def test_the_report_never_replaces_a_corpus(tmp_path):
     before = new.read_bytes()
     assert "not an HTML page" in run("report", old, new, "--output", new, cwd=tmp_path, status=2).stderr
     assert new.read_bytes() == before
+
+
+@pytest.mark.browser
+def test_right_to_left_text_keeps_its_order_though_it_opens_with_a_foreign_name(tmp_path, show):
+    line = "IBM اشترت [Acme]PER [Globex]PER في مدينة القاهرة"
+    old, new = (
+        corpus(tmp_path / "a.conll", line),
+        corpus(tmp_path / "b.conll", "IBM اشترت [Acme Globex]ORG في مدينة القاهرة"),
+    )
+    before = show(render_report(old, new)).locator("#list .version p").first
+    assert before.get_attribute("dir") == "rtl"
+    first, second = (mention.bounding_box()["x"] for mention in before.locator("del").all())
+    assert first > second

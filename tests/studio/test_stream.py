@@ -22,14 +22,15 @@ def review_of(folder, lines):
 def test_three_reviewers_at_a_verdict_a_second_meet_no_false_end_and_a_repeat_comes_next(tmp_path, browser):
     groups = [f"[Ada]PERSON flew to [the Isle{n}]GPE ." for n in range(60)]
     sentences = [f"[Jordan{n}]ORG won in [Chile]GPE ." for n in range(300)]
-    with review_of(tmp_path, groups + sentences) as live:
+    with review_of(tmp_path, sentences + groups) as live:
         colleagues = [Reviewer(running_server(tmp_path / ".spanmend/server")) for _ in range(2)]
         project, screen = live.desk.project(), Screen(browser, live.links["review"])
 
         def keep_answering(colleague):
             for _ in range(ANSWERS_EACH):
                 due = time.monotonic() + 1
-                assert (task := colleague.next(project)), "the stream ended"
+                task = colleague.next(project)
+                assert task, "the stream ended"
                 colleague.answer(task, "accept")
                 time.sleep(max(0, due - time.monotonic()))
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from spanmend.corpus.model import Corpus, Spans
-from spanmend.corpus.text import cut_at_spans, display
+from spanmend.corpus.text import cut_at_spans, direction, display
 from spanmend.detect.run import detect
 from spanmend.measure.changes import Change
 from spanmend.progress import Progress
@@ -64,6 +64,7 @@ def _in_context(change: Change) -> dict[str, object]:
     first, last = max(start - _CONTEXT_TOKENS, 0), min(end + _CONTEXT_TOKENS, len(text.offsets))
     opening, closing = text.offsets[start][0], text.offsets[end - 1][1]
     return {
+        "direction": direction(text.string),
         "left": "… " * (first > 0) + text.string[text.offsets[first][0] : opening],
         "right": text.string[closing : text.offsets[last - 1][1]] + " …" * (last < len(text.offsets)),
         "before": [piece for piece in cut_at_spans(text, change.edit.removed, change.edit.extent) if any(piece)],

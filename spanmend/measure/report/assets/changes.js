@@ -35,7 +35,7 @@ function version(change, side) {
     type ? element(side === "before" ? "del" : "ins", "", text, element("small", "", type)) : element("span", "", text),
   );
   const text = element("p", "", change.left ?? "", ...pieces, change.right ?? "");
-  text.dir = "auto";
+  text.dir = change.direction ?? "ltr";
   return element("div", "version", element("span", "", side), text);
 }
 
