@@ -71,7 +71,7 @@ class Learner:
         return scores
 
     def offers(self, numbers: Iterable[int], least: Array) -> list[Offer]:
-        """The likeliest fixes of these sentences, the best first. `least` is each sentence's lowest chance of interest."""
+        """The fixes of these sentences, the best first. None is less likely than its sentence's `least`."""
         sentence = self.sites.sentence
         rows = np.flatnonzero(np.isin(sentence, list(numbers)))
         rows = rows[self.probability[rows] > least[sentence[rows]]]
