@@ -22,6 +22,10 @@
 
     .spanmend .boxes { margin-top: 8px }
     .spanmend .boxes div, .spanmend .boxes label { gap: 0 !important; line-height: 24px !important; margin: 0 !important; min-height: 0 !important; padding: 0 !important }
+    /* A row with no words before its mention has no baseline for the box to sit on. */
+    .spanmend .boxes label { align-items: flex-start }
+    .spanmend .boxes .ant-checkbox { top: 6px }
+    .spanmend .boxes label:hover { background: rgb(128 128 128 / .12) }
     .spanmend .option { display: block; font-size: 16px; font-weight: 400; line-height: 30px }
     .spanmend kbd { border: 1px solid #8888; border-radius: 4px; display: inline-block; font: 600 13px/20px monospace; margin-right: 10px; text-align: center; width: 22px }
     .spanmend .because { font-size: 13px; margin-inline-start: 14px; opacity: .7 }
