@@ -8,7 +8,7 @@ from spanmend.corpus.model import Corpus, Sentence, Span, Spans
 from spanmend.corpus.schemes import to_bio
 from spanmend.corpus.text import bracketed, display, location
 from spanmend.frames import data_frame
-from spanmend.rank.candidate import Candidate
+from spanmend.rank.candidate import Candidate, Option
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -74,17 +74,26 @@ def candidate_table(corpus: Corpus, candidates: Iterable[Candidate]) -> pd.DataF
 
 
 def as_text(corpus: Corpus, candidate: Candidate) -> str:
-    """Its place and score, the words around its findings before and after the fix, and the reasons."""
+    """Its place and score, the words around the doubted places, a line for each option, and any other reasons."""
     file, place = corpus.locate(candidate.sentence)
-    sentence = file.sentences[place]
-    start = max(min(finding.start for finding in candidate.findings) - _CONTEXT_TOKENS, 0)
-    end = min(max(finding.end for finding in candidate.findings) + _CONTEXT_TOKENS, len(sentence.tokens))
+    sentence, offered = file.sentences[place], [option.finding for option in candidate.options]
+    fixes = {part for finding in offered for part in (finding.fix, *(finding.fix or Edit()).parts())}
+    others = [finding for finding in candidate.findings if finding.fix not in fixes]
+    start = max(min(finding.start for finding in (*offered, *others)) - _CONTEXT_TOKENS, 0)
+    end = min(max(finding.end for finding in (*offered, *others)) + _CONTEXT_TOKENS, len(sentence.tokens))
     where = location(file.name if file.address else file.path, sentence.line, sentence.record, short=True)
     lines = [f"{where}  {min(candidate.score, 0.99):.0%}"]
-    lines.append(f"  - {_excerpt(sentence, sentence.spans, Span(start, end, ''))}")
-    if candidate.suggested is not None and candidate.suggested != sentence.spans:
-        lines.append(f"  + {_excerpt(sentence, candidate.suggested, Span(start, end, ''))}")
-    return "\n".join([*lines, *(f"  {finding.detector}: {finding.reason}" for finding in candidate.findings)])
+    lines.append(f"  {_excerpt(sentence, sentence.spans, Span(start, end, ''))}")
+    lines += (f"  {_option_line(sentence, option)}" for option in candidate.options)
+    return "\n".join([*lines, *(f"  {finding.detector}: {finding.reason}" for finding in others)])
+
+
+def _option_line(sentence: Sentence, option: Option) -> str:
+    finding, text = option.finding, display(sentence)
+    fix = finding.fix
+    sides = [bracketed(text, spans, fix.extent) for spans in fix] if fix else ["the same mentions"]
+    box = "[x]" if option.ticked else "[ ]"
+    return f"{box} {min(option.chance, 0.99):3.0%}  {' → '.join(sides)}  {finding.detector}: {finding.reason}"
 
 
 def _excerpt(sentence: Sentence, spans: Spans, stretch: Span) -> str:

@@ -62,7 +62,7 @@ def options(offers: Sequence[Offer], chances: Sequence[float], score: float) -> 
     """The offers that are worth reading, likeliest first. The sure ones come ticked, but never two rivals."""
     least = max(_OFFERED_CHANCE * score, _LEAST_CHANCE)
     worthy = [(offer, chance) for offer, chance in zip(offers, chances, strict=True) if offer.firm or chance >= least]
-    kept = sorted(worthy, key=lambda pair: (not pair[0].firm, -pair[1]))[:MOST_OPTIONS]
+    kept = sorted(_bundled(worthy), key=lambda pair: (not pair[0].firm, -pair[1]))[:MOST_OPTIONS]
     ticked: list[Edit] = []
     shown = []
     for offer, chance in sorted(kept, key=lambda pair: -pair[1]):
@@ -72,6 +72,22 @@ def options(offers: Sequence[Offer], chances: Sequence[float], score: float) -> 
         ticked += [offer.fix] * is_sure
         shown.append(Option(offer.finding, is_sure, round(chance, 3)))
     return tuple(shown)
+
+
+def _bundled(worthy: list[tuple[Offer, float]]) -> list[tuple[Offer, float]]:
+    """Where rules have more fixes than there are keys, the last ones share an option, so that none is left out."""
+    firm: list[tuple[Offer, float]] = []
+    for offer, chance in sorted(worthy, key=lambda pair: -pair[1]):
+        if offer.firm and offer.fix and not any(offer.fix.excludes(other.fix) for other, _ in firm):
+            firm.append((offer, chance))
+    if len(firm) <= MOST_OPTIONS:
+        return worthy
+    firm.sort(key=lambda pair: pair[0].finding.start)
+    rest, chances = zip(*firm[MOST_OPTIONS - 1 :], strict=True)
+    fix = Edit.union(offer.fix for offer in rest)
+    reason = f"{len(rest)} fixes in one. The first: {rest[0].finding.reason}"
+    finding = rest[0].finding._replace(start=fix.extent.start, end=fix.extent.end, reason=reason, fix=fix)
+    return [*firm[: MOST_OPTIONS - 1], (rest[0]._replace(finding=finding), min(chances))]
 
 
 def suggest(spans: Spans, offers: Iterable[Offer]) -> tuple[list[Finding], Spans | None]:

@@ -72,6 +72,14 @@ def test_two_errors_are_two_options_and_the_ticked_ones_fit_together(tmp_path):
         assert first_overlap(ticked.apply(spans)) is None
 
 
+def test_no_rules_fix_is_left_out_for_want_of_keys(tmp_path):
+    line = " and ".join(f"[the Isle{n}]GPE" for n in range(MOST_OPTIONS + 4))
+    (candidate,) = queue_of(tmp_path, [line], DetectOptions(profile="ontonotes", detector=("rules",))).best(1)
+    assert len(candidate.options) == MOST_OPTIONS
+    ticked = Edit.union(option.finding.fix for option in candidate.options if option.ticked)
+    assert ticked.apply(sentence(line).spans) == sentence(line.replace("[the ", "the [")).spans
+
+
 def test_in_unspaced_text_a_bound_moves_by_a_whole_word_and_takes_the_type_that_reviewers_add(tmp_path):
     def name(number):
         return " ".join(chr(0x30A2 + (7 * number + 3 * place) % 80) for place in range(14))

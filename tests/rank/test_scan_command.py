@@ -27,10 +27,10 @@ def test_json_has_a_line_for_each_flagged_sentence(folder):
 
 
 def test_text_shows_the_place_the_fix_and_the_reason(folder):
-    place, before, after, reason = run("scan", ".", "--detector", "rules", cwd=folder).stdout.strip().splitlines()
+    place, text, option = run("scan", ".", "--detector", "rules", cwd=folder).stdout.strip().splitlines()
     assert place.startswith("test.conll:13 ")
-    assert (before, after) == ("  - it rained in [Peru .]LOC", "  + it rained in [Peru]LOC .")
-    assert reason.startswith("  punctuation: ")
+    assert text == "  it rained in [Peru .]LOC"
+    assert option.startswith("  [x] 90%  [Peru .]LOC → [Peru]LOC .  punctuation: ")
 
 
 @pytest.mark.parametrize(("allowed", "status"), [(0, 1), (1, 0)])

@@ -59,6 +59,8 @@ def test_every_kind_of_screen_in_one_stream_on_a_stock_server(stock, browser, tm
     screen.verdict("a")
 
     assert screen.ticks == [False, False]
+    box, row = (boxes.locator(part).last.bounding_box() for part in ("input", ".line"))
+    assert abs(box["y"] + box["height"] / 2 - row["y"] - row["height"] / 2) < 3
     screen.page.locator(".line", has_text="Jordan").click()
     screen.verdict("a")
 

@@ -83,7 +83,8 @@ def _with_fixes(
         return drawn, "Two rival fixes for one place were ticked."
     if any(is_edited(fix) and not is_made(fix) for fix in chosen):
         return drawn, "A fix was ticked, but the same mention was also edited in another way."
-    unopposed = (fix for fix in left_ticked if not any(map(fix.excludes, chosen)))
+    parts = (part for fix in left_ticked for part in fix.parts())
+    unopposed = (part for part in parts if not any(map(part.excludes, chosen)))
     fixes = [_on_retyped(fix, drawn) or fix for fix in (*chosen, *unopposed) if not is_edited(fix)]
     return Edit.union(fixes).apply(drawn), None
 
