@@ -274,3 +274,14 @@ def test_relations_in_an_unknown_form_hold_their_record_still():
 def test_what_would_be_misread_is_refused(written, message):
     with pytest.raises(CorpusError, match=message):
         read(json.dumps(written))
+
+
+def test_an_empty_object_among_lists_of_spans_is_an_empty_list():
+    edited = '{"text": "Bo ran", "label": «{}→[[0, 2, "PER"]]»}\n{"text": "Ada left", "label": [[0, 3, "PER"]]}'
+    assert_edit(edited, ["Bo ran", "[Ada]PER left"], ["[Bo]PER ran", "[Ada]PER left"])
+
+
+def test_spans_that_are_grouped_in_one_record_and_listed_in_another_are_refused():
+    mixed = '{"text": "Bo ran", "label": {"PER": {"Bo": [[0, 1]]}}}\n{"text": "Ada left", "label": [[0, 3, "PER"]]}'
+    with pytest.raises(CorpusError, match=r"line 2.*Write all records in one way"):
+        read(mixed)

@@ -18,7 +18,6 @@ from spanmend.corpus.formats.standoff.conventions import Claim, Convention, Rule
 from spanmend.corpus.formats.standoff.marks import Document, Mark, Part
 from spanmend.corpus.sentences import Extent
 
-_SAMPLE_RECORDS = 200
 _FEW_SPANS = 3
 _LONGEST_LIST = 150
 """A list of words is a sentence, unless it is longer."""
@@ -44,9 +43,7 @@ class Reader:
         self.has_tasks = is_task(records[0].value)
         self.survey = survey = (survey_tasks if self.has_tasks else survey_flat)(self.source, records)
         span_path = survey.span_path
-        self.grouped = span_path is not None and any(
-            is_grouped(get(one.value, span_path)) for one in records[:_SAMPLE_RECORDS]
-        )
+        self.grouped = span_path is not None and self._has_grouped_spans(span_path)
         self.homes: list[Home] = []
         self.examples: Examples = {}
         self.labels: Labels | None = None
@@ -134,6 +131,15 @@ class Reader:
             if own
         )
         return settle(self.source, samples, Convention(end="inclusive" if self.grouped else "exclusive"))
+
+    def _has_grouped_spans(self, path: Path) -> bool:
+        """An empty `{}` beside lists of spans says nothing: some programs write an empty list so."""
+        grouped = [one for one in self.records if is_grouped(get(one.value, path))]
+        listed = next((one for one in self.records if items_at(one.value, path)), None) if grouped else None
+        if listed and any(get(one.value, path) for one in grouped):
+            problem = f"`{path[-1]}` is a list here, but other records group their spans by type."
+            raise self.source.error(f"{problem} Write all records in one way.", listed.line)
+        return bool(grouped) and not listed
 
     def _marks(
         self,
