@@ -45,7 +45,7 @@ def report(path: Path) -> None:
     for count in (500, 4000):  # the reviewer accepts two suggestions in three
         outcomes = {
             number: Outcome(corpus.sentences[number].spans if suggested is None or number % 3 == 0 else suggested)
-            for number, _, _, suggested in shown[:count]
+            for number, _, _, suggested, _ in shown[:count]
         }
         time_call(f"Learning from {len(outcomes):,} verdicts", lambda outcomes=outcomes: queue.learn(outcomes))
         time_call("The next 25 sentences and their fixes", lambda: queue.best(25))
