@@ -22,7 +22,7 @@ _LEAPS = np.array(
     + [(0, leap) for leap in range(-6, 7)]
     + [(left, right) for left in (-2, -1, 1, 2) for right in (-2, -1, 1, 2)]
 )
-_MOST_TYPES = 20
+_MOST_TYPES, _MINOR_TYPES = 20, 4
 _LONGEST_NEW_SPAN = 60
 _SPREAD = 0.8
 
@@ -30,11 +30,12 @@ _SPREAD = 0.8
 class Alternatives:
     """For some sites, each span that might replace them, together by site. NO_TYPE stands for deleting the mention."""
 
-    def __init__(self, sites: Sites, rows: Array, usual_types: Sequence[int] = ()) -> None:
-        """`usual_types` are tried on every span, whatever the tagger says."""
+    def __init__(self, sites: Sites, rows: Array, usual_types: Sequence[int] = (), minor: Array | None = None) -> None:
+        """`usual_types` are tried on every span. A `minor` site gets only near bounds and likely types."""
+        minor = np.zeros(len(rows), bool) if minor is None else minor
         self.sites, evidence = sites, sites.evidence
         start, end, kind = sites.stretches.take(rows)
-        places = np.concatenate([*_moves(sites, rows), *_further_places(sites, rows)], axis=1)
+        places = np.concatenate([*_moves(sites, rows, minor), *_further_places(sites, rows)], axis=1)
         moved, starts, ends = places[:, np.unique(mix(*places), return_index=True)[1]]
         possible = (starts != start[moved]) | (ends != end[moved])
         moved, starts, ends = moved[possible], starts[possible], ends[possible]
@@ -46,7 +47,10 @@ class Alternatives:
         place, which = np.nonzero(np.diff(guessed, axis=1, prepend=NO_TYPE))
         types = np.argsort(-evidence.likeliest_types(start, end), axis=1, kind="stable")[:, :_MOST_TYPES]
         types = np.column_stack([np.full(len(rows), NO_TYPE), types])
-        retyped, other = np.nonzero(types != sites.present_type[rows, None])
+        is_unlikely = (
+            (np.arange(types.shape[1]) > _MINOR_TYPES) & ~np.isin(types, usual_types) & (types != kind[:, None])
+        )
+        retyped, other = np.nonzero((types != sites.present_type[rows, None]) & ~(is_unlikely & minor[:, None]))
         owner = np.concatenate([retyped, moved[place]])
         stretches = Stretches.join(
             [
@@ -153,7 +157,7 @@ class Alternatives:
         return ((_SPREAD, mix(*columns)) for columns in shared.values())
 
 
-def _moves(sites: Sites, rows: Array) -> Iterator[Array]:
+def _moves(sites: Sites, rows: Array, minor: Array) -> Iterator[Array]:
     """Rows of an owner, a start and an end: each site's bounds moved by some tokens, and by some breaks."""
     (start, end, _), breaks = sites.stretches.take(rows), sites.bounds.breaks
     floor, ceiling = (sites.evidence.table.starts[sites.sentence[rows, None] + side] for side in (0, 1))
@@ -162,9 +166,10 @@ def _moves(sites: Sites, rows: Array) -> Iterator[Array]:
         breaks.take(np.searchsorted(breaks, bound)[:, None] + _LEAPS[:, side], mode="clip")
         for side, bound in enumerate((start, end))
     )
-    for starts, ends in (by_tokens, by_breaks):
+    for (starts, ends), steps in ((by_tokens, _MOVES), (by_breaks, _LEAPS)):
         fits = (floor <= starts) & (ends <= ceiling) & (ends - starts <= _LONGEST_NEW_SPAN)
         fits &= (starts < ends) & (starts < end[:, None]) & (ends > start[:, None])
+        fits &= ~minor[:, None] | (np.abs(steps).sum(axis=1) <= 1)
         yield np.stack([np.nonzero(fits)[0], starts[fits], ends[fits]])
 
 

@@ -26,17 +26,24 @@ class Chooser:
         self._usual_types = [kind for kind, _ in common]
         if len(wrong):
             alternatives = Alternatives(sites, wrong[np.argsort(mix(wrong))[:_MOST_FIXES_LEARNED]], self._usual_types)
-            logits, examples = self._examples(alternatives)
-            self._adjustment = Lesson(examples).fit(logits, alternatives.are_right(final))
+            inputs, logits = self._before_verdicts(alternatives)
+            lesson = Lesson(_examples(alternatives, inputs, logits))
+            self._adjustment = lesson.fit(logits, alternatives.are_right(final))
 
-    def weigh(self, rows: Array) -> tuple[Alternatives, Array]:
+    def weigh(self, rows: Array, minor: Array) -> tuple[Alternatives, Array]:
         """The alternatives of these sites, and the probability that each is the fix, given that its site is wrong."""
-        alternatives = Alternatives(self._sites, rows, self._usual_types)
-        prior, examples = self._examples(alternatives)
-        return alternatives, alternatives.normalize(prior + self._adjustment(examples) if self._adjustment else prior)
+        alternatives = Alternatives(self._sites, rows, self._usual_types, minor)
+        inputs, logits = self._before_verdicts(alternatives)
+        if self._adjustment:
+            logits = logits + self._adjustment(_examples(alternatives, inputs, logits))
+        return alternatives, alternatives.normalize(logits)
 
-    def _examples(self, alternatives: Alternatives) -> tuple[Array, Examples]:
-        """Each alternative's log-odds before any verdict, and what verdicts can weigh."""
+    def _before_verdicts(self, alternatives: Alternatives) -> tuple[Array, Array]:
+        """Each alternative's evidence, and its log-odds by the prior alone."""
         inputs = self._prior.standardize(self._prior.stack(alternatives.describe()))
-        prior = logit(alternatives.normalize(self._prior(inputs)))
-        return prior, Examples.of(_FEATURE_SPREAD * np.column_stack([prior + 2, inputs]), alternatives.keys())
+        return inputs, logit(alternatives.normalize(self._prior(inputs)))
+
+
+def _examples(alternatives: Alternatives, inputs: Array, logits: Array) -> Examples:
+    """What verdicts can weigh."""
+    return Examples.of(_FEATURE_SPREAD * np.column_stack([logits + 2, inputs]), alternatives.keys())

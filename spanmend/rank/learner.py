@@ -22,6 +22,7 @@ from spanmend.rank.table import Labelling
 
 _SITES_AT_ONCE = 2000
 _MOST_SITES, _MOST_GUESSES = 30, 16  # in one sentence: each guess is checked against all of it
+_UNUSUAL_SHARE = 0.12  # of a site's doubt, which a far bound or an unlikely type hardly ever gets
 _POOLING = 1.15  # a sentence's errors go together, so their hazards add up to less than their sum
 _HAZARD_PER_TOKEN = 5e-5  # of an error at no site
 Weights = Mapping[str, Prior]
@@ -83,7 +84,8 @@ class Learner:
     def _offers(self, rows: Array, least: Array) -> Iterator[Offer]:
         if self._chooser is None:
             self._chooser = Chooser(self.sites, self.weights["fix"], self._wrong, self._final)
-        alternatives, shares = self._chooser.weigh(rows)
+        minor = self.probability[rows] * _UNUSUAL_SHARE < least[self.sites.sentence[rows]]
+        alternatives, shares = self._chooser.weigh(rows, minor)
         doubts = self.probability[alternatives.site]
         chances = doubts * shares
         # Neighbouring sites may propose the same span: their chances add up, and the surest speaks for it.

@@ -14,7 +14,7 @@ from spanmend.rank.reasons import LEARNED, TAGGER
 
 _LEAST_CHANCE = 0.003
 _TICKED_GUESS, _TICKED_RULE = 0.85, 0.8
-_OFFERED_CHANCE = 0.035  # given that the sentence is wrong
+_OFFERED_CHANCE = 0.038  # given that the sentence is wrong
 _PLAUSIBLE_CHANCE, _PLAUSIBLE_DOUBT = 0.05, 0.1  # below both, a suggestion would only mislead
 
 
