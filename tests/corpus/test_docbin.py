@@ -1,3 +1,4 @@
+import zlib
 from importlib.util import find_spec
 
 import pytest
@@ -48,7 +49,11 @@ def test_an_edit_keeps_every_other_annotation(data):
 
 @pytest.mark.extras
 def test_a_damaged_docbin(data):
-    for damaged in (b"", b"Ada B-PER\n", data[:100]):
+    import srsly
+
+    content = srsly.msgpack_loads(zlib.decompress(data))
+    number_among_strings = zlib.compress(srsly.msgpack_dumps(content | {"strings": [*content["strings"], 7]}))
+    for damaged in (b"", b"Ada B-PER\n", data[:100], number_among_strings):
         with pytest.raises(CorpusError, match="not a sound spaCy DocBin"):
             read(damaged, "train.spacy")
 

@@ -80,6 +80,8 @@ def read(source: Input) -> Layout | None:
         docs = DocBin(store_user_data=True).from_bytes(source.data)
         if not all(isinstance(part, list) for part in (docs.cats, docs.flags, docs.span_groups, docs.user_data)):
             raise TypeError
+        if not all(isinstance(string, str) for string in docs.strings):
+            raise TypeError
         if not {ENT_IOB, ENT_TYPE} <= set(docs.attrs):
             raise source.error("this DocBin holds no entities. Save it with the attributes ENT_IOB and ENT_TYPE.")
         strings = StringStore(docs.strings)
