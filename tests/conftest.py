@@ -1,4 +1,5 @@
 import shutil
+import signal
 from pathlib import Path
 
 import pytest
@@ -37,3 +38,9 @@ def browser():
         chromium = playwright.chromium.launch(executable_path=path, args=QUIET_BROWSER)
         yield chromium
         chromium.close()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def with_ctrl_c():
+    """A shell's background job ignores Ctrl-C, and so would each program that the tests start and then interrupt."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
