@@ -1,6 +1,5 @@
 """The main job from a freshly built wheel, in a clean environment and an empty folder."""
 
-import re
 import subprocess
 import sys
 
@@ -29,6 +28,6 @@ def test_a_plain_install_runs_the_main_job(tmp_path, monkeypatch):
         reviewer = Reviewer(running_server(empty / "demo/.spanmend/server"))
         task = reviewer.next(Desk(empty / "demo").project())
         reviewer.answer(task, "accept")
-    assert re.search(r"1 verdict saved, [1-9]\d* sentences? corrected", live.err.read_text())
+    assert "1 verdict saved, 12 sentences corrected" in live.err.read_text()  # the slipped section comes first
     for command in (["status"], ["report"], ["stats"]):
         subprocess.run([*reviewing.PROGRAM, *command], cwd=empty / "demo", check=True)

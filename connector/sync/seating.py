@@ -128,8 +128,10 @@ class Seating:
         """
         review, names = self._review, defaultdict(set, {key: set(others) for key, others in reserved.items()})
         for ballot in review.resolution.ballots:
+            if not ballot.wanted:
+                continue
             causes = {key: review.standing.verdicts.get(review.tasks[key].replaces or "") for key in ballot.wanted}
-            heard = {verdict.reviewer for verdict in (*ballot.votes, *causes.values()) if verdict} if causes else set()
+            heard = {verdict.reviewer for verdict in (*ballot.votes, *causes.values()) if verdict}
             for key, cause in causes.items():
                 names[key] |= heard - {cause.reviewer} if cause else heard
         ids = People(self._site.server).ids()

@@ -16,7 +16,7 @@ _MOVES = np.array(
     + [(0, move) for move in range(-8, 7) if move]
     + [(left, right) for left in (-2, -1, 1, 2) for right in (-2, -1, 1, 2) if abs(left) + abs(right) < 4]
 )
-# The same, counted in breaks.
+# How far they may move in `Bounds.breaks`, which lie between runs of one script or case.
 _LEAPS = np.array(
     [(leap, 0) for leap in range(-6, 7)]
     + [(0, leap) for leap in range(-6, 7)]
@@ -44,6 +44,7 @@ class Alternatives:
         guessed = np.sort(
             np.column_stack([kind[moved], evidence.concordance.usual_type(starts, ends), likeliest, *always])
         )
+        # Once sorted, a type that differs from the one before it is a real type, and no repeat.
         place, which = np.nonzero(np.diff(guessed, axis=1, prepend=NO_TYPE))
         types = np.argsort(-evidence.likeliest_types(start, end), axis=1, kind="stable")[:, :_MOST_TYPES]
         types = np.column_stack([np.full(len(rows), NO_TYPE), types])

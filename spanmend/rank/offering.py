@@ -40,7 +40,7 @@ class Offer(NamedTuple):
         return self.finding.confidence >= _PLAUSIBLE_CHANCE or 1 - self.unchanged >= _PLAUSIBLE_DOUBT
 
 
-def worth_wording(scores: Array) -> Array:
+def least_chances(scores: Array) -> Array:
     """For each sentence, the least chance at which a guess might still be shown, should its kind prove trustworthy."""
     least: Array = np.maximum(0.6 * _OFFERED_CHANCE * scores, _LEAST_CHANCE)
     return least

@@ -17,7 +17,7 @@ from spanmend.rank.arrays import Array
 from spanmend.rank.beliefs import Beliefs
 from spanmend.rank.candidate import Candidate, Outcome
 from spanmend.rank.corrections import Corrections
-from spanmend.rank.offering import Offer, options, pool, second_reason, suggest, worth_wording
+from spanmend.rank.offering import Offer, least_chances, options, pool, second_reason, suggest
 from spanmend.rank.options import RankOptions
 from spanmend.rank.reasons import LEARNED, TAGGER, UNFLAGGED
 from spanmend.rank.scanning import Scan
@@ -119,7 +119,7 @@ class ReviewQueue:
 
     def _candidates(self, numbers: Sequence[int]) -> list[Candidate]:
         guesses: dict[int, list[Offer]] = defaultdict(list)
-        for offer in self._learner.offers(numbers, worth_wording(self.scores)) if self._learner else ():
+        for offer in self._learner.offers(numbers, least_chances(self.scores)) if self._learner else ():
             guesses[offer.finding.sentence].append(offer)
         return [self._candidate(number, guesses[number]) for number in numbers]
 

@@ -138,12 +138,18 @@ def measure_options(shown: Iterable[Candidate], reviewer: SimulatedReviewer) -> 
         for option in candidate.options:
             fix = option.finding.fix or Edit()
             is_right = truth.issuperset(fix.added) and truth.isdisjoint(fix.removed)
-            right += [fix] * is_right
-            ticks += [is_right] * option.ticked
+            if is_right:
+                right.append(fix)
+            if option.ticked:
+                ticks.append(is_right)
         screens, options = screens + 1, options + len(candidate.options)
         if reviewer.is_wrong(candidate.sentence):
             mended += set(Edit.union(right).apply(reviewer.corpus.sentences[candidate.sentence].spans)) == truth
             if (found := found + 1) == most:
                 break
-    ratios = (mended, most, 3), (options, screens, 2), (sum(ticks), len(ticks), 3), (len(ticks), most, 2)
-    return OptionFigures(*(round(part / max(whole, 1), digits) for part, whole, digits in ratios))
+    return OptionFigures(
+        no_drawing=round(mended / max(most, 1), 3),
+        options_a_screen=round(options / max(screens, 1), 2),
+        ticked_right=round(sum(ticks) / max(len(ticks), 1), 3),
+        ticks_per_find=round(len(ticks) / max(most, 1), 2),
+    )
