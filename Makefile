@@ -13,7 +13,7 @@ demo: $(VENV)/.installed
 test: $(VENV)/.installed
 	$(BIN)/pytest
 
-# spaCy, Stanza, Flair, the encoder and Dask: a few gigabytes more.
+# spaCy, Stanza, Flair, Hugging Face models and Dask: a few gigabytes more.
 test-extras: $(VENV)/.extras
 	$(BIN)/pytest -m extras
 
@@ -45,7 +45,7 @@ $(VENV)/.installed: pyproject.toml constraints.txt overrides.txt .python-version
 	@touch $@
 
 $(VENV)/.extras: $(VENV)/.installed
-	$(INSTALL) --editable '.[spacy,stanza,flair,encoder,dask]'
+	$(INSTALL) --editable '.[spacy,stanza,flair,encoder,dask,ask]'
 	@touch $@
 
 # A server of that age runs on a Python of that age.

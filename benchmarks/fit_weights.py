@@ -1,4 +1,4 @@
-"""Fit the priors that ship with the ranking, and write them to spanmend/rank/weights.json.
+"""Fit the priors that ship with the ranking, and write them to spanmend/rank/models/weights.json.
 
     python -m benchmarks.fit_weights PAIRS...
 
@@ -16,13 +16,17 @@ import numpy as np
 
 from benchmarks.losses import binary_loss, choice_loss, fit_prior
 from benchmarks.pairs import Pair, load_pairs
-from spanmend.rank import learner
-from spanmend.rank.alternatives import Alternatives
-from spanmend.rank.arrays import Array, mix
-from spanmend.rank.evidence import Columns
-from spanmend.rank.regression import Prior
-from spanmend.rank.sites import FAULTS
-from spanmend.rank.table import Labelling
+from spanmend.corpus.table.arrays import Numbers, mix
+from spanmend.corpus.table.stretches import Labelling
+from spanmend.rank.features.alternatives import Alternatives
+from spanmend.rank.features.columns import Columns
+from spanmend.rank.features.evidence import Evidence
+from spanmend.rank.features.gaps import find_gaps
+from spanmend.rank.features.of_fixes import describe_fixes
+from spanmend.rank.features.of_sites import describe_sites
+from spanmend.rank.features.sites import Fault, Sites
+from spanmend.rank.models import prior as shipped
+from spanmend.rank.models.prior import FIX, Prior, Priors
 
 # Each corpus errs in its own way, so what carries over to the next one is a heavily shrunk model.
 FAULT_DECAY = 350
@@ -34,21 +38,23 @@ class Sample(NamedTuple):
     """Rows to fit on. A row's group is its site where the rows are alternatives."""
 
     columns: Columns
-    answers: Array
-    weights: Array
-    groups: Array
+    answers: Numbers
+    weights: Numbers
+    groups: Numbers
 
 
 @cache
 def samples(pair: Pair) -> dict[str, Sample]:
     """For each fault and for the fix, rows that weigh about the same in all, however large the corpus."""
-    sites, table, random = learner.sites_of(pair.scan), pair.scan.table, np.random.default_rng(0)
+    evidence = Evidence(pair.scan.table, pair.scan.views)
+    sites, table, random = Sites(evidence, find_gaps(evidence)), pair.scan.table, np.random.default_rng(0)
     final = Labelling(table.stretches(enumerate(pair.truth)), table.size)
-    columns, faults = sites.describe(), sites.faults(np.arange(len(sites)), final)
-    is_easy = np.where(sites.is_gap, columns["tagger: outside"] > 3, columns["tagger: span"] > 2)
+    columns, faults = describe_sites(sites), sites.faults(np.arange(len(sites)), final)
+    outside, span = (columns[f"tagger_readings.spelling_{name}_log_odds"] for name in ("outside", "span"))
+    is_easy = np.where(sites.is_gap, outside > 3, span > 2)
     result = {}
     for fault, found in faults.items():
-        eligible = sites.is_gap == (fault == "missed")
+        eligible = sites.is_gap == (fault == Fault.MISSED)
         _, case, repeats = np.unique(
             mix(sites.phrase, sites.present_type, found), return_inverse=True, return_counts=True
         )
@@ -61,26 +67,26 @@ def samples(pair: Pair) -> dict[str, Sample]:
         if np.count_nonzero(found & eligible) >= 3:
             result[fault] = Sample({name: column[rows] for name, column in columns.items()}, found[rows], weights, rows)
 
-    wrong = random.permutation(np.flatnonzero(faults["wrong"]))
+    wrong = random.permutation(np.flatnonzero(faults[Fault.WRONG]))
     tried = Alternatives(sites, wrong)
     fixable = wrong[np.bincount(tried.owner, tried.are_right(final)) > 0][:MOST_FIXES]
     options = Alternatives(sites, fixable)
     weights = np.full(len(options.owner), 200 / len(fixable))
-    return result | {"fix": Sample(options.describe(), options.are_right(final), weights, options.owner)}
+    return result | {FIX: Sample(describe_fixes(options), options.are_right(final), weights, options.owner)}
 
 
-def fit(pairs: Sequence[Pair]) -> learner.Weights:
+def fit(pairs: Sequence[Pair]) -> Priors:
     """Pairs that share their text share some of their weight."""
     shares = {pair: sum(map(pair.is_related, pairs)) ** -0.5 for pair in pairs}
     priors: dict[str, Prior] = {}
-    for name in (*FAULTS, "fix"):
+    for name in (*Fault, FIX):
         parts = {pair: samples(pair)[name] for pair in pairs if name in samples(pair)}
         names = next(iter(parts.values())).columns
         columns = {column: np.concatenate([part.columns[column] for part in parts.values()]) for column in names}
         answers = np.concatenate([part.answers for part in parts.values()]).astype(float)
         weights = np.concatenate([shares[pair] * part.weights for pair, part in parts.items()])
         corpus = np.repeat(np.arange(len(parts)), [len(part.answers) for part in parts.values()])
-        if name == "fix":
+        if name == FIX:
             owners = corpus * MOST_FIXES + np.concatenate([part.groups for part in parts.values()])
             priors[name] = fit_prior(columns, choice_loss(answers, weights, owners), FIX_DECAY)
         else:
@@ -88,8 +94,20 @@ def fit(pairs: Sequence[Pair]) -> learner.Weights:
     return priors
 
 
-def write(weights: learner.Weights, path: Path) -> None:
-    def field(name: str, value: list[str] | Array) -> str:
+@cache
+def _fitted(pairs: tuple[Pair, ...]) -> Priors:
+    return fit(pairs)
+
+
+def held_out(pair: Pair, pairs: Sequence[Pair]) -> Priors:
+    """Priors to score a pair with, from the others that share no text with it."""
+    if not (unrelated := tuple(other for other in pairs if not pair.is_related(other))):
+        raise SystemExit(f"Every pair shares text with {pair.name}, which leaves nothing to fit on.")
+    return _fitted(unrelated)
+
+
+def write(weights: Priors, path: Path) -> None:
+    def field(name: str, value: list[str] | Numbers) -> str:
         return f'  "{name}": {json.dumps(value if isinstance(value, list) else value.astype(float).round(4).tolist())}'
 
     priors = (
@@ -100,4 +118,4 @@ def write(weights: learner.Weights, path: Path) -> None:
 
 
 if __name__ == "__main__":
-    write(fit(load_pairs(*map(Path, sys.argv[1:]))), Path(learner.__file__).with_name("weights.json"))
+    write(fit(load_pairs(*map(Path, sys.argv[1:]))), Path(shipped.__file__).with_name("weights.json"))

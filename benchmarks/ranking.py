@@ -9,7 +9,6 @@ import argparse
 import csv
 import math
 from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
 from statistics import geometric_mean, mean
 from typing import NamedTuple
@@ -17,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks import ranking_scale
-from benchmarks.fit_weights import fit
+from benchmarks.fit_weights import held_out
 from benchmarks.pairs import Pair, load_pairs
 from benchmarks.peer import peer_order, run_timed
 from spanmend.rank.candidate import Candidate
@@ -143,16 +142,14 @@ def main() -> None:
     parser.add_argument("--plot", type=Path, help="draw errors found against sentences read")
     parser.add_argument("--large", type=Path, help="a large corpus, on which to time the queue too")
     options = parser.parse_args()
-    pairs, fitted = load_pairs(*options.pairs), cache(fit)
+    pairs = load_pairs(*options.pairs)
     baselines = read_baselines(options.baselines) if options.baselines else {}
     print("| Pair | Wrong sentences | Wasted to 50% | Wasted to 80% | Times fewer | To 80%, 5% mistakes ", end="")
     print("| Average precision | Exact fixes | Wrong among flagged |\n" + "|---" * 9 + "|")
     results = []
     for pair in pairs:
-        if not (unrelated := tuple(other for other in pairs if not pair.is_related(other))):
-            raise SystemExit(f"Every pair shares text with {pair.name}, which leaves nothing to fit on.")
         peer = baselines.get(pair.name) or measure(peer_order(pair)[0], pair.reviewer())
-        results.append(score(pair, ReviewQueue(pair.scan, fitted(unrelated)), peer))
+        results.append(score(pair, ReviewQueue(pair.scan, held_out(pair, pairs)), peer))
         print_row(results[-1])
     print_means(results)
     print_options(results)

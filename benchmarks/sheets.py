@@ -9,17 +9,16 @@ calls for the whole sentence where the place is wrong in another way. Only pairs
 import math
 import sys
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 from statistics import geometric_mean
 
-from benchmarks.fit_weights import fit
+from benchmarks.fit_weights import held_out
 from benchmarks.pairs import Pair, load_pairs
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.text import display
 from spanmend.rank.candidate import Candidate, Outcome
 from spanmend.rank.queue import ReviewQueue
-from spanmend.rank.simulation import SMALLEST_BATCH, replay
+from spanmend.rank.simulation import batch_size, replay
 
 MOST_WRONG = 0.1
 CONTEXT_CHARACTERS = 45  # on each side of a place: what a row shows in a window of 1,280 pixels
@@ -49,7 +48,7 @@ def on_sheets(pair: Pair, queue: ReviewQueue) -> Iterator[Step]:
     outcomes: dict[int, Outcome] = {}
     while True:
         queue.learn(outcomes)
-        if not (batch := queue.best(max(SMALLEST_BATCH, (len(outcomes) - 1000) // 10))):
+        if not (batch := queue.best(batch_size(len(outcomes)))):
             return
         for shown in batch:
             number, truth = shown.sentence, pair.truth[shown.sentence]
@@ -80,12 +79,12 @@ def words_for_each(steps: Iterator[Step], wrong: int) -> list[float]:
 
 
 def main() -> None:
-    pairs, fitted, ratios = load_pairs(*map(Path, sys.argv[1:])), cache(fit), []
+    pairs, ratios = load_pairs(*map(Path, sys.argv[1:])), []
     print("| Pair | Sheets to 50% | Screens to 50% | Sheets to 80% | Screens to 80% |\n" + "|---" * 5 + "|")
     for pair in pairs:
         wrong = sum(map(pair.reviewer().is_wrong, range(len(pair.truth))))
         if wrong <= MOST_WRONG * len(pair.truth):
-            queue = ReviewQueue(pair.scan, fitted(tuple(other for other in pairs if not pair.is_related(other))))
+            queue = ReviewQueue(pair.scan, held_out(pair, pairs))
             sides = list(
                 zip(*(words_for_each(way(pair, queue), wrong) for way in (on_sheets, on_screens)), strict=True)
             )

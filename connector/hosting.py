@@ -11,6 +11,7 @@ from dataclasses import replace
 from threading import Event
 
 from connector.backend_link import backend_secret, linked_backend
+from connector.consulting import Background
 from connector.project.following import Follower
 from connector.studio.access import Access
 from connector.studio.accounts import sign_in_link, stream_link
@@ -48,10 +49,12 @@ def host_review(
     with progress_bar() as progress:
         review, studio = planner.review, access.ready(progress)
     link = Link(review, studio)
-    loop = LiveLoop(link, replace(planner, spaced=True))
-    keeping_up = _KeepingUp(Follower(review, plan_anew), loop)
+    loop = LiveLoop(link, planner := replace(planner, spaced=True))
     _tell(link, loop.turn())
     with _stop_signal() as stop, ExitStack() as backend:
+        planner.learn()
+        opinions = Background(planner.queue)
+        keeping_up = _KeepingUp(Follower(review, plan_anew), loop, opinions)
         _welcome(link, access, browser=browser)
         rules, secret = RuleSet.for_corpus(review.original, detecting), backend_secret(review.workspace.folder)
         served = None
@@ -68,10 +71,12 @@ def host_review(
         def after_turn() -> None:
             tend_backend()
             keeping_up.turn()
+            opinions.turn()
 
         tend_backend()
         _run(loop, link, access, stop, after_turn)
         say("Saving the last verdicts ...")
+        opinions.stop()
         try:
             _tell(link, loop.finish())
         except StudioError as error:
@@ -87,8 +92,8 @@ def _tell(link: Link, intake: Intake) -> None:
 class _KeepingUp:
     """Hands the loop each newer ranking of a project. The review goes on if there is none to be had."""
 
-    def __init__(self, follower: Follower, loop: LiveLoop) -> None:
-        self._follower, self._loop = follower, loop
+    def __init__(self, follower: Follower, loop: LiveLoop, opinions: Background) -> None:
+        self._follower, self._loop, self._opinions = follower, loop, opinions
         self._trouble: str | None = None
 
     def turn(self) -> None:
@@ -101,7 +106,9 @@ class _KeepingUp:
             return
         if planner:
             self._trouble = None
-            self._loop.plan_with(replace(planner, spaced=True))
+            self._loop.plan_with(planner := replace(planner, spaced=True))
+            planner.learn()
+            self._opinions.go_on_with(planner.queue)
             say(f"The project has changed, and now has {counted(len(planner.review.original.sentences), 'sentence')}.")
 
 

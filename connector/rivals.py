@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import typer
 
+from spanmend.detect.options import DetectOptions
 from spanmend.errors import SpanmendError
 
 _TYPED = 3
@@ -27,8 +28,8 @@ class _Rivals(NamedTuple):
     clash: Callable[[Any], bool] = lambda first_value: True
 
 
-def _leaves_out_the_tagger(detectors: Sequence[str]) -> bool:
-    return "tagger" not in {name.strip().lower() for listed in detectors for name in listed.split(",")}
+def _uses_no_opinions(detectors: Sequence[str]) -> bool:
+    return not DetectOptions(detector=tuple(detectors)).names("tagger", "disagrees")
 
 
 _RIVALS = (
@@ -37,8 +38,10 @@ _RIVALS = (
     _Rivals("--json", "--format"),
     _Rivals("--json", "--csv"),
     _Rivals("--export", "--project"),
-    _Rivals("--detector", "--predictions", clash=_leaves_out_the_tagger),
-    _Rivals("--detector", "--encoder", clash=_leaves_out_the_tagger),
+    *(
+        _Rivals("--detector", flag, clash=_uses_no_opinions)
+        for flag in ("--predictions", "--encoder", "--model", "--ask")
+    ),
 )
 _ROLES = ("--train", "--dev", "--test")
 

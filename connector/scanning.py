@@ -15,9 +15,11 @@ from spanmend.detect.mentions import surprising_pairs
 from spanmend.detect.options import DetectOptions
 from spanmend.detect.profiles import choose_profile
 from spanmend.errors import SpanmendError
+from spanmend.opinions.sources.endpoint import Endpoint
 from spanmend.progress import Progress, silent
 from spanmend.rank.options import RankOptions
 from spanmend.rank.queue import ReviewQueue
+from spanmend.rank.scanning import Scan
 from spanmend.review.planning.planner import Planner
 from spanmend.review.record.database import Remembered
 from spanmend.review.session import Review
@@ -35,13 +37,18 @@ def search_options(
 ) -> tuple[DetectOptions, RankOptions]:
     """A command that names no file goes on as before, so what it leaves out comes from the one before it."""
     stored = review.workspace.database.recall(Search).flags if going_on else {}
-    if review.workspace.is_foreign and "http" in json.dumps(stored).lower():
-        stored = {}  # it may name a project, on a server that should get no token
+    if review.workspace.is_foreign and ("http" in json.dumps(stored).lower() or {"model", "guidelines"} & {*stored}):
+        # It may name a server that should get no token and no text, a model that runs code, or a private file.
+        stored = {}
         review.workspace.database.remember(Search())
-    given = {name: value for name, value in (asdict(detecting) | asdict(ranking)).items() if value}
+    given = {
+        name: value for name, value in (asdict(detecting) | asdict(ranking)).items() if value or type(value) is int
+    }
     if kept := [f"--{name.replace('_', '-')}" for name in stored if name not in given]:
         say(f"Going on with the earlier {', '.join(kept)}. Name the corpus again to start without.")
     own = {name: value for name, value in given.items() if value != SETTINGS_FILE}
+    if ranking.ask:
+        Endpoint(ranking.ask, None)  # an address with a key in it is refused before it is stored
     review.workspace.database.remember(Search(flags=stored | json.loads(json.dumps(own, default=_lasting))))
     return TypeAdapter(DetectOptions).validate_python(stored | given), TypeAdapter(RankOptions).validate_python(
         stored | given
@@ -55,7 +62,7 @@ def _lasting(path: Path) -> str:
 def make_planner(
     review: Review, detecting: DetectOptions, ranking: RankOptions, *, groups: bool, lists: bool, audit: float
 ) -> Planner:
-    """Scan the corpus, or take the scan from the workspace if nothing has changed."""
+    """Scan the corpus, or take the scan from the workspace if nothing has changed. No slow opinion is sought yet."""
     report_corpus(review)
     if not review.types:
         raise SpanmendError(
@@ -79,6 +86,6 @@ def scanned_planner(
     """The same without a word."""
     lists = lists or any(task.kind == "list" for task in review.tasks.values())  # ticked pairs must still come back
     reading, cache = review.originals.reading, review.workspace.folder / "cache"
-    queue = ReviewQueue.scan(review.original, detecting, ranking, reading=reading, cache=cache, progress=progress)
+    queue = ReviewQueue(Scan(review.original, detecting, ranking, reading, cache, progress), progress=progress)
     pairs = surprising_pairs(review.original, detecting) if lists else []
     return Planner(review, queue, grouped=groups, pairs=pairs, audit=audit)

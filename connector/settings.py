@@ -23,7 +23,7 @@ _LABEL_STUDIO_VARIABLES = {"url": "LABEL_STUDIO_URL"}
 _SHARED_SETTINGS = {
     *("encoding", "scheme", "column", "labels", "train", "dev", "test"),
     *("offsets", "whole-records", "with-unannotated", "exclude"),
-    *("detector", "rare-type", "profile", "strict", "rules-file", "reference", "predictions"),
+    *("detector", "rare-type", "profile", "strict", "rules-file", "reference", "predictions", "map-type", "guidelines"),
     *("overlap", "overlap-share", "policy", "extra-type", "groups", "lists", "audit"),
     *("workspace", "browser", "json", "format"),
 }
@@ -45,10 +45,11 @@ _OWN_SETTINGS = {
 }
 _FILE_SETTINGS = _SHARED_SETTINGS.union(*_OWN_SETTINGS.values())
 
-# Paths that the file must keep inside the current folder: we write there, or copy what is there into the corpus.
+# Paths that the file must keep inside the current folder: we write there, or copy what is there into the corpus or
+# to a language model.
 _WRITTEN_PATHS = ("workspace", "output", "folder", "log")
 _FREE_TEXTS = ("title", "containing")
-_CORPUS_PATHS = ("train", "dev", "test", "labels")
+_CORPUS_PATHS = ("train", "dev", "test", "labels", "guidelines")
 
 
 def apply_settings(context: typer.Context) -> None:

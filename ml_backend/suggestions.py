@@ -16,7 +16,7 @@ from spanmend.detect.rules import RuleSet
 from spanmend.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from spanmend.rank.tagger import Tagger
+    from spanmend.rank.tagger.model import Tagger
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Knowledge:
 
     @classmethod
     def from_corpus(cls, corpus: Corpus, options: DetectOptions = DetectOptions(), progress: Progress = silent) -> Self:
-        from spanmend.rank.tagger import Tagger
+        from spanmend.rank.tagger.model import Tagger
 
         progress("Choosing the rules", 0)
         rules = RuleSet.for_corpus(corpus, options)
@@ -42,7 +42,7 @@ class Knowledge:
 
 def compile_tagger() -> None:
     """The first prediction in a process takes seconds, which no annotator should wait for."""
-    from spanmend.rank.tagger import Tagger
+    from spanmend.rank.tagger.model import Tagger
 
     Tagger.train([]).predict([["."]])
 

@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from connector.commands.impact_cache import impact_cache
 from connector.commands.options import DEFAULT_WORKSPACE, AsJson, WorkspaceFolder
 from connector.commands.versions import Corrected, Original, open_versions
+from connector.result_folders import impact_cache
 from connector.terminal.console import print_json, progress_bar, say
 from connector.terminal.tables import Style, StyleOption, print_table, print_tables
 from spanmend.corpus.options import ReadOptions

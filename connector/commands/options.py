@@ -77,8 +77,18 @@ _FLAGS: dict[type, dict[str, tuple[Any, str | None, str]]] = {
     },
     RankOptions: {
         "reference": (list[Path], "PATH", "Labelled data that gives evidence and is not reviewed."),
-        "predictions": (list[Path], "FILE", "Tags or probabilities from your own model."),
+        "predictions": (
+            list[Path],
+            "FILE",
+            "Tags or probabilities for some or all sentences, as an opinion. Repeatable.",
+        ),
         "encoder": (str | None, "NAME", "A Hugging Face model or folder whose frozen features add evidence."),
+        "model": (list[str], "NAME", "A spaCy pipeline or a Hugging Face token classifier, as an opinion. Repeatable."),
+        "map_type": (list[str], "THEIRS=OURS", "What a type of an opinion's stands for in the corpus. Repeatable."),
+        "ask": (str | None, "URL", "Send sentences to this OpenAI-compatible server; its key is SPANMEND_ASK_KEY."),
+        "ask_model": (str | None, "NAME", "The language model to ask, if that server has several."),
+        "ask_limit": (int | None, "N", "How many sentences to ask about, in all.  [default: 100]"),
+        "guidelines": (Path | None, "FILE", "Your annotation guidelines as text, for the language model."),
     },
     ReviewOptions: {
         "overlap": (int | None, "N", "How many reviewers answer a task.  [default: 1]"),

@@ -33,6 +33,7 @@ def push(
     """Send suspicious sentences to Label Studio, with their spans, fixes and reasons."""
     from connector import steps
     from connector.backend_link import backend_secret, offer_backend
+    from connector.consulting import consult
     from connector.opening import open_review
     from connector.scanning import make_planner, search_options
     from connector.studio.access import beside_project, reach
@@ -48,6 +49,8 @@ def push(
         detecting, ranking = search_options(review, detecting, ranking, going_on=not files)
         planner = make_planner(review, detecting, ranking, groups=groups, lists=lists, audit=audit)
         with progress_bar() as progress:
+            planner.learn()  # so that no opinion is sought on what has been reviewed
+            consult(planner.queue, progress)
             studio = access.ready(progress)
             pushed = steps.push(planner, studio, limit=limit, everything=everything, project=project, progress=progress)
         report_intake(review, pushed.pulled.intake, pushed.pulled.notices)

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from connector.commands.impact_cache import impact_cache
 from connector.commands.options import DEFAULT_WORKSPACE, WorkspaceFolder
 from connector.commands.versions import Corrected, Original, Versions, open_versions
+from connector.result_folders import impact_cache
 from connector.terminal.console import progress_bar, say
 from spanmend.corpus.options import ReadOptions
 from spanmend.errors import SpanmendError

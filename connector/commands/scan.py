@@ -28,16 +28,20 @@ def scan(
     ranking: RankOptions,
 ) -> None:
     """List the sentences that are likely wrong, best first, each with its reasons and its fix."""
+    from connector.consulting import consult
+    from connector.result_folders import opinion_cache
     from spanmend.corpus.reading import read_corpus
     from spanmend.rank.listing import as_record, as_text
     from spanmend.rank.queue import ReviewQueue
+    from spanmend.rank.scanning import Scan
 
     with progress_bar() as progress:
         corpus = read_corpus(
             files, reading, exclude=[workspace, *ranking.reference, *ranking.predictions], progress=progress
         )
         _describe(corpus, detecting)
-        queue = ReviewQueue.scan(corpus, detecting, ranking, reading=reading, progress=progress)
+        scanned = Scan(corpus, detecting, ranking, reading, opinion_cache(workspace, ranking), progress)
+        consult(queue := ReviewQueue(scanned, progress=progress), progress)
         progress("Choosing fixes", 0)
         candidates = queue.best(limit, flagged_only=True)
     for candidate in candidates:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from connector.commands.options import AsJson, Files
+from connector.commands.options import DEFAULT_WORKSPACE, AsJson, Files, WorkspaceFolder
 from connector.settings import SETTINGS_FILE
 from connector.terminal.console import print_json, progress_bar
 from spanmend.corpus.options import ReadOptions
@@ -25,17 +25,21 @@ def simulate(
     batch: Annotated[int, typer.Option(metavar="N", help="Sentences shown before the queue learns.")] = 25,
     seed: Annotated[int, typer.Option(metavar="N", help="Decides where the reviewer is wrong.")] = 0,
     as_json: AsJson = False,
+    workspace: WorkspaceFolder = DEFAULT_WORKSPACE,
     *,
     reading: ReadOptions,
     detecting: DetectOptions,
     ranking: RankOptions,
 ) -> None:
     """Measure the queue with a simulated reviewer who answers from a corrected copy."""
+    from connector.consulting import consult
+    from connector.result_folders import opinion_cache
     from spanmend.corpus.reading import read_corpus
     from spanmend.corpus.writing import files_read
     from spanmend.files import write_atomically
     from spanmend.rank.listing import option_records, suggested_tags
     from spanmend.rank.queue import ReviewQueue
+    from spanmend.rank.scanning import Scan
     from spanmend.rank.simulation import SimulatedReviewer, measure, measure_options, read_truth, replay
 
     with progress_bar() as progress:
@@ -47,7 +51,8 @@ def simulate(
             inputs = [*files_read(corpus, corrected), *_evidence_files(detecting, ranking)]
             refuse_to_overwrite(inputs, [log], "Give --log another name.")
         reviewer = SimulatedReviewer(corpus, read_truth(corpus, corrected), noise, seed)
-        queue = ReviewQueue.scan(corpus, detecting, ranking, reading=reading, progress=progress)
+        scanned = Scan(corpus, detecting, ranking, reading, opinion_cache(workspace, ranking), progress)
+        consult(queue := ReviewQueue(scanned, progress=progress), progress)
         shown = []
         for candidate in replay(queue, reviewer, batch):
             shown.append(candidate)
@@ -71,6 +76,12 @@ def _evidence_files(detecting: DetectOptions, ranking: RankOptions) -> list[Path
 
     references = [source.path for source in find_files(ranking.reference)] if ranking.reference else []
     brat_texts = [path.with_suffix(".txt") for path in references if path.suffix == ".ann"]
-    models = [*ranking.predictions, *([Path(ranking.encoder)] if ranking.encoder else [])]
+    models = [*ranking.predictions, *(Path(name) for name in (ranking.encoder, *ranking.model) if name)]
     model_files = [file for path in models for file in (path, *path.rglob("*"))]
-    return [*references, *brat_texts, *model_files, SETTINGS_FILE, *filter(None, [detecting.rules_file])]
+    return [
+        *references,
+        *brat_texts,
+        *model_files,
+        SETTINGS_FILE,
+        *filter(None, [detecting.rules_file, ranking.guidelines]),
+    ]

@@ -12,12 +12,12 @@ if TYPE_CHECKING:
     from spanmend.review.annotators import AnnotatorRow
     from spanmend.review.summary import Summary
 
-_TABLES = ("reviewers", "detectors", "conflicts", "stale", "missing")
+_TABLES = ("reviewers", "detectors", "opinions", "conflicts", "stale", "missing")
 _MOST_ROWS = 20
 
 
 def status(as_json: AsJson = False, workspace: WorkspaceFolder = DEFAULT_WORKSPACE) -> None:
-    """Show progress, reviewers, detectors, agreement, conflicts, and how many errors remain, as of the last pull."""
+    """Show progress, reviewers, detectors, opinions, conflicts, and how many errors remain, as of the last pull."""
     from connector.opening import open_review
     from spanmend.review.summary import summarize
 

@@ -8,7 +8,7 @@ from connector.screens.parts import Body, Box, keyed_box
 from ml_backend.results import DOUBT, Mark, to_marks
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus, Span, Spans, Text
-from spanmend.corpus.text import direction, display
+from spanmend.corpus.text import direction, neighbour
 from spanmend.review.record.records import Cue, Item, Task
 
 _CONTEXT_CHARACTERS = 280
@@ -36,8 +36,8 @@ def sentence_body(corpus: Corpus, task: Task, number: int) -> Body:
     places += (cue.place for cue in doubts if not _is_everywhere(text, cue))
     data = {
         "text": text.string,
-        "before": _neighbour(corpus, number, -1)[-_CONTEXT_CHARACTERS:],
-        "after": _neighbour(corpus, number, 1)[:_CONTEXT_CHARACTERS],
+        "before": neighbour(corpus, number, -1)[-_CONTEXT_CHARACTERS:],
+        "after": neighbour(corpus, number, 1)[:_CONTEXT_CHARACTERS],
         "spans": _marks(item.shown, text),
         "fixes": [_marks((option.fix or Edit()).apply(item.shown), text) for option in options],
         "doubts": to_marks((part.extent._replace(type=DOUBT) for part in Edit(added=tuple(places)).parts()), text),
@@ -88,13 +88,3 @@ def _disputed_answers(task: Task) -> Iterator[str]:
 
 def _marks(spans: Spans, text: Text) -> list[Mark]:
     return to_marks((span._replace(type=shown_name(span.type)) for span in spans), text)
-
-
-def _neighbour(corpus: Corpus, number: int, step: int) -> str:
-    file, place = corpus.locate(number)
-    if (
-        0 <= place + step < len(file.sentences)
-        and file.sentences[place + step].document == file.sentences[place].document
-    ):
-        return display(file.sentences[place + step]).string
-    return ""

@@ -101,12 +101,12 @@ def projected(ours: Sequence[Sentence], theirs: Sequence[Sentence]) -> list[Span
         passed = 0
         for sentence in ours[left.start : left.stop]:
             own_edges = [passed + edge for edge in visible_edges(sentence.tokens)]
-            found.append(_on_tokens(mentions, own_edges))
+            found.append(on_tokens(mentions, own_edges))
             passed = own_edges[-1]
     return found
 
 
-def _on_tokens(mentions: Sequence[Span], edges: Sequence[int]) -> Spans:
+def on_tokens(mentions: Sequence[Span], edges: Sequence[int]) -> Spans:
     """Mentions in visible characters, on the tokens that lie between these edges."""
     spans: list[Span] = []
     for start, end, kind in mentions[bisect_right(mentions, edges[0], key=lambda mention: mention.end) :]:

@@ -31,6 +31,9 @@ class Edit(NamedTuple):
         """Whether what it removes is there, and what it adds overlaps nothing that stays."""
         return all(span in spans for span in self.removed) and first_overlap(self.apply(spans)) is None
 
+    def is_made_in(self, spans: Spans) -> bool:
+        return all(span in spans for span in self.added) and not any(span in spans for span in self.removed)
+
     def apply(self, spans: Spans) -> Spans:
         return tuple(sorted([*(span for span in spans if span not in self.removed), *self.added]))
 

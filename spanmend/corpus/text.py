@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
 
-from spanmend.corpus.model import RecordId, Sentence, Span, Text
+from spanmend.corpus.model import Corpus, RecordId, Sentence, Span, Text
 
 # Scripts written without spaces: Thai and Lao, CJK punctuation, kana, Han, full-width forms.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
@@ -72,6 +72,22 @@ def direction(string: str) -> str:
 def phrase(tokens: Sequence[str]) -> str:
     """A few tokens as they are quoted in a message."""
     return join_tokens(tokens).string
+
+
+def out_of(count: int, total: int) -> str:
+    """How a reason says that so many of a phrase's other places are labelled in some way."""
+    return "the one other place" if count == total == 1 else f"{count:,} of {total:,} other place{'s' * (total != 1)}"
+
+
+def neighbour(corpus: Corpus, number: int, step: int) -> str:
+    """The text of the sentence so many before or after, if that is in the same document."""
+    file, place = corpus.locate(number)
+    if (
+        0 <= place + step < len(file.sentences)
+        and file.sentences[place + step].document == file.sentences[place].document
+    ):
+        return display(file.sentences[place + step]).string
+    return ""
 
 
 def covering_tokens(text: Text, start: int, end: int) -> tuple[int, int] | None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from spanmend.corpus.edits import Edit
+from spanmend.corpus.model import Span
 
 ErrorGroup = Literal["guideline", "inconsistent", "wrong"]
 """The paper's groups: a deviation from the guidelines, an inconsistency, a plainly wrong label."""
@@ -34,6 +35,10 @@ class Finding(NamedTuple):
     error_group: ErrorGroup = "wrong"
     pattern: str | None = None
     """A title that findings with the same kind of fix share, so that they can be decided together."""
-    witness: str | None = None
-    """Who says so, and what. Findings that share this are believed alike, but are decided one by one."""
+    backers: tuple[str, ...] = ()
+    """The opinions whose version of the place the fix is."""
     section: Section | None = None
+
+    @property
+    def place(self) -> Span:
+        return Span(self.start, self.end, "")

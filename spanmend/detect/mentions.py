@@ -5,8 +5,8 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING, NamedTuple
 
 from spanmend.corpus.model import Corpus, Span
+from spanmend.corpus.table.tokens import TokenTable
 from spanmend.corpus.text import location, phrase
-from spanmend.detect.flat import FlatText
 from spanmend.detect.kinds import spelled_types
 from spanmend.detect.misaligned import find_misaligned, shifted_sentences
 from spanmend.detect.odd_pairs import find_odd_pairs
@@ -39,7 +39,7 @@ def surprising_pairs(corpus: Corpus, options: DetectOptions = DetectOptions()) -
 
     Mentions in a slipped section are left out: one shift mends them all.
     """
-    flat = FlatText(corpus.sentences)
+    table = TokenTable.of(corpus)
     suspicions: dict[_Pair, tuple[float, str]] = {}
     marks: dict[_Pair, set[int]] = defaultdict(set)
 
@@ -48,22 +48,22 @@ def surprising_pairs(corpus: Corpus, options: DetectOptions = DetectOptions()) -
 
     places = [(number, span) for number, sentence in enumerate(corpus.sentences) for span in sentence.spans]
     pairs = [(corpus.sentences[number].words(span), span.type) for number, span in places]
-    surprises = Surprises(corpus, flat, strict=options.strict)
+    surprises = Surprises(corpus, table, strict=options.strict)
     for subset in SURPRISES:
         positions = surprises.positions[subset]
-        mentions = flat.mention_at(positions)
-        columns = (mentions, positions - flat.mention_starts[mentions], surprises.suspicions(subset, positions))
+        mentions = table.labelling.owner[positions]
+        columns = (mentions, positions - table.mentions.start[mentions], surprises.suspicions(subset, positions))
         rows = zip(*(column.tolist() for column in columns), surprises.reasons(subset, positions), strict=True)
         for mention, token, suspicion, reason in rows:
             marks[pairs[mention]].add(token)
             suspect(pairs[mention], suspicion, reason)
-    for finding in find_odd_pairs(flat, len(corpus.sentences), RuleSet.for_corpus(corpus, options), ODD_PAIRS):
+    for finding in find_odd_pairs(table, len(corpus.sentences), RuleSet.for_corpus(corpus, options), ODD_PAIRS):
         for span in finding.fix.removed if finding.fix else ():
             words = corpus.sentences[finding.sentence].words(span)
             if (span.start, span.end) == (finding.start, finding.end):  # otherwise it takes the context to see it
                 suspect((words, span.type), finding.confidence, finding.reason)
 
-    shifted = shifted_sentences(find_misaligned(corpus, flat))
+    shifted = shifted_sentences(find_misaligned(corpus, table))
     occurrences: dict[_Pair, list[tuple[int, Span]]] = defaultdict(list)
     for pair, place in zip(pairs, places, strict=True):
         if pair in suspicions and place[0] not in shifted:

@@ -11,8 +11,9 @@ from unicodedata import category
 import numpy as np
 
 from spanmend.corpus.model import Corpus
+from spanmend.corpus.table.arrays import Floats, Integers, Mask
+from spanmend.corpus.table.tokens import TokenTable
 from spanmend.detect.finding import Finding, Section
-from spanmend.detect.flat import FlatText, Floats, Integers, Mask
 from spanmend.detect.shifting import shifted_labels
 from spanmend.detect.slips import FEWEST_MENTIONS, Slip, SlipSearch, oddness
 
@@ -21,24 +22,24 @@ _SUSPECT = 4.0
 _RECOVERED = 40.0
 
 
-def find_misaligned(corpus: Corpus, flat: FlatText) -> Iterator[Finding]:
-    """One finding for each section. `flat` holds the corpus, and after it any reference."""
-    if len(flat.mention_starts) < FEWEST_MENTIONS:
+def find_misaligned(corpus: Corpus, table: TokenTable) -> Iterator[Finding]:
+    """One finding for each section. `table` holds the corpus, and after it any reference."""
+    if len(table.mentions.start) < FEWEST_MENTIONS:
         return
-    shapes = _shapes(flat)
-    scores = oddness(flat, _log_odds(flat, shapes, np.ones(flat.size, np.bool_)))
-    file_starts = flat.offsets[corpus.starts]
-    files = list(pairwise(np.searchsorted(flat.mention_starts, file_starts).tolist()))
+    shapes = _shapes(table)
+    scores = oddness(table, _log_odds(table, shapes, np.ones(table.size, np.bool_)))
+    file_starts = table.starts[corpus.starts]
+    files = list(pairwise(np.searchsorted(table.mentions.start, file_starts).tolist()))
     suspects = [[(low + start, low + end) for start, end in _runs(scores[low:high])] for low, high in files]
     if not any(suspects):
         return
     # A long slip would teach that its own labels are normal.
-    trusted = np.ones(flat.size, np.bool_)
+    trusted = np.ones(table.size, np.bool_)
     for start, end in (run for runs in suspects for run in runs):
-        trusted[flat.mention_starts[start] : flat.mention_ends[end - 1]] = False
-    search = SlipSearch(flat, _log_odds(flat, shapes, trusted))
+        trusted[table.mentions.start[start] : table.mentions.end[end - 1]] = False
+    search = SlipSearch(table, _log_odds(table, shapes, trusted))
     for runs, (low, high), sentences in zip(suspects, files, pairwise(corpus.starts), strict=True):
-        yield from _findings(flat, search.slips(runs, low, high), range(*sentences))
+        yield from _findings(table, search.slips(runs, low, high), range(*sentences))
 
 
 def shifted_sentences(findings: Iterable[Finding]) -> set[int]:
@@ -46,20 +47,22 @@ def shifted_sentences(findings: Iterable[Finding]) -> set[int]:
     return {number for finding in findings if finding.section for number in finding.section.fixes}
 
 
-def _shapes(flat: FlatText) -> Integers:
+def _shapes(table: TokenTable) -> Integers:
     """A class for each token, for words seen too seldom to speak for themselves: its first letter's, and its place."""
     classes = {"Lu": 1, "Ll": 2, "Lo": 3, "Nd": 4}
-    shapes: Integers = 2 * np.array([classes.get(category(word[:1] or " "), 0) for word in flat.vocabulary])[flat.words]
-    shapes[flat.offsets[:-1][np.diff(flat.offsets) > 0]] += 1
+    shapes: Integers = (
+        2 * np.array([classes.get(category(word[:1] or " "), 0) for word in table.vocabulary])[table.words]
+    )
+    shapes[table.starts[:-1][np.diff(table.starts) > 0]] += 1
     return shapes
 
 
-def _log_odds(flat: FlatText, shapes: Integers, trusted: Mask) -> Floats:
+def _log_odds(table: TokenTable, shapes: Integers, trusted: Mask) -> Floats:
     """How much likelier than the average each token is to be inside a mention, going by the other trusted tokens."""
-    inside = (flat.labels > 0) & trusted
-    words = len(flat.vocabulary)
-    seen = np.bincount(flat.words[trusted], minlength=words)[flat.words] - trusted
-    seen_inside = np.bincount(flat.words[inside], minlength=words)[flat.words] - inside
+    inside = (table.token_types >= 0) & trusted
+    words = len(table.vocabulary)
+    seen = np.bincount(table.words[trusted], minlength=words)[table.words] - trusted
+    seen_inside = np.bincount(table.words[inside], minlength=words)[table.words] - inside
     average = (inside.sum() + 1) / (trusted.sum() + 2)
     rare = trusted & (seen < 3)
     by_shape = (np.bincount(shapes[rare & inside], minlength=10) + average) / (
@@ -85,10 +88,10 @@ def _runs(scores: Floats) -> list[tuple[int, int]]:
     return runs
 
 
-def _findings(flat: FlatText, slips: list[Slip], sentences: range) -> Iterator[Finding]:
+def _findings(table: TokenTable, slips: list[Slip], sentences: range) -> Iterator[Finding]:
     for start, end, shift in slips:
-        places = flat.places(flat.mention_starts[start:end], flat.mention_ends[start:end])
-        fixes = shifted_labels(flat, range(start, end), shift, sentences) if shift else {}
+        places = table.places(table.mentions.start[start:end], table.mentions.end[start:end])
+        fixes = shifted_labels(table, range(start, end), shift, sentences) if shift else {}
         touched = [places[0][0], places[-1][0], *fixes]
         first, last = max(min(touched), sentences.start), max(touched)
         if first > last or (shift and not fixes):
@@ -99,6 +102,6 @@ def _findings(flat: FlatText, slips: list[Slip], sentences: range) -> Iterator[F
         if shift:
             tokens = "1 token" if abs(shift) == 1 else f"{abs(shift)} tokens"
             reason = f"The labels of {extent} have slipped: they belong {tokens} {'later' if shift > 0 else 'earlier'}"
-        place = fixes[first].extent[:2] if first in fixes else (0, len(flat.sentences[first].tokens))
+        place = fixes[first].extent[:2] if first in fixes else (0, len(table.sentences[first].tokens))
         section = Section(first, last, shift, fixes)
         yield Finding(first, *place, "misaligned", reason, confidence=0.95 if shift else 0.8, section=section)

@@ -7,35 +7,33 @@ import numpy as np
 
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Sentence, Span, Spans
-from spanmend.corpus.text import phrase
+from spanmend.corpus.table.tokens import TokenTable
+from spanmend.corpus.text import out_of, phrase
 from spanmend.detect.finding import ErrorGroup, Finding
-from spanmend.detect.flat import FlatText
-from spanmend.detect.places import Places, out_of
 from spanmend.detect.rules import RuleSet
 from spanmend.detect.variation import minorities
 
 _BEST_CONFIDENCE = {"odd-type": 0.7, "odd-span": 0.8, "odd-mention": 0.65, "overlooked": 0.8}
 
 
-def find_odd_pairs(flat: FlatText, reviewed: int, rules: RuleSet, wanted: Collection[str]) -> Iterator[Finding]:
+def find_odd_pairs(table: TokenTable, reviewed: int, rules: RuleSet, wanted: Collection[str]) -> Iterator[Finding]:
     """Findings in the first `reviewed` sentences; where odd strings overlap, the longest speaks for them."""
-    odd = minorities(flat)
-    order = np.flatnonzero(odd.start < flat.offsets[reviewed])[::-1]
+    odd = minorities(table)
+    order = np.flatnonzero(odd.start < table.starts[reviewed])[::-1]
     start, length, example, *counts = (column[order] for column in odd)
-    places, examples = flat.places(start, start + length), flat.places(example, example + length)
+    places, examples = table.places(start, start + length), table.places(example, example + length)
     usual_labellings: dict[tuple[int, int, int], Spans] = {}
-    index = Places(flat.words, flat.offsets)
     taken: set[tuple[int, int]] = set()
-    for place, model, usual, alike, total in zip(
+    for place, model, usual, alike, total, everywhere in zip(
         places, examples, *(column.tolist() for column in counts), strict=True
     ):
         number, first, end = place
         covered = [(number, token) for token in range(first, end)]
         if not taken.isdisjoint(covered):
             continue
-        sentence = flat.sentences[number]
+        sentence = table.sentences[number]
         if model not in usual_labellings:
-            usual_labellings[model] = _mended(flat.sentences[model[0]], model[1], model[2], rules)
+            usual_labellings[model] = _mended(table.sentences[model[0]], model[1], model[2], rules)
         here, elsewhere = _within(sentence, first, end), usual_labellings[model]
         fix = Edit.between(_moved(here, first), _moved(elsewhere, first))
         if fix:
@@ -44,9 +42,8 @@ def find_odd_pairs(flat: FlatText, reviewed: int, rules: RuleSet, wanted: Collec
             detector, pattern = _describe(words, here, elsewhere)
             if detector in wanted:
                 # The count is of the labelling that those places have, which a rule may have mended for the fix.
-                counted = _spelled(words, _within(flat.sentences[model[0]], *model[1:]))
-                others = len(index.like(flat.offsets[number] + first, flat.offsets[number] + end)) - 1
-                reason = f"“{phrase(words)}” is {counted} in {out_of(usual, others)}"
+                counted = _spelled(words, _within(table.sentences[model[0]], *model[1:]))
+                reason = f"“{phrase(words)}” is {counted} in {out_of(usual, everywhere - 1)}"
                 confidence = _BEST_CONFIDENCE[detector] * (usual / (total + 1)) ** 1.5 / alike**0.25
                 group: ErrorGroup = "inconsistent" if detector == "odd-span" else "wrong"
                 yield Finding(number, first, end, detector, reason, fix, round(confidence, 3), group, pattern)

@@ -1,10 +1,9 @@
 """Running the chosen detectors over a corpus."""
 
 from spanmend.corpus.model import Corpus
-from spanmend.detect.disagreements import DISAGREES, find_disagreements
+from spanmend.corpus.table.tokens import TokenTable
 from spanmend.detect.edges import EDGES, find_bad_edges
 from spanmend.detect.finding import Finding
-from spanmend.detect.flat import FlatText
 from spanmend.detect.malformed import find_malformed
 from spanmend.detect.misaligned import find_misaligned, shifted_sentences
 from spanmend.detect.odd_pairs import find_odd_pairs
@@ -23,8 +22,12 @@ def detect(
     options: DetectOptions = DetectOptions(),
     reference: Corpus | None = None,
     progress: Progress = silent,
+    table: TokenTable | None = None,
 ) -> list[Finding]:
-    """Every finding, by sentence, and within one the most confident first. A reference only gives evidence."""
+    """Every finding, by sentence, and within one the most confident first. A reference only gives evidence.
+
+    `table` is that of the corpus and the reference, if the caller has it already.
+    """
     progress(_STEP, 0)
     rules = RuleSet.for_corpus(corpus, options, reference)
     chosen = rules.detectors
@@ -32,24 +35,22 @@ def detect(
         finding for number, sentence in enumerate(corpus.sentences) for finding in rules.check(sentence, number)
     ]
     progress(_STEP, 0.4)
-    flat = FlatText([*corpus.sentences, *(reference.sentences if reference else ())])
+    table = table or TokenTable.of(corpus, reference)
     if not chosen.isdisjoint(MENTION_LISTS):
         suggested = {(finding.sentence, finding.fix) for finding in findings}
-        odd = find_odd_pairs(flat, len(corpus.sentences), rules, chosen)
+        odd = find_odd_pairs(table, len(corpus.sentences), rules, chosen)
         findings += (finding for finding in odd if (finding.sentence, finding.fix) not in suggested)
     progress(_STEP, 0.6)
     if not chosen.isdisjoint(HARDEVAL):
-        findings += Surprises(corpus, flat, strict=options.strict).findings(chosen)
+        findings += Surprises(corpus, table, strict=options.strict).findings(chosen)
     if "rare-type" in chosen or options.rare_type:
         findings += find_rare_types(corpus, options)
     if "malformed" in chosen:
         findings += find_malformed(corpus)
     if EDGES in chosen:
         findings += find_bad_edges(corpus)
-    if DISAGREES in chosen:
-        findings += find_disagreements(corpus)
     if "misaligned" in chosen:
-        slips = list(find_misaligned(corpus, flat))
+        slips = list(find_misaligned(corpus, table))
         shifted = shifted_sentences(slips)
         findings = [*slips, *(finding for finding in findings if finding.sentence not in shifted)]
     progress(_STEP, 1)

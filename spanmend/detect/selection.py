@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from spanmend.detect.options import DetectOptions
+from spanmend.detect.options import DetectOptions, plain
 from spanmend.detect.profiles import ALL_RULES, PAPER_RULES, Profile
 from spanmend.errors import SpanmendError
 
@@ -11,8 +11,9 @@ SURPRISES = ("unseen-I", "diff-I", "diff-etype")
 HARDEVAL = (*SURPRISES, "unseen-O", "diff-O")
 ODD_PAIRS = ("odd-type", "odd-span", "odd-mention")
 MENTION_LISTS = (*ODD_PAIRS, "overlooked")
-_BY_DEFAULT = ("malformed", "misaligned", "edges", "disagrees", *MENTION_LISTS, "rare-type", *SURPRISES)
-_OF_THE_QUEUE = ("tagger", "learned")  # named like detectors, but run by the review queue
+_BY_DEFAULT = ("malformed", "misaligned", "edges", *MENTION_LISTS, "rare-type", *SURPRISES)
+_OF_THE_QUEUE = TAGGER, LEARNED, DISAGREES = "tagger", "learned", "disagrees"
+"""Named like detectors, but run by the review queue."""
 
 
 def select(options: DetectOptions, profile: Profile, own: Collection[str]) -> set[str]:
@@ -20,18 +21,17 @@ def select(options: DetectOptions, profile: Profile, own: Collection[str]) -> se
     if not options.detector:
         return {*_BY_DEFAULT, *profile.rules, *own}
     meanings = _meanings(profile.rules, own)
-    by_spelling = {_plain(name): meaning for name, meaning in meanings.items()}
+    by_spelling = {plain(name): meaning for name, meaning in meanings.items()}
     chosen: set[str] = set()
-    for given in options.detector:
-        for name in [given] if _plain(given) in by_spelling else given.split(","):
-            if _plain(name) not in by_spelling:
-                raise SpanmendError(f"There is no detector {name.strip()!r}. Choose from: {', '.join(meanings)}.")
-            chosen.update(by_spelling[_plain(name)])
+    for name, typed in options.named(whole=by_spelling).items():
+        if name not in by_spelling:
+            raise SpanmendError(f"There is no detector {typed!r}. Choose from: {', '.join(meanings)}.")
+        chosen.update(by_spelling[name])
     return chosen
 
 
 def is_built_in(name: str) -> bool:
-    return _plain(name) in map(_plain, _meanings((), ()))
+    return plain(name) in map(plain, _meanings((), ()))
 
 
 def _meanings(rules: Collection[str], own: Collection[str]) -> dict[str, tuple[str, ...]]:
@@ -42,7 +42,3 @@ def _meanings(rules: Collection[str], own: Collection[str]) -> dict[str, tuple[s
         "mentions": MENTION_LISTS,
         **{name: (name,) for name in (*_BY_DEFAULT, *HARDEVAL, *_OF_THE_QUEUE, *ALL_RULES, *own)},
     }
-
-
-def _plain(name: str) -> str:
-    return name.strip().lower().replace("_", "-")

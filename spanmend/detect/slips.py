@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spanmend.detect.flat import FlatText, Floats, Integers
+from spanmend.corpus.table.arrays import Floats, Integers
+from spanmend.corpus.table.tokens import TokenTable
 
 FEWEST_MENTIONS = 3
 _SHIFTS = np.array([sign * distance for distance in range(1, 61) for sign in (1, -1)])
@@ -34,21 +35,21 @@ class Slip(NamedTuple):
     shift: int | None
 
 
-def oddness(flat: FlatText, odds: Floats) -> Floats:
+def oddness(table: TokenTable, odds: Floats) -> Floats:
     """Above zero for a mention that begins or ends on an unlikely word."""
-    return -np.minimum(odds[flat.mention_starts], odds[flat.mention_ends - 1])
+    return -np.minimum(odds[table.mentions.start], odds[table.mentions.end - 1])
 
 
 class SlipSearch:
     """Tries every shift on suspect runs, given each token's log odds of being inside a mention."""
 
-    def __init__(self, flat: FlatText, odds: Floats) -> None:
-        self.flat = flat
+    def __init__(self, table: TokenTable, odds: Floats) -> None:
+        self.table = table
         self.is_plain = odds < _PLAIN_WORD
         self.sums = np.concatenate(([0], np.cumsum(odds)))
-        self.oddness = oddness(flat, odds)
-        self.sentence_numbers = np.repeat(np.arange(len(flat.sentences), dtype=np.int32), np.diff(flat.offsets))
-        self.documents = np.array([sentence.document for sentence in flat.sentences])
+        self.oddness = oddness(table, odds)
+        self.sentence_numbers = table.sentence_of
+        self.documents = np.array([sentence.document for sentence in table.sentences])
 
     def slips(self, suspects: list[tuple[int, int]], low: int, high: int) -> list[Slip]:
         """The slips among one file's mentions, which are those from `low` to `high`, in order."""
@@ -118,7 +119,7 @@ class SlipSearch:
 
     def _gains(self, mentions: slice, shifts: Integers) -> tuple[Floats, Floats]:
         """For each shift and mention: how much better the mention would fit than it does, and how well."""
-        starts, ends = self.flat.mention_starts[mentions], self.flat.mention_ends[mentions]
+        starts, ends = self.table.mentions.start[mentions], self.table.mentions.end[mentions]
         new_starts, new_ends = starts + shifts[:, np.newaxis], ends + shifts[:, np.newaxis]
         fits = self.sums.take(new_ends, mode="clip") - self.sums.take(new_starts, mode="clip")
         gains = np.clip(fits - (self.sums[ends] - self.sums[starts]), -_MOST_FROM_ONE_MENTION, _MOST_FROM_ONE_MENTION)

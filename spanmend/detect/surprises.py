@@ -6,23 +6,24 @@ from functools import cached_property
 import numpy as np
 
 from spanmend.corpus.model import Corpus
+from spanmend.corpus.table.arrays import Floats, Integers, Mask, Tally, mix
+from spanmend.corpus.table.tokens import TokenTable
+from spanmend.corpus.text import out_of
 from spanmend.detect.finding import Finding
-from spanmend.detect.flat import FlatText, Floats, Integers, Mask
 from spanmend.detect.hardeval import WordCounts, count_words
-from spanmend.detect.places import out_of
 from spanmend.detect.selection import HARDEVAL, SURPRISES
 
 _CONFIDENCE = {"unseen-I": 0.05, "diff-I": 0.2, "diff-etype": 0.3, "unseen-O": 0.01, "diff-O": 0.2}
 
 
 class Surprises:
-    """The subsets of a corpus. `flat` holds its sentences, and after them those of any reference."""
+    """The subsets of a corpus. `table` holds its sentences, and after them those of any reference."""
 
-    def __init__(self, corpus: Corpus, flat: FlatText, *, strict: bool) -> None:
-        self.flat = flat
-        self.counts = _compare_by_role(corpus, flat)
-        reviewed = flat.offsets[len(corpus.sentences)]
-        members = self.counts.subsets(flat.labels, strict=strict)
+    def __init__(self, corpus: Corpus, table: TokenTable, *, strict: bool) -> None:
+        self.table = table
+        self.counts = _compare_by_role(corpus, table)
+        reviewed = table.starts[len(corpus.sentences)]
+        members = self.counts.subsets(table.token_types >= 0, strict=strict)
         self.positions = {name: np.flatnonzero(members[name][:reviewed]) for name in HARDEVAL}
 
     def findings(self, wanted: Collection[str]) -> Iterator[Finding]:
@@ -31,10 +32,10 @@ class Surprises:
             positions = self.positions[name]
             starts, ends = positions, positions + 1
             if name in SURPRISES:
-                mentions, first = np.unique(self.flat.mention_at(positions), return_index=True)
+                mentions, first = np.unique(self.table.labelling.owner[positions], return_index=True)
                 positions = positions[first]
-                starts, ends = self.flat.mention_starts[mentions], self.flat.mention_ends[mentions]
-            columns = self.flat.places(starts, ends), self.reasons(name, positions)
+                starts, ends = self.table.mentions.start[mentions], self.table.mentions.end[mentions]
+            columns = self.table.places(starts, ends), self.reasons(name, positions)
             for place, reason, suspicion in zip(*columns, self.suspicions(name, positions).tolist(), strict=True):
                 yield Finding(*place, name, reason, None, suspicion)
 
@@ -47,45 +48,41 @@ class Surprises:
 
     def reasons(self, subset: str, positions: Integers) -> Iterator[str]:
         """They count all other places, as a reader who searched the corpus would, and not just the compared text."""
-        flat, (uses, labelled_uses) = self.flat, self._uses
-        words, usual = flat.words[positions], self.counts.usual_label[positions]
-        columns = words, uses[words], labelled_uses[words], usual, self._typed_uses(words, usual)
+        table, (uses, labelled_uses) = self.table, self._uses
+        words, usual = table.words[positions], self.counts.usual_label[positions]
+        columns = words, uses[words], labelled_uses[words], usual, self._typed_uses[mix(words, usual)]
         for number, total, inside, label, alike in zip(*(column.tolist() for column in columns), strict=True):
-            word, outside, others = flat.vocabulary[number], total - inside, total - 1
+            word, outside, others = table.vocabulary[number], total - inside, total - 1
             if subset == "diff-I":
                 yield f"“{word}” is outside any mention in {out_of(outside, others)}"
             elif subset == "diff-O":
                 yield f"“{word}” is inside a mention in {out_of(inside, others)}"
             elif subset == "diff-etype":
-                yield f"“{word}” is inside a mention of type {flat.types[label]} in {out_of(alike, others)}"
+                yield f"“{word}” is inside a mention of type {table.types[label]} in {out_of(alike, others)}"
             else:
                 yield f"“{word}” occurs in no other part of the training data"
 
     @cached_property
     def _uses(self) -> tuple[Integers, Integers]:
         """How often each word occurs, and how often inside a mention."""
-        words, size = self.flat.words, len(self.flat.vocabulary)
-        return np.bincount(words, minlength=size), np.bincount(words[self.flat.labels > 0], minlength=size)
-
-    def _typed_uses(self, words: Integers, labels: Integers) -> Integers:
-        """How often each word has the type beside it."""
-        keys, asked = self._typed_keys, words * len(self.flat.types) + labels
-        return np.searchsorted(keys, asked, "right") - np.searchsorted(keys, asked)
+        words, size = self.table.words, len(self.table.vocabulary)
+        return np.bincount(words, minlength=size), np.bincount(words[self.table.token_types >= 0], minlength=size)
 
     @cached_property
-    def _typed_keys(self) -> Integers:
-        labelled = self.flat.labels > 0
-        return np.sort(self.flat.words[labelled] * len(self.flat.types) + self.flat.labels[labelled])
+    def _typed_uses(self) -> Tally:
+        """How often each word has each type."""
+        labelled = self.table.token_types >= 0
+        return Tally(mix(self.table.words[labelled], self.table.token_types[labelled]))
 
 
-def _compare_by_role(corpus: Corpus, flat: FlatText) -> WordCounts:
+def _compare_by_role(corpus: Corpus, table: TokenTable) -> WordCounts:
     """Dev and test are compared with train, and train with itself, unless a larger reference takes its place."""
-    sizes = np.diff(flat.offsets[corpus.starts])
-    reference: Mask = np.arange(flat.size) >= sizes.sum()
-    train: Mask = np.zeros(flat.size, np.bool_)
+    sizes = np.diff(table.starts[corpus.starts])
+    reference: Mask = np.arange(table.size) >= sizes.sum()
+    train: Mask = np.zeros(table.size, np.bool_)
     train[~reference] = np.repeat([file.role == "train" for file in corpus.files], sizes)
     if reference.sum() > train.sum():
-        return count_words(flat, evidence=reference, folded=np.zeros_like(train))
+        return count_words(table, evidence=reference, folded=np.zeros_like(train))
     if not train.any():
         train = ~reference
-    return count_words(flat, evidence=train | reference, folded=train)
+    return count_words(table, evidence=train | reference, folded=train)

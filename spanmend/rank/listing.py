@@ -29,6 +29,7 @@ def option_records(candidate: Candidate) -> list[dict[str, Any]]:
             "chance": chance,
             "detector": finding.detector,
             "reason": finding.reason,
+            "opinions": finding.backers,
         }
         for finding, ticked, chance in candidate.options
     ]

@@ -9,49 +9,51 @@ import numpy as np
 
 from spanmend.corpus.model import Corpus, Span
 from spanmend.corpus.options import ReadOptions
-from spanmend.detect.disagreements import DISAGREES
+from spanmend.corpus.table.arrays import Mask, Probabilities
 from spanmend.detect.finding import Finding
 from spanmend.detect.options import DetectOptions
+from spanmend.detect.selection import DISAGREES, LEARNED, TAGGER
+from spanmend.opinions.disagreements import find_disagreements
+from spanmend.opinions.source import Briefing
 from spanmend.progress import Progress, silent
-from spanmend.rank.arrays import Array
-from spanmend.rank.beliefs import Beliefs
 from spanmend.rank.candidate import Candidate, Outcome
-from spanmend.rank.corrections import Corrections
-from spanmend.rank.offering import Offer, least_chances, options, pool, second_reason, suggest
+from spanmend.rank.fixes.disputes import with_disputes
+from spanmend.rank.fixes.offering import Offer, options, pool, second_reason, suggest
+from spanmend.rank.models.corrections import Corrections
+from spanmend.rank.models.detector_precision import DetectorPrecision
+from spanmend.rank.models.opinion_weights import Exactness
+from spanmend.rank.models.option_calibration import OptionCalibration
 from spanmend.rank.options import RankOptions
-from spanmend.rank.reasons import LEARNED, TAGGER, UNFLAGGED
+from spanmend.rank.reviewed import Reviewed
 from spanmend.rank.scanning import Scan
-from spanmend.rank.settled import Settled
-from spanmend.rank.trust import Trust
+from spanmend.rank.settings import DETECTORS, QUEUE
 
 if TYPE_CHECKING:
-    from spanmend.rank.learner import Learner, Weights
+    from spanmend.rank.models.prior import Priors
+    from spanmend.rank.site_ranking import SiteRanking
 
-FLAGGED_SCORE = 0.2
-"""The model flags a sentence from this probability on. Rules and chosen detectors flag whatever they find."""
+UNFLAGGED = "unflagged"
 _MECHANICAL = ("malformed", "misaligned")  # their fixes are facts, which no guess should muddy
-_DOUBTFUL_SCORE = 0.05
-_UNEXAMINED_SCORE = 0.001
-_CORRECTION_FLOOR = 0.4  # the model weighs corrections too, but knows nothing of places that it has no site for
 
 
 class ReviewQueue:
     """Hands out the sentences that are most likely wrong, given what reviewers have settled so far."""
 
-    scores: Array
+    scores: Probabilities
     """Each sentence's present probability of being wrong; 0 once it is wholly settled."""
-    flagged: Array
+    flagged: Mask
     """Whether each sentence is open and suspicious enough to be listed."""
 
-    def __init__(self, scan: Scan, weights: Weights | None = None, progress: Progress = silent) -> None:
-        self.corpus, self._scan = scan.corpus, scan
-        self._beliefs = Beliefs(scan.findings, len(scan.corpus.sentences), scan.advisory)
-        self._learner: Learner | None = None
+    def __init__(self, scan: Scan, priors: Priors | None = None, progress: Progress = silent) -> None:
+        """It has the opinions that are at hand. `consult` or `panel.start` sets the slow sources to work."""
+        self.corpus, self.panel, self._scan = scan.corpus, scan.panel, scan
+        self._model: SiteRanking | None = None
         if scan.views is not None:
-            from spanmend.rank import learner  # it starts Numba
+            from spanmend.rank import site_ranking  # it starts Numba
 
-            self._learner = learner.Learner(scan, weights or learner.shipped_weights(), progress)
-        self.learn({})
+            progress("Weighing the evidence", 0)
+            self._model = site_ranking.SiteRanking(scan, priors)
+        self._hear({})
 
     @classmethod
     def scan(
@@ -64,30 +66,69 @@ class ReviewQueue:
         cache: Path | None = None,
         progress: Progress = silent,
     ) -> ReviewQueue:
-        """Gather the evidence, or take it from the `cache` folder. `reading` applies to reference files."""
-        return cls(Scan(corpus, detecting, ranking, reading, cache, progress), progress=progress)
+        """Gather all the evidence, or take it from the `cache` folder. `reading` applies to reference files."""
+        queue = cls(Scan(corpus, detecting, ranking, reading, cache, progress), progress=progress)
+        queue.consult(progress)
+        return queue
+
+    def consult(self, progress: Progress = silent) -> None:
+        """Wait for the slow sources of opinions, which take the best-ranked sentences first."""
+        if not all(member.is_through for member in self.panel.members):
+            self.panel.consult(self.briefing(), progress)
+            self.take_in_opinions()
+
+    def briefing(self) -> Briefing:
+        """What a slow source needs to know. Another thread may ask."""
+        reviewed, ranked = self._reviewed, np.argsort(-self.scores, kind="stable")
+        return Briefing(
+            ranked[~reviewed.whole[ranked]], {number: reviewed.spans(number) for number in reviewed.changes}
+        )
+
+    def take_in_opinions(self) -> bool:
+        """Rank anew if slow sources have said more meanwhile, and say whether they have."""
+        if has_more := self.panel.gather():
+            self._hear(self._reviewed.outcomes)
+        return has_more
+
+    def _hear(self, outcomes: Mapping[int, Outcome]) -> None:
+        scan, opinions = self._scan, self.panel.opinions
+        self._disagreements = find_disagreements(self.corpus, opinions)
+        # The model weighs disagreements itself. They still flag a sentence if asked for, or if they are a person's.
+        people = {opinion.name for opinion in opinions if opinion.is_annotator}
+        is_asked = scan.detecting.names(DISAGREES)
+        self._disputed = [one.sentence for one in self._disagreements if is_asked or not people.isdisjoint(one.backers)]
+        self._advisory = scan.advisory | {DISAGREES} if self._model else scan.advisory
+        self._precision = DetectorPrecision(
+            [*scan.findings, *self._disagreements], len(self.corpus.sentences), self._advisory
+        )
+        if self._model:
+            self._model.hear(opinions)
+        self.learn(outcomes)
 
     def learn(self, outcomes: Mapping[int, Outcome]) -> None:
         """Take in all that is settled so far, in the order of review, in place of what was told before."""
-        self._settled = settled = Settled(self.corpus.sentences, outcomes)
-        self._beliefs.learn(settled)
-        self._trust = Trust(settled)
-        found = self._beliefs.scores()
-        modelled: Array = np.full(len(found), _UNEXAMINED_SCORE)
-        if self._learner:
-            self._learner.learn(settled)
-            modelled = self._learner.scores()
+        self._reviewed = reviewed = Reviewed(self.corpus.sentences, outcomes)
+        self._precision.learn(reviewed)
+        self._calibration, self._exactness = OptionCalibration(reviewed), Exactness(self._disagreements, reviewed)
+        found = self._precision.scores()
+        modelled: Probabilities = np.full(len(found), QUEUE.unexamined_score)
+        if self._model:
+            self._model.learn(reviewed)
+            modelled = self._model.scores()
         self._corrections: Corrections | None = None
-        if self._scan.learns_corrections and settled.changes:
-            self._corrections = corrections = Corrections(self._scan.table, settled)
+        if self._scan.detecting.allows(LEARNED) and reviewed.changes:
+            self._corrections = corrections = Corrections(self._scan.table, reviewed)
             unseen = ~corrections.is_seen
-            np.maximum.at(modelled, corrections.sentence[unseen], _CORRECTION_FLOOR * corrections.confidence[unseen])
-        self.scores = np.where(settled.whole, 0, 1 - (1 - found) * (1 - modelled))
-        self.flagged = ((found > 0) | (modelled >= FLAGGED_SCORE)) & ~settled.whole
+            floors = DETECTORS.correction_floor * corrections.confidence[unseen]
+            np.maximum.at(modelled, corrections.sentence[unseen], floors)
+        self.scores = np.where(reviewed.whole, 0, 1 - (1 - found) * (1 - modelled))
+        flagged = (found > 0) | (modelled >= QUEUE.flagged_score)
+        flagged[self._disputed] = True
+        self.flagged = flagged & ~reviewed.whole
 
     def best(self, limit: int | None, exclude: Collection[int] = (), *, flagged_only: bool = False) -> list[Candidate]:
-        """The sentences to read next, best first. None of them is wholly settled."""
-        eligible = self.flagged.copy() if flagged_only else ~self._settled.whole
+        """The sentences to read next, best first. None of them is wholly reviewed."""
+        eligible = self.flagged.copy() if flagged_only else ~self._reviewed.whole
         eligible[list(exclude)] = False
         numbers = np.flatnonzero(eligible)
         return self._candidates(numbers[np.argsort(-self.scores[numbers], kind="stable")][:limit].tolist())
@@ -97,7 +138,7 @@ class ReviewQueue:
 
     def proposals(self) -> list[Finding]:
         """The open findings that can be decided in groups or as sections, at most one for a place."""
-        findings = list(self._beliefs.proposals())
+        findings = list(self._precision.proposals())
         if self._corrections:
             findings += self._corrections.proposals()
         findings.sort(key=lambda finding: (finding.sentence, self._precedence(finding), -finding.confidence))
@@ -114,46 +155,49 @@ class ReviewQueue:
     def _precedence(self, finding: Finding) -> int:
         """A rule that is believed makes the largest groups; then a reviewer's word counts for more than a count."""
         if finding.detector == LEARNED:
-            return 1 if finding.confidence > 0.3 else 2
-        return 2 if finding.detector in self._scan.advisory or finding.confidence < 0.5 else 0
+            return 1 if finding.confidence > DETECTORS.believed_correction else 2
+        return 2 if finding.detector in self._advisory or finding.confidence < DETECTORS.believed else 0
 
     def _candidates(self, numbers: Sequence[int]) -> list[Candidate]:
         guesses: dict[int, list[Offer]] = defaultdict(list)
-        for offer in self._learner.offers(numbers, least_chances(self.scores)) if self._learner else ():
+        for offer in self._model.offers(numbers, self.scores) if self._model else ():
             guesses[offer.finding.sentence].append(offer)
         return [self._candidate(number, guesses[number]) for number in numbers]
 
     def _candidate(self, number: int, guesses: list[Offer]) -> Candidate:
-        standing = list(self._beliefs.in_sentence(number))
-        detected = [finding for finding, _ in standing if finding.detector not in self._scan.advisory]
+        standing = list(self._precision.in_sentence(number))
+        detected = [finding for finding, _ in standing if finding.detector not in self._advisory]
         offers = [
-            Offer(finding, 1 - finding.confidence, firm=not sunk and finding.detector != DISAGREES)
+            Offer(finding, 1 - finding.confidence, firm=not sunk and not finding.backers)
             for finding, sunk in standing
             if finding in detected
         ]
+        if self._model and (disputes := [finding for finding, _ in standing if finding.backers]):
+            guesses = list(with_disputes(guesses, disputes, self._model.doubts(disputes).tolist(), self._exactness))
+            detected += (guess.finding for guess in guesses if guess.finding.backers)
         if not any(finding.detector in _MECHANICAL for finding in detected):
             learned = self._corrections.in_sentence(number) if self._corrections else ()
             offers += [*(Offer(finding, 1 - finding.confidence, firm=True) for finding in learned), *guesses]
-        spans = self._settled.spans(number)
+        spans = self._reviewed.spans(number)
         offers = pool(spans, offers)
         chosen, suggested = suggest(spans, offers)
         told = {(finding.detector, finding.fix) for finding in chosen}
         findings = [*chosen, *(finding for finding in detected if (finding.detector, finding.fix) not in told)]
         score = float(self.scores[number])
         findings = findings or [self._bare_doubt(number, score, guesses)]
-        if not detected and score >= _DOUBTFUL_SCORE:
+        if not detected and score >= QUEUE.doubtful_score:
             findings += second_reason(findings, (finding for finding, _ in standing))
-        chances = self._trust.chances([offer.finding for offer in offers]) if offers else []
+        chances = self._calibration.chances([offer.finding for offer in offers])
         return Candidate(number, score, tuple(findings), suggested, options(offers, chances, score))
 
     def _bare_doubt(self, number: int, score: float, guesses: list[Offer]) -> Finding:
         """What to say of a sentence for which there is no fix."""
         whole = number, 0, len(self.corpus.sentences[number].tokens)
-        if score < _DOUBTFUL_SCORE:
+        if score < QUEUE.doubtful_score:
             return Finding(*whole, UNFLAGGED, "Nothing in particular looks wrong here", None, round(score, 3))
         if guesses:
             return max(guesses, key=lambda guess: guess.odds).finding._replace(fix=None)
         detector, reason = (
-            (TAGGER, "Unlike the rest of the corpus") if self._learner else (LEARNED, "Like a corrected place")
+            (TAGGER, "Unlike the rest of the corpus") if self._model else (LEARNED, "Like a corrected place")
         )
         return Finding(*whole, detector, f"{reason}, though no fix is known", None, round(score, 3))

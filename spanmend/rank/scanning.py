@@ -1,28 +1,41 @@
-"""The slow part of ranking, done once for a corpus: running the detectors, the tagger and any outside model."""
+"""The slow part of ranking, done once for a corpus: running the detectors and the tagger, and reading the opinions."""
 
 import json
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-from spanmend.corpus.model import Corpus
+import numpy as np
+
+from spanmend.cache import Arrays, CacheEntry
+from spanmend.corpus.edits import Edit
+from spanmend.corpus.model import Corpus, Span
 from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.reading import read_corpus
+from spanmend.corpus.table.tokens import TokenTable
+from spanmend.detect.finding import Finding, Section
 from spanmend.detect.options import DetectOptions
 from spanmend.detect.run import detect
-from spanmend.detect.selection import HARDEVAL, MENTION_LISTS
+from spanmend.detect.selection import DISAGREES, HARDEVAL, MENTION_LISTS, TAGGER
 from spanmend.errors import SpanmendError
+from spanmend.opinions.panel import Panel
+from spanmend.opinions.source import Source
+from spanmend.opinions.sources.annotators import other_annotators
+from spanmend.opinions.sources.encoder import Encoder
+from spanmend.opinions.sources.language_model import LanguageModel
+from spanmend.opinions.sources.models import Model
+from spanmend.opinions.sources.predictions import read_predictions
+from spanmend.opinions.type_mapping import read_overrides
 from spanmend.progress import Progress, silent
-from spanmend.rank.arrays import Array
-from spanmend.rank.cache import Arrays, cached, pack_findings, unpack_findings
 from spanmend.rank.options import RankOptions
-from spanmend.rank.reasons import LEARNED, TAGGER
-from spanmend.rank.table import TokenTable
+from spanmend.rank.settings import TAGGING
+from spanmend.rank.tagger.surprise import Surprises
 
 
 class Scan:
-    """A corpus, its detectors' `findings`, and, if the tagger is wanted, its `views` and any `outside` opinion."""
+    """A corpus, its detectors' `findings`, the `panel` of opinions and, if the tagger is wanted, its `views`."""
 
     def __init__(
         self,
@@ -33,75 +46,92 @@ class Scan:
         cache: Path | None = None,
         progress: Progress = silent,
     ) -> None:
-        self.corpus, self.detecting, self.ranking = corpus, detecting, ranking
+        self.corpus, self.detecting = corpus, detecting
         self._reading = replace(reading.without_splits, exclude=())
         self.reference = read_corpus(ranking.reference, self._reading) if ranking.reference else None
-        self._files = (*corpus.files, *(self.reference.files if self.reference else ()))
-        names = {name.strip().lower() for given in detecting.detector for name in given.split(",")}
-        self.learns_corrections = not names or LEARNED in names
-        self._wants_tagger = not names or TAGGER in names
-        self.advisory = frozenset(() if names else (*HARDEVAL, *MENTION_LISTS))
+        self.advisory = frozenset(() if detecting.detector else (*HARDEVAL, *MENTION_LISTS))
         """Detectors whose counts the model weighs for itself, so that they only explain."""
-        if not self._wants_tagger and (ranking.predictions or ranking.encoder):
-            raise SpanmendError(f"--predictions and --encoder inform the tagger. Add --detector {TAGGER}.")
+        overrides = read_overrides(ranking.map_type, corpus.type_counts)
+        self.panel = Panel(corpus, self._sources(ranking, cache), overrides)  # first, so that a mistake shows at once
 
-        def compute() -> Arrays:
-            self.findings = detect(corpus, detecting, self.reference, progress)
-            opinions = self._opinions(cache, progress) if self._wants_tagger and self.table.types else {}
-            return opinions | ({"findings": pack_findings(self.findings)} if cache else {})
+        entry = CacheEntry(cache, "scan", self._inputs())
+        if (stored := entry.load()) is None:
+            self.findings = detect(corpus, detecting, self.reference, progress, self._all_types)
+            stored = self._tagged(progress)
+            if cache:
+                entry.save(stored | {"findings": _packed(self.findings)})
+        else:
+            self.findings = _unpacked(stored["findings"])
+        self.views: Surprises | None = stored.get("views")
 
-        self.findings = []
-        stored = cached(cache, "scan", self._inputs(), compute)
-        if "findings" in stored and not self.findings:
-            self.findings = unpack_findings(stored["findings"])
-        self.views, self.outside = stored.get("views"), stored.get("outside")
+    @cached_property
+    def _all_types(self) -> TokenTable:
+        return TokenTable.of(self.corpus, self.reference)
 
     @cached_property
     def table(self) -> TokenTable:
-        return TokenTable([file.sentences for file in self._files])
+        return self._all_types.with_common_types(TAGGING.most_types)
 
-    @property
-    def judge(self) -> str:
-        """What to call the model that read the text, in a reason."""
-        if self.ranking.predictions:
-            return "The tagger with your model"
-        return "The tagger with the encoder" if self.ranking.encoder else "The tagger"
+    def _sources(self, ranking: RankOptions, cache: Path | None) -> list[Source]:
+        corpus, detecting = self.corpus, self.detecting
+        if (ranking.predictions or ranking.has_slow_sources) and not (
+            detecting.allows(TAGGER) or detecting.names(DISAGREES)
+        ):
+            raise SpanmendError(
+                f"No detector that you named uses opinions. Add --detector {TAGGER}, or --detector {DISAGREES}."
+            )
+        if not ranking.ask and (ranking.ask_model or ranking.ask_limit is not None):
+            raise SpanmendError("--ask-model and --ask-limit are about the server that --ask names. Give --ask URL.")
+        sources: list[Source] = [
+            *(other_annotators(corpus) if detecting.allows(DISAGREES) else ()),
+            *read_predictions(list(dict.fromkeys(ranking.predictions)), corpus, self._reading),
+            *(Model(name, corpus, cache) for name in dict.fromkeys(ranking.model)),
+        ]
+        if ranking.encoder:
+            sources.append(Encoder(ranking.encoder, self.table, len(corpus.sentences), cache))
+        if ranking.ask:
+            sources.append(
+                LanguageModel(ranking.ask, ranking.ask_model, ranking.ask_limit, ranking.guidelines, corpus, cache)
+            )
+        return sources
 
-    def _opinions(self, cache: Path | None, progress: Progress) -> Arrays:
-        # Numba takes a moment to start, which the detectors alone should not wait for.
-        from spanmend.rank.encoder import encoder_opinion
-        from spanmend.rank.evidence import blend
-        from spanmend.rank.predictions import read_predictions
-        from spanmend.rank.tagger import out_of_fold
+    def _tagged(self, progress: Progress) -> Arrays:
+        if not (self.detecting.allows(TAGGER) and self.table.types):
+            return {}
+        from spanmend.rank.tagger.folds import out_of_fold  # it starts Numba, which the detectors alone do not need
 
-        table, reviewed = self.table, len(self.corpus.sentences)
-        outside: list[Array] = []
-        if self.ranking.predictions:
-            progress("Reading predictions", 0)
-            outside.append(read_predictions(self.ranking.predictions, self.corpus, table.types, self._reading))
-        if self.ranking.encoder:
-            outside.append(encoder_opinion(self.ranking.encoder, table, reviewed, cache, progress))
-        opinions = {"views": out_of_fold(table, reviewed, progress)}
-        if outside:
-            opinions["outside"] = blend(outside[0], outside[1], table.labels) if len(outside) > 1 else outside[0]
-        return opinions
+        return {"views": out_of_fold(self.table, len(self.corpus.sentences), progress)}
 
     def _inputs(self) -> Iterator[str | bytes]:
-        """All that a scan depends on, this program's own code included."""
+        """All that the findings and the views depend on, this program's own code included."""
         library = Path(__file__).parents[1]
-        yield from (path.read_bytes() for part in ("detect", "rank") for path in sorted((library / part).rglob("*.py")))
+        for part in ("corpus/table", "detect", "rank"):
+            yield from (path.read_bytes() for path in sorted((library / part).rglob("*.py")))
         yield repr((replace(self.detecting, rules_file=None), self._reading, len(self.corpus.files)))
         if self.detecting.rules_file and self.detecting.rules_file.is_file():
             yield self.detecting.rules_file.read_bytes()
-        for path in self.ranking.predictions:
-            yield from (
-                file.read_bytes() for file in (sorted(path.rglob("*")) if path.is_dir() else [path]) if file.is_file()
-            )
-        if self.ranking.encoder:
-            from spanmend.rank.encoder import identity
-
-            yield from identity(self.ranking.encoder)
-        for file in self._files:
+        for file in (*self.corpus.files, *(self.reference.files if self.reference else ())):
             yield "\n".join(["\0".join(sentence.tokens) for sentence in file.sentences])
             yield "\n".join([sentence.source.string for sentence in file.sentences if sentence.source])
-            yield json.dumps([file.role, [(s.spans, s.document, s.malformed, s.versions) for s in file.sentences]])
+            yield json.dumps([file.role, [(s.spans, s.document, s.malformed) for s in file.sentences]])
+
+
+def _packed(findings: list[Finding]) -> Any:
+    def plain(finding: Finding) -> tuple[Any, ...]:
+        section = finding.section
+        return (*finding[:-1], section and (*section[:-1], list(section.fixes.items())))
+
+    return np.frombuffer(json.dumps([plain(finding) for finding in findings]).encode(), np.uint8)
+
+
+def _unpacked(packed: Any) -> list[Finding]:
+    def edit(sides: list[list[Any]]) -> Edit:
+        return Edit(*(tuple(map(Span._make, spans)) for spans in sides))
+
+    findings = []
+    for row in json.loads(packed.tobytes()):
+        finding = Finding._make(row)
+        fix, section = row[Finding._fields.index("fix")], row[-1]
+        section = section and Section._make([*section[:-1], {number: edit(sides) for number, sides in section[-1]}])
+        findings.append(finding._replace(fix=fix and edit(fix), backers=(), section=section))
+    return findings

@@ -88,11 +88,13 @@ def read_truth(corpus: Corpus, corrected: Corpus) -> list[Spans]:
     return [sentence.spans for sentence in answers]
 
 
-def replay(queue: ReviewQueue, reviewer: SimulatedReviewer, batch: int = SMALLEST_BATCH) -> Iterator[Candidate]:
-    """Every sentence as the queue shows it. The queue hears the answers of a batch only after showing all of it.
+def batch_size(read: int, least: int = SMALLEST_BATCH) -> int:
+    """Late in a long review, batches grow to a tenth of what has been read beyond the first 1,000 sentences."""
+    return max(least, (read - 1000) // 10)
 
-    Late in a long review, batches grow to a tenth of what has been read beyond the first 1,000 sentences.
-    """
+
+def replay(queue: ReviewQueue, reviewer: SimulatedReviewer, batch: int = SMALLEST_BATCH) -> Iterator[Candidate]:
+    """Every sentence as the queue shows it. The queue hears the answers of a batch only after showing all of it."""
     if batch < SMALLEST_BATCH:
         raise SpanmendError(
             f"--batch must be at least {SMALLEST_BATCH}, not {batch}: a team has many tasks open at once."
@@ -100,7 +102,7 @@ def replay(queue: ReviewQueue, reviewer: SimulatedReviewer, batch: int = SMALLES
     outcomes: dict[int, Outcome] = {}
     while True:
         queue.learn(outcomes)
-        shown = queue.best(max(batch, (len(outcomes) - 1000) // 10))
+        shown = queue.best(batch_size(len(outcomes), batch))
         if not shown:
             return
         yield from shown
@@ -137,7 +139,7 @@ def measure_options(shown: Iterable[Candidate], reviewer: SimulatedReviewer) -> 
         truth, right = set(reviewer.truth[candidate.sentence]), []
         for option in candidate.options:
             fix = option.finding.fix or Edit()
-            is_right = truth.issuperset(fix.added) and truth.isdisjoint(fix.removed)
+            is_right = fix.is_made_in(reviewer.truth[candidate.sentence])
             if is_right:
                 right.append(fix)
             if option.ticked:

@@ -106,6 +106,20 @@ class Summary:
         return data_frame(rows, ("detector", "shown", "accepted", "acceptance"))
 
     @cached_property
+    def opinions(self) -> pd.DataFrame:
+        """How many of each opinion's fixes reviewers judged, and the share that they made, from 0 to 1."""
+        shown: Counter[str] = Counter()
+        right: Counter[str] = Counter()
+        for state in self.review.resolution.sentences.values():
+            if not state.conflicts and not state.set_aside:
+                cues = (cue for decision in state.decisions for cue in decision.item.findings)
+                for name, fix in {(name, cue.fix) for cue in cues for name in cue.backers if cue.fix}:
+                    shown[name] += 1
+                    right[name] += fix.is_made_in(state.spans)
+        rows = [(name, shown[name], right[name], right[name] / shown[name]) for name in sorted(shown)]
+        return data_frame(rows, ("opinion", "disagreed", "right", "share_right"))
+
+    @cached_property
     def reviewers(self) -> pd.DataFrame:
         standing = self.review.standing
         by_reviewer = defaultdict(list)

@@ -7,9 +7,9 @@ from spanmend.corpus.model import Span
 from spanmend.detect.finding import Finding
 from spanmend.detect.options import DetectOptions
 from spanmend.rank.candidate import MOST_OPTIONS, Outcome
-from spanmend.rank.offering import Offer, options, pool
-from spanmend.rank.settled import Settled
-from spanmend.rank.trust import Trust
+from spanmend.rank.fixes.offering import Offer, options, pool
+from spanmend.rank.models.option_calibration import OptionCalibration
+from spanmend.rank.reviewed import Reviewed
 from tests.rank.support import clean_lines, corrected, queue_of
 from tests.support import bracketed, run, sentence, write_conll
 
@@ -51,7 +51,7 @@ def test_each_option_that_is_taken_or_left_moves_the_next_of_its_kind():
     def chances(count):
         offered = ((guess("LOC", 0.5, n).finding, guess("PER", 0.5, n).finding) for n in range(count))
         outcomes = {n: corrected("[Lisbon]LOC", offered=both) for n, both in enumerate(offered)}
-        trust = Trust(Settled([sentence("[Lisbon]ORG")] * 99, outcomes))
+        trust = OptionCalibration(Reviewed([sentence("[Lisbon]ORG")] * 99, outcomes))
         return trust.chances([guess("LOC", 0.5).finding, guess("PER", 0.5).finding])
 
     (taken, left), (after_one, left_once), (after_many, left_often) = map(chances, (0, 1, 99))

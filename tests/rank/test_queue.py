@@ -39,7 +39,7 @@ def check_every_candidate(queue):
             assert first_overlap(suggested) is None
             assert all(0 <= start < end <= len(queue.corpus.sentences[number].tokens) for start, end, _ in suggested)
             explained = [part for finding in findings if finding.fix for part in finding.fix.parts()]
-            assert all(part in explained for part in Edit.between(queue._settled.spans(number), suggested).parts())
+            assert all(part in explained for part in Edit.between(queue._reviewed.spans(number), suggested).parts())
     return candidates
 
 
@@ -159,7 +159,7 @@ def test_the_model_never_suggests_what_a_rule_would_undo(tmp_path):
 
 
 def test_chosen_detectors_alone_flag_and_no_tagger_is_trained(tmp_path, monkeypatch):
-    monkeypatch.delattr("spanmend.rank.tagger.out_of_fold")
+    monkeypatch.delattr("spanmend.rank.tagger.folds.out_of_fold")
     lines = [*SPOILED, "it rained in [Oslo .]LOC", *clean_lines()]
     (flagged,) = queue_of(tmp_path, lines, DetectOptions(detector=("rules",))).best(None, flagged_only=True)
     assert [finding.detector for finding in flagged.findings] == ["punctuation"]
@@ -191,4 +191,4 @@ def test_any_tiny_corpus_and_any_verdicts_give_a_sound_queue(tmp_path_factory, l
     queue.learn(outcomes)
     assert np.isfinite(queue.scores).all()
     assert all(number not in outcomes or not outcomes[number].whole for number, *_ in check_every_candidate(queue))
-    assert all(finding.fix.fits(queue._settled.spans(finding.sentence)) for finding in queue.proposals())
+    assert all(finding.fix.fits(queue._reviewed.spans(finding.sentence)) for finding in queue.proposals())

@@ -10,8 +10,8 @@ from spanmend.corpus.reading import read_corpus
 from spanmend.corpus.text import phrase
 from spanmend.detect.options import DetectOptions
 from spanmend.detect.run import detect
+from spanmend.rank.fixes.reasons import spell
 from spanmend.rank.queue import ReviewQueue
-from spanmend.rank.reasons import spell
 from tests.rank.support import clean_lines, corpus_of, corrected, queue_of
 from tests.support import ROOT, SHARED
 

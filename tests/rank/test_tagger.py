@@ -6,9 +6,11 @@ import sys
 
 import numpy as np
 
-from spanmend.rank import crf
-from spanmend.rank.table import TokenTable
-from spanmend.rank.tagger import Tagger, out_of_fold
+from spanmend.corpus.table.tokens import TokenTable
+from spanmend.rank.tagger import crf
+from spanmend.rank.tagger.folds import out_of_fold
+from spanmend.rank.tagger.model import Tagger
+from spanmend.rank.tagger.surprise import PROBABILITY, STEPS, to_surprise
 from tests.rank.support import clean_lines
 from tests.support import ROOT, sentence
 
@@ -40,16 +42,24 @@ def test_marginals_equal_the_sum_over_well_formed_labellings():
     assert np.allclose(odds, expected / expected.sum(axis=1, keepdims=True), atol=1e-5)
 
 
+def test_the_approximations_are_as_close_as_the_module_says():
+    scores = np.linspace(-10, 10, 101, dtype=np.float32)
+    crf._exponentiate(powers := scores.copy(), 1.0)
+    assert np.allclose(powers, np.exp(scores), rtol=0.011)
+    probabilities = np.geomspace(3e-6, 1, 200)
+    assert np.allclose(np.log(PROBABILITY[to_surprise(probabilities)]), np.log(probabilities), atol=0.51 / STEPS)
+
+
 def test_a_label_never_informs_the_opinion_of_its_own_sentence_or_its_copy():
     lines = clean_lines(100)
     table = TokenTable([[sentence(line) for line in ("we like [zork]PER", *lines, "we like [zork]PER")]])
     surprise = out_of_fold(table, len(table.sentences))[1]
-    assert crf.PROBABILITY[surprise[[2, -1], 0]].min() > 0.8
+    assert PROBABILITY[surprise[[2, -1], 0]].min() > 0.8
 
 
 def test_it_compiles_where_no_cache_can_be_written(tmp_path):
-    shutil.copy(ROOT / "spanmend" / "rank" / "arrays.py", tmp_path)
-    (tmp_path / "kernel.py").write_text("from arrays import compiled\nprint(compiled(lambda x: x + 1)(41))")
+    shutil.copy(ROOT / "spanmend" / "rank" / "compiling.py", tmp_path)
+    (tmp_path / "kernel.py").write_text("from compiling import compiled\nprint(compiled(lambda x: x + 1)(41))")
     blocker = tmp_path / "__pycache__"
     blocker.write_text("a file where the folders would go")
     env = os.environ | {"HOME": str(blocker), "XDG_CACHE_HOME": str(blocker), "NUMBA_CACHE_DIR": ""}

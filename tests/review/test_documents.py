@@ -10,6 +10,7 @@ from spanmend.corpus.options import ReadOptions
 from spanmend.detect.options import DetectOptions
 from spanmend.detect.run import detect
 from spanmend.errors import SpanmendError
+from spanmend.rank.queue import ReviewQueue
 from spanmend.review.applying import apply_review
 from spanmend.review.record.records import Cue, Task
 from spanmend.review.session import Review
@@ -44,7 +45,7 @@ def test_sentences_stay_put_when_the_mention_that_joined_them_is_gone(tmp_path, 
 def test_a_screen_and_the_log_name_the_task_and_keep_to_its_text(tmp_path):
     tasks = task(3, "First."), task(4, body="Unread."), task(9, "[Ada]ORG left. Bo came.", "[Ada]PER left. Bo came.")
     with Review.open(tmp_path / "work", [write_export(tmp_path / "a.json", *tasks)], ReadOptions()) as review:
-        [finding] = detect(review.original, DetectOptions(detector=("disagrees",)))
+        [finding] = ReviewQueue.scan(review.original, DetectOptions(detector=("disagrees",))).candidate(1).findings
         [asked] = review.add_tasks([Task(kind="sentence", items=(review.item(1, finding.fix, [Cue.of(finding)]),))])
         data = screen(review, asked)["data"]
         assert (data["before"], data["text"], data["after"]) == ("", "Ada left.", "Bo came.")

@@ -6,7 +6,7 @@ from spanmend.measure.trainers.interface import Job, Predictions, Preset, Traine
 
 
 def train_and_predict(job: Job, folder: Path) -> Predictions:
-    from spanmend.rank.tagger import Tagger
+    from spanmend.rank.tagger.model import Tagger
 
     return {"tagger": Tagger.train(job.train, seed=job.seed).predict(job.test)}
 

@@ -107,11 +107,15 @@ class Planner:
         screens = iter(lambda: tuple(map(self._list_item, islice(fresh, GROUP_SIZE))), ())
         return self._add((Task(kind="list", items=items) for items in islice(screens, limit)), self._workload())
 
-    def _workload(self) -> Workload:
+    def learn(self) -> None:
+        """Teach the queue the verdicts, if there are new ones."""
         if self._learned != len(self.review.log.entries):
             self._learned = len(self.review.log.entries)
             self.queue.learn(self.review.resolution.outcomes)
             self._proposals = self.queue.proposals() if self.grouped else []
+
+    def _workload(self) -> Workload:
+        self.learn()
         return Workload(self.review)
 
     def _taken(self, work: Workload) -> set[int]:

@@ -38,6 +38,8 @@ class Cue(Record):
     confidence: float | None = None
     ticked: bool = False
     """Among an item's options: whether it came chosen."""
+    backers: tuple[str, ...] = ()
+    """The opinions whose version of the place its fix is."""
 
     @property
     def place(self) -> Span:
@@ -60,6 +62,7 @@ class Cue(Record):
             error_group=finding.error_group,
             confidence=round(float(finding.confidence), 4),
             ticked=ticked,
+            backers=finding.backers,
         )
 
     @classmethod

@@ -76,12 +76,9 @@ def _with_fixes(
     def is_edited(fix: Edit) -> bool:
         return bool(fix) and any(map(fix.extent.overlaps, edited)) and not _on_retyped(fix, drawn)
 
-    def is_made(fix: Edit) -> bool:
-        return set(fix.added) <= set(drawn) and set(fix.removed).isdisjoint(drawn)
-
     if any(first.excludes(second) for first, second in combinations(chosen, 2)):
         return drawn, "Two rival fixes for one place were ticked."
-    if any(is_edited(fix) and not is_made(fix) for fix in chosen):
+    if any(is_edited(fix) and not fix.is_made_in(drawn) for fix in chosen):
         return drawn, "A fix was ticked, but the same mention was also edited in another way."
     parts = (part for fix in left_ticked for part in fix.parts())
     unopposed = (part for part in parts if not any(map(part.excludes, chosen)))
