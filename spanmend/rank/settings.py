@@ -114,7 +114,9 @@ class OpinionSettings(NamedTuple):
     typical_support: float = -3
     support_spread: float = 0.2
     """Of the tagger's log-odds for the version that a dissent proposes."""
-    grade_floor: float = 1e-3
+    grade_weight: float = 0.3
+    """Of the log-odds of an opinion that gives probabilities, before any verdict."""
+    grade_floor: float = 1e-4
     typical_grade: float = -3
     grade_spread: float = 0.25
     dissent_spread: float = 1.2

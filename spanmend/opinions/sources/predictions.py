@@ -65,7 +65,9 @@ def _probabilities_in(path: Path, reading: ReadOptions) -> str | None:
 
 def _read_probabilities(path: Path, text: str, corpus: Corpus, passed: int) -> Iterator[Statement]:
     if '"O"' not in text:
-        raise CorpusError(path, 'no token has a probability for "O". Name the tags as O, B-PER and I-PER, not by number.')
+        raise CorpusError(
+            path, 'no token has a probability for "O". Name the tags as O, B-PER and I-PER, not by number.'
+        )
     for position, (line, record) in enumerate(_records(path, text), passed):
         try:
             given = record["probabilities"]

@@ -45,7 +45,7 @@ def weigh_votes(all_votes: Sequence[Votes], sites: Rows, prior: LogOdds) -> Weig
     for number, votes in enumerate(by_coverage):
         rows, dissents = votes.site, votes.dissents
         support = dissents * (logit(votes.support, OPINIONS.support_floor) - OPINIONS.typical_support)
-        total[rows] += _likelihood_ratios(votes, prior[rows])
+        total[rows] += _graded_ratios(votes) if votes.is_graded else _likelihood_ratios(votes, prior[rows])
         is_seconded = dissents & (backers[mix(rows, votes.wish)] > 1)
         pattern[rows] += dissents * mix(number, np.minimum(votes.wish, 0), is_seconded)
         if number < OPINIONS.most_weighed_apart:
@@ -72,6 +72,12 @@ def _at(rows: Rows, values: Numbers, size: int) -> Numbers:
     column = np.zeros(size, values.dtype)
     column[rows] = values
     return column
+
+
+def _graded_ratios(votes: Votes) -> LogOdds:
+    """A share of the opinion's own log-odds, less what keeps the expected number of errors as it was."""
+    ratios = OPINIONS.grade_weight * logit(votes.doubt, OPINIONS.grade_floor)
+    return ratios - np.log(np.exp(ratios).mean()) if len(ratios) else ratios
 
 
 def _likelihood_ratios(votes: Votes, prior: LogOdds) -> LogOdds:
