@@ -68,7 +68,7 @@ def make_planner(
         raise SpanmendError(
             "The corpus has no mentions. Check it with `spanmend check`, or name types with --extra-type."
         )
-    say(choose_profile(review.original, detecting).describe())
+    say(choose_profile(review.original, detecting).describe(detecting.skip_rule))
     with progress_bar() as progress:
         return scanned_planner(review, detecting, ranking, groups=groups, lists=lists, audit=audit, progress=progress)
 

@@ -23,7 +23,8 @@ _LABEL_STUDIO_VARIABLES = {"url": "LABEL_STUDIO_URL"}
 _SHARED_SETTINGS = {
     *("encoding", "scheme", "column", "labels", "train", "dev", "test"),
     *("offsets", "whole-records", "with-unannotated", "exclude"),
-    *("detector", "rare-type", "profile", "strict", "rules-file", "reference", "predictions", "map-type", "guidelines"),
+    *("detector", "rare-type", "profile", "strict", "rules-file", "skip-rule"),
+    *("reference", "predictions", "map-type", "guidelines"),
     *("overlap", "overlap-share", "policy", "extra-type", "groups", "lists", "audit"),
     *("workspace", "browser", "json", "format"),
 }

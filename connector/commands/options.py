@@ -74,6 +74,7 @@ _FLAGS: dict[type, dict[str, tuple[Any, str | None, str]]] = {
         ),
         "strict": (bool, None, "HardEval: flag only labels never seen for a word."),
         "rules_file": (Path | None, "FILE", f"Your own rules, if not in {SETTINGS_FILE}."),
+        "skip_rule": (list[str], "NAME[:TYPE]", "Switch off a rule or a detector, or a rule for one type. Repeatable."),
     },
     RankOptions: {
         "reference": (list[Path], "PATH", "Labelled data that gives evidence and is not reviewed."),
@@ -88,7 +89,11 @@ _FLAGS: dict[type, dict[str, tuple[Any, str | None, str]]] = {
         "ask": (str | None, "URL", "Send sentences to this OpenAI-compatible server; its key is SPANMEND_ASK_KEY."),
         "ask_model": (str | None, "NAME", "The language model to ask, if that server has several."),
         "ask_limit": (int | None, "N", "How many sentences to ask about, in all.  [default: 100]"),
-        "guidelines": (Path | None, "FILE", "Your annotation guidelines as text, for the language model."),
+        "guidelines": (
+            Path | None,
+            "FILE",
+            "Your annotation guidelines in Markdown, for reviewers and a language model.",
+        ),
     },
     ReviewOptions: {
         "overlap": (int | None, "N", "How many reviewers answer a task.  [default: 1]"),

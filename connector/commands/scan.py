@@ -64,4 +64,4 @@ def _describe(corpus: Corpus, detecting: DetectOptions) -> None:
         names = [file.name for file in corpus.files if file.role == role]
         if names:
             say(f"{role}: {', '.join(names) if len(names) <= 5 else counted(len(names), 'file')}")
-    say(choose_profile(corpus, detecting).describe())
+    say(choose_profile(corpus, detecting).describe(detecting.skip_rule))

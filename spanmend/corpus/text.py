@@ -10,7 +10,7 @@ from itertools import accumulate, pairwise
 from spanmend.corpus.model import Corpus, RecordId, Sentence, Span, Text
 
 # Scripts written without spaces: Thai and Lao, CJK punctuation, kana, Han, full-width forms.
-_UNSPACED = re.compile("[\u0e00-\u0eff\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
+UNSPACED = re.compile("[\u0e00-\u0eff\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
 # What a database or a browser would refuse, drop or merge. Each is replaced by one character, so offsets hold.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LINE_BREAKS = re.compile("[\t\n\x0b\x0c\r\x85\u2028\u2029]")
@@ -36,25 +36,35 @@ def display(sentence: Sentence) -> Text:
     return Text(printable(sentence.source.string), sentence.source.offsets)
 
 
+def display_string(sentence: Sentence) -> str:
+    """The same without its offsets, which take far longer."""
+    return printable(sentence.source.string) if sentence.source else phrase(sentence.tokens)
+
+
 def join_tokens(tokens: Sequence[str]) -> Text:
     """Tokens with a space between them, except in scripts that use none and where spaces are tokens themselves."""
-    spaced = " ".join(tokens)
-    if " " not in tokens and (spaced.isascii() or not _UNSPACED.search(spaced)):
+    if (spaced := _spaced(tokens)) is not None:
         starts = list(accumulate([len(token) + 1 for token in tokens], initial=0))
-        return Text(printable(spaced), tuple([(start, end - 1) for start, end in pairwise(starts)]))
+        return Text(spaced, tuple([(start, end - 1) for start, end in pairwise(starts)]))
     by_character = all(len(token) == 1 for token in tokens)
-    glued = by_character and (" " in tokens or any(_UNSPACED.match(token) for token in tokens))
+    glued = by_character and (" " in tokens or any(UNSPACED.match(token) for token in tokens))
     pieces: list[str] = []
     offsets: list[tuple[int, int]] = []
     length = 0
     for token in tokens:
-        if pieces and not glued and not (_UNSPACED.match(pieces[-1][-1:]) and _UNSPACED.match(token)):
+        if pieces and not glued and not (UNSPACED.match(pieces[-1][-1:]) and UNSPACED.match(token)):
             pieces.append(" ")
             length += 1
         pieces.append(token)
         offsets.append((length, length + len(token)))
         length += len(token)
     return Text(printable("".join(pieces)), tuple(offsets))
+
+
+def _spaced(tokens: Sequence[str]) -> str | None:
+    """The tokens with a space between each two, if that is how they are shown."""
+    spaced = " ".join(tokens)
+    return printable(spaced) if " " not in tokens and (spaced.isascii() or not UNSPACED.search(spaced)) else None
 
 
 def is_unspaced(sentences: Iterable[Sentence]) -> bool:
@@ -71,7 +81,7 @@ def direction(string: str) -> str:
 
 def phrase(tokens: Sequence[str]) -> str:
     """A few tokens as they are quoted in a message."""
-    return join_tokens(tokens).string
+    return _spaced(tokens) or join_tokens(tokens).string
 
 
 def out_of(count: int, total: int) -> str:

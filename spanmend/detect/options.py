@@ -15,6 +15,8 @@ class DetectOptions:
     strict: bool = False
     rules_file: Path | None = None
     """A TOML file whose `[[rule]]` tables add the user's own rules."""
+    skip_rule: tuple[str, ...] = ()
+    """Rules or detectors to switch off: each a name, or `NAME:TYPE` for one type."""
 
     def named(self, whole: Collection[str] = ()) -> dict[str, str]:
         """What `--detector` names: by plain spelling, as it was typed. A comma parts names, except those in `whole`."""

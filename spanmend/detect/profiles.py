@@ -20,9 +20,10 @@ class Profile:
     """Whether a rule in doubt needs the corpus itself to show the corrected form."""
     basis: str = "as asked"
 
-    def describe(self) -> str:
+    def describe(self, skipped: Sequence[str] = ()) -> str:
         listed = f"{len(self.rules)} rules" if len(self.rules) > 5 else ", ".join(self.rules) or "no built-in rule"
-        return f"Profile: {self.name} ({self.basis}): {listed}. --profile changes it."
+        off = f" Switched off: {', '.join(skipped)}." if skipped else ""
+        return f"Profile: {self.name} ({self.basis}): {listed}. --profile changes it.{off}"
 
     def without(self, rule: str) -> Profile:
         return replace(self, rules=tuple(name for name in self.rules if name != rule))

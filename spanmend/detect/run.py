@@ -1,20 +1,26 @@
 """Running the chosen detectors over a corpus."""
 
+from collections import defaultdict
+from collections.abc import Iterable
+
+from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus
 from spanmend.corpus.table.tokens import TokenTable
 from spanmend.detect.edges import EDGES, find_bad_edges
 from spanmend.detect.finding import Finding
+from spanmend.detect.fragments import find_fragments
 from spanmend.detect.malformed import find_malformed
 from spanmend.detect.misaligned import find_misaligned, shifted_sentences
 from spanmend.detect.odd_pairs import find_odd_pairs
 from spanmend.detect.options import DetectOptions
 from spanmend.detect.rare_types import find_rare_types
 from spanmend.detect.rules import RuleSet
-from spanmend.detect.selection import HARDEVAL, MENTION_LISTS
+from spanmend.detect.selection import FRAGMENTS, HARDEVAL, MENTION_LISTS
 from spanmend.detect.surprises import Surprises
 from spanmend.progress import Progress, silent
 
 _STEP = "Looking for suspicious mentions"
+_SURE_FRAGMENTS = 0.8
 
 
 def detect(
@@ -23,19 +29,22 @@ def detect(
     reference: Corpus | None = None,
     progress: Progress = silent,
     table: TokenTable | None = None,
+    rules: RuleSet | None = None,
 ) -> list[Finding]:
     """Every finding, by sentence, and within one the most confident first. A reference only gives evidence.
 
-    `table` is that of the corpus and the reference, if the caller has it already.
+    `table` and `rules` are those of the corpus and the reference, if the caller has them already.
     """
     progress(_STEP, 0)
-    rules = RuleSet.for_corpus(corpus, options, reference)
+    rules = rules or RuleSet.for_corpus(corpus, options, reference)
     chosen = rules.detectors
     findings = [
         finding for number, sentence in enumerate(corpus.sentences) for finding in rules.check(sentence, number)
     ]
     progress(_STEP, 0.4)
     table = table or TokenTable.of(corpus, reference)
+    if FRAGMENTS in chosen:
+        findings = _with_fragments(findings, find_fragments(table.sentences, len(corpus.sentences), rules))
     if not chosen.isdisjoint(MENTION_LISTS):
         suggested = {(finding.sentence, finding.fix) for finding in findings}
         odd = find_odd_pairs(table, len(corpus.sentences), rules, chosen)
@@ -53,5 +62,26 @@ def detect(
         slips = list(find_misaligned(corpus, table))
         shifted = shifted_sentences(slips)
         findings = [*slips, *(finding for finding in findings if finding.sentence not in shifted)]
+    by_rules = {rule.name for rule in rules.rules}
+    findings = [
+        finding
+        for finding in findings
+        if finding.detector in by_rules or not rules.forbids(corpus.sentences[finding.sentence], finding.fix or Edit())
+    ]
     progress(_STEP, 1)
     return sorted(findings, key=lambda finding: (finding.sentence, -finding.confidence))
+
+
+def _with_fragments(by_rules: Iterable[Finding], fragments: Iterable[Finding]) -> list[Finding]:
+    """A rule that makes the very same fix speaks for it. One that joins or mends only some of the pieces gives way."""
+    by_sentence = defaultdict(list)
+    for finding in by_rules:
+        by_sentence[finding.sentence].append(finding)
+    for whole in fragments:
+        others, pieces = by_sentence[whole.sentence], set((whole.fix or Edit()).removed)
+        if all(other.fix != whole.fix for other in others):
+            # Only where the pieces surely belong together: a rule's fix must not be lost to a guess.
+            is_sure = whole.confidence >= _SURE_FRAGMENTS
+            others[:] = [one for one in others if not (is_sure and one.fix and pieces > set(one.fix.removed) > set())]
+            others.append(whole)
+    return [finding for findings in by_sentence.values() for finding in findings]

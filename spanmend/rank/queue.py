@@ -2,23 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from itertools import filterfalse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus, Span
 from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.table.arrays import Mask, Probabilities
 from spanmend.detect.finding import Finding
 from spanmend.detect.options import DetectOptions
-from spanmend.detect.selection import DISAGREES, LEARNED, TAGGER
+from spanmend.detect.selection import DISAGREES, LEARNED, MENTION_LISTS, TAGGER
 from spanmend.opinions.disagreements import find_disagreements
 from spanmend.opinions.source import Briefing
 from spanmend.progress import Progress, silent
 from spanmend.rank.candidate import Candidate, Outcome
 from spanmend.rank.fixes.disputes import with_disputes
 from spanmend.rank.fixes.offering import Offer, options, pool, second_reason, suggest
+from spanmend.rank.fixes.vetoes import Vetoes
 from spanmend.rank.models.corrections import Corrections
 from spanmend.rank.models.detector_precision import DetectorPrecision
 from spanmend.rank.models.opinion_weights import Exactness
@@ -46,13 +49,14 @@ class ReviewQueue:
 
     def __init__(self, scan: Scan, priors: Priors | None = None, progress: Progress = silent) -> None:
         """It has the opinions that are at hand. `consult` or `panel.start` sets the slow sources to work."""
-        self.corpus, self.panel, self._scan = scan.corpus, scan.panel, scan
+        self.corpus, self.panel, self.guidelines, self._scan = scan.corpus, scan.panel, scan.guidelines, scan
         self._model: SiteRanking | None = None
         if scan.views is not None:
             from spanmend.rank import site_ranking  # it starts Numba
 
             progress("Weighing the evidence", 0)
             self._model = site_ranking.SiteRanking(scan, priors)
+        self._vetoes = Vetoes(scan)
         self._hear({})
 
     @classmethod
@@ -92,7 +96,11 @@ class ReviewQueue:
 
     def _hear(self, outcomes: Mapping[int, Outcome]) -> None:
         scan, opinions = self._scan, self.panel.opinions
-        self._disagreements = find_disagreements(self.corpus, opinions)
+        self._disagreements = [
+            one
+            for one in find_disagreements(self.corpus, opinions)
+            if not scan.rules.forbids(self.corpus.sentences[one.sentence], one.fix or Edit())
+        ]
         # The model weighs disagreements itself. They still flag a sentence if asked for, or if they are a person's.
         people = {opinion.name for opinion in opinions if opinion.is_annotator}
         is_asked = scan.detecting.names(DISAGREES)
@@ -109,11 +117,12 @@ class ReviewQueue:
         """Take in all that is settled so far, in the order of review, in place of what was told before."""
         self._reviewed = reviewed = Reviewed(self.corpus.sentences, outcomes)
         self._precision.learn(reviewed)
+        self._vetoes.learn(reviewed)
         self._calibration, self._exactness = OptionCalibration(reviewed), Exactness(self._disagreements, reviewed)
         found = self._precision.scores()
         modelled: Probabilities = np.full(len(found), QUEUE.unexamined_score)
         if self._model:
-            self._model.learn(reviewed)
+            self._model.learn(reviewed, self._vetoes.refusals)
             modelled = self._model.scores()
         self._corrections: Corrections | None = None
         if self._scan.detecting.allows(LEARNED) and reviewed.changes:
@@ -141,6 +150,7 @@ class ReviewQueue:
         findings = list(self._precision.proposals())
         if self._corrections:
             findings += self._corrections.proposals()
+        findings = [finding for finding in findings if not self._is_vetoed(finding)]
         findings.sort(key=lambda finding: (finding.sentence, self._precedence(finding), -finding.confidence))
         kept: list[Finding] = []
         taken: dict[int, list[Span]] = defaultdict(list)
@@ -152,6 +162,10 @@ class ReviewQueue:
                 kept.append(finding)
         return kept
 
+    def _is_vetoed(self, finding: Finding) -> bool:
+        is_a_guess = finding.detector in (TAGGER, LEARNED, DISAGREES, *MENTION_LISTS)
+        return is_a_guess and self._vetoes.forbid(finding)
+
     def _precedence(self, finding: Finding) -> int:
         """A rule that is believed makes the largest groups; then a reviewer's word counts for more than a count."""
         if finding.detector == LEARNED:
@@ -161,11 +175,12 @@ class ReviewQueue:
     def _candidates(self, numbers: Sequence[int]) -> list[Candidate]:
         guesses: dict[int, list[Offer]] = defaultdict(list)
         for offer in self._model.offers(numbers, self.scores) if self._model else ():
-            guesses[offer.finding.sentence].append(offer)
+            if not self._is_vetoed(offer.finding):
+                guesses[offer.finding.sentence].append(offer)
         return [self._candidate(number, guesses[number]) for number in numbers]
 
     def _candidate(self, number: int, guesses: list[Offer]) -> Candidate:
-        standing = list(self._precision.in_sentence(number))
+        standing = [(one, sunk) for one, sunk in self._precision.in_sentence(number) if not self._is_vetoed(one)]
         detected = [finding for finding, _ in standing if finding.detector not in self._advisory]
         offers = [
             Offer(finding, 1 - finding.confidence, firm=not sunk and not finding.backers)
@@ -176,7 +191,7 @@ class ReviewQueue:
             guesses = list(with_disputes(guesses, disputes, self._model.doubts(disputes).tolist(), self._exactness))
             detected += (guess.finding for guess in guesses if guess.finding.backers)
         if not any(finding.detector in _MECHANICAL for finding in detected):
-            learned = self._corrections.in_sentence(number) if self._corrections else ()
+            learned = filterfalse(self._is_vetoed, self._corrections.in_sentence(number) if self._corrections else ())
             offers += [*(Offer(finding, 1 - finding.confidence, firm=True) for finding in learned), *guesses]
         spans = self._reviewed.spans(number)
         offers = pool(spans, offers)

@@ -16,7 +16,9 @@ from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.reading import read_corpus
 from spanmend.corpus.table.tokens import TokenTable
 from spanmend.detect.finding import Finding, Section
+from spanmend.detect.guidelines import read_guidelines
 from spanmend.detect.options import DetectOptions
+from spanmend.detect.rules import RuleSet
 from spanmend.detect.run import detect
 from spanmend.detect.selection import DISAGREES, HARDEVAL, MENTION_LISTS, TAGGER
 from spanmend.errors import SpanmendError
@@ -51,18 +53,23 @@ class Scan:
         self.reference = read_corpus(ranking.reference, self._reading) if ranking.reference else None
         self.advisory = frozenset(() if detecting.detector else (*HARDEVAL, *MENTION_LISTS))
         """Detectors whose counts the model weighs for itself, so that they only explain."""
+        self.guidelines = read_guidelines(ranking.guidelines) if ranking.guidelines else ""
         overrides = read_overrides(ranking.map_type, corpus.type_counts)
         self.panel = Panel(corpus, self._sources(ranking, cache), overrides)  # first, so that a mistake shows at once
 
         entry = CacheEntry(cache, "scan", self._inputs())
         if (stored := entry.load()) is None:
-            self.findings = detect(corpus, detecting, self.reference, progress, self._all_types)
+            self.findings = detect(corpus, detecting, self.reference, progress, self._all_types, self.rules)
             stored = self._tagged(progress)
             if cache:
                 entry.save(stored | {"findings": _packed(self.findings)})
         else:
             self.findings = _unpacked(stored["findings"])
         self.views: Surprises | None = stored.get("views")
+
+    @cached_property
+    def rules(self) -> RuleSet:
+        return RuleSet.for_corpus(self.corpus, self.detecting, self.reference)
 
     @cached_property
     def _all_types(self) -> TokenTable:
@@ -91,7 +98,7 @@ class Scan:
             sources.append(Encoder(ranking.encoder, self.table, len(corpus.sentences), cache))
         if ranking.ask:
             sources.append(
-                LanguageModel(ranking.ask, ranking.ask_model, ranking.ask_limit, ranking.guidelines, corpus, cache)
+                LanguageModel(ranking.ask, ranking.ask_model, ranking.ask_limit, self.guidelines, corpus, cache)
             )
         return sources
 

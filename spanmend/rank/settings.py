@@ -80,6 +80,8 @@ class ErrorSettings(NamedTuple):
     sentences_per_passage: int = 6
     most_confirmed_sites: int = 6000
     """Past this many, the sites that looked right and were right only cost time."""
+    share_after_refusal: float = 0.1
+    """What unlabelled words keep of their doubt once a reviewer has turned them down as a mention."""
     pooling: float = 1.15
     """A sentence's errors go together, so their hazards add up to less than their sum: by this norm."""
     hazard_per_token: float = 5e-5

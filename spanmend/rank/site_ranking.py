@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from spanmend.corpus.model import Span
 from spanmend.corpus.table.arrays import Probabilities, Rows, greatest_in_groups, mix
 from spanmend.corpus.table.stretches import Labelling
 from spanmend.detect.finding import Finding
@@ -38,10 +39,12 @@ class SiteRanking:
     def hear(self, opinions: Sequence[Opinion]) -> None:
         """Weigh all the evidence anew, with these opinions. `learn` must follow."""
         self._sites = Sites(self._evidence, with_claimed_gaps(self._gaps, self._table, opinions))
+        self._phrases = self._table.exact_phrases.keys(self._sites.stretches.start, self._sites.stretches.end)
         with _BLAS.limit(limits=1):
             self._errors = ErrorModel(self._sites, self._priors, [votes_of(self._sites, one) for one in opinions])
 
-    def learn(self, reviewed: Reviewed) -> None:
+    def learn(self, reviewed: Reviewed, refusals: Sequence[tuple[int, Span]]) -> None:
+        """`refusals` are places whose words reviewers do not want as a mention, there or elsewhere."""
         sites, table, self._sentence_count = self._sites, self._table, len(reviewed.whole)
         outcomes = sorted(reviewed.outcomes.items())
         self._final = Labelling(table.stretches((number, outcome.spans) for number, outcome in outcomes), table.size)
@@ -50,6 +53,10 @@ class SiteRanking:
         with _BLAS.limit(limits=1):
             self._errors.learn(is_judged | reviewed.whole[sites.sentence], self._final)
         self._hazard = np.where(is_judged, 0, self._errors.hazard)
+        if refusals:
+            refused = table.stretches((number, [span]) for number, span in refusals)
+            is_refused = np.isin(self._phrases, table.exact_phrases.keys(refused.start, refused.end))
+            self._hazard[is_refused & sites.is_gap] *= ERRORS.share_after_refusal
         self._doubt = -np.expm1(-self._hazard)
         self._wrong = np.flatnonzero(self._errors.is_wrong)
         self._guesser.learn(reviewed, self._final, sites.stretches.take(self._wrong))

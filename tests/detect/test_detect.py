@@ -124,7 +124,8 @@ def test_detecting_does_not_import_pandas():
 @needs_shared
 def test_determiners_in_earnings_calls_share_one_pattern():
     findings = found(read_corpus([SHARED / "corpora/ontonotes-types/en-earnings21.conll"]), "rules")
-    (count,) = Counter(finding.pattern for finding in findings if finding.detector == "determiner").values()
+    trims = (finding for finding in findings if finding.detector == "determiner" and finding.fix.added)
+    (count,) = Counter(finding.pattern for finding in trims).values()
     assert 240 <= count <= 260
 
 

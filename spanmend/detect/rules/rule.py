@@ -21,6 +21,7 @@ class Habits(NamedTuple):
     types: Mapping[str, str]
     """The type to write for each kind that a fix may use."""
     cautious: bool
+    word_counts: Mapping[str, int]
 
 
 class Change(NamedTuple):

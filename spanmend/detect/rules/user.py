@@ -3,80 +3,28 @@
 import re
 import tomllib
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
-from unicodedata import normalize
 
-from spanmend.corpus.text import phrase
 from spanmend.detect.kinds import kind_of
-from spanmend.detect.rules.rule import Change, Mention, Rule
+from spanmend.detect.rules.actions import OwnRule, comparable
 from spanmend.detect.selection import is_built_in
-from spanmend.detect.words import Words
 from spanmend.errors import SpanmendError
 
-_COMMON_KEYS = ("action", "name", "types", "words", "regex", "except", "reason")
-_OWN_KEYS = {"trim": ("side",), "extend": ("side",), "retype": ("to",), "delete": ()}
+_COMMON_KEYS = ("action", "name", "words", "regex", "except", "reason")
+_OWN_KEYS = {
+    "trim": ("types", "side"),
+    "extend": ("types", "side"),
+    "retype": ("types", "to"),
+    "delete": ("types",),
+    "add": ("to",),
+    "merge": ("types", "to"),
+}
 _SIDES = {"start": "start", "left": "start", "end": "end", "right": "end", "both": "both"}
-_CONFIDENCE = 0.8
-_LONGEST_REGEX_MATCH = 6
 
 
-@dataclass(frozen=True)
-class _UserRule:
-    name: str
-    types: frozenset[str]
-    action: str
-    side: str
-    to: str
-    words: frozenset[str]
-    regex: re.Pattern[str] | None
-    exceptions: frozenset[str]
-    reason: str
-    reach: int
-    """The most tokens that a trim or an extension can cover."""
-
-    def propose(self, mention: Mention) -> Change | None:
-        if self.types and mention.span.type.casefold() not in self.types:
-            return None
-        if self.exceptions and _key(mention.words) in self.exceptions:
-            return None
-        if self.action in ("trim", "extend"):
-            return self._move_boundary(mention)
-        if mention.span.type == self.to or ((self.words or self.regex) and not self._matches(mention.words)):
-            return None
-        spans = (mention.span._replace(type=self.to),) if self.to else ()
-        verdict = f"is {self.to}" if self.to else "is not a mention"
-        return Change(spans, self._title, self.reason or f"“{phrase(mention.words)}” {verdict}", _CONFIDENCE)
-
-    def _move_boundary(self, mention: Mention) -> Change | None:
-        trims = self.action == "trim"
-        inner = mention.words
-        before, after = (inner[:-1], inner[1:]) if trims else (mention.before(self.reach), mention.after(self.reach))
-        for count in range(min(self.reach, max(len(before), len(after))), 0, -1):
-            ends = (before[:count], after[-count:]) if trims else (before[-count:], after[:count])
-            for words, side, left in zip(ends, ("start", "end"), (count, 0), strict=True):
-                if self.side in (side, "both") and len(words) == count and self._matches(words):
-                    spans = (mention.trimmed if trims else mention.extended)(left, count - left)
-                    reason = f"“{phrase(words)}” is {'not ' if trims else ''}part of the mention"
-                    return Change(spans, self._title, self.reason or reason, _CONFIDENCE)
-        return None
-
-    def _matches(self, words: Words) -> bool:
-        return _key(words) in self.words or bool(self.regex and self.regex.fullmatch(phrase(words)))
-
-    @property
-    def _title(self) -> str:
-        return self.reason or f"Apply the rule “{self.name}”"
-
-
-def _key(words: Words) -> str:
-    """Words as they are compared: whatever their case, their accents' encoding and the way that they are tokenised."""
-    return normalize("NFC", "".join("".join(words).split())).casefold().replace("’", "'")
-
-
-def read_rules(path: Path, known_types: Collection[str]) -> list[Rule]:
+def read_rules(path: Path, known_types: Collection[str]) -> list[OwnRule]:
     """The rules in a file, in its order, for a corpus with these types."""
     try:
         written = tomllib.loads(path.read_text("utf-8-sig"))
@@ -88,7 +36,7 @@ def read_rules(path: Path, known_types: Collection[str]) -> list[Rule]:
     return [_read_rule(table, number, path, known_types) for number, table in enumerate(tables, 1)]
 
 
-def _read_rule(table: dict[str, Any], number: int, path: Path, known_types: Collection[str]) -> Rule:
+def _read_rule(table: dict[str, Any], number: int, path: Path, known_types: Collection[str]) -> OwnRule:
     def mistake(problem: str) -> SpanmendError:
         return SpanmendError(f"{path}, rule {number}: {problem}")
 
@@ -99,11 +47,12 @@ def _read_rule(table: dict[str, Any], number: int, path: Path, known_types: Coll
         )
     allowed = (*_COMMON_KEYS, *_OWN_KEYS[action])
     for key in sorted(table.keys() - allowed):
-        raise mistake(f"a {action} rule has no key {key!r}. Its keys are: {', '.join(allowed)}.")
+        article = "an" if action[0] in "ae" else "a"
+        raise mistake(f"{article} {action} rule has no key {key!r}. Its keys are: {', '.join(allowed)}.")
     side, to = _text(table, "side", mistake).lower(), _text(table, "to", mistake)
     if "side" in allowed and side not in _SIDES:
         raise mistake(f"the side is {repr(side) if side else 'missing'}. Set `side` to start, end or both.")
-    if "to" in allowed and not to:
+    if action in ("retype", "add") and not to:
         raise mistake("the new type is missing. Name it with `to`.")
     if any(map(str.isspace, to)):
         raise mistake(f"the type {to!r} holds a space, which tags cannot. Spell it as the corpus does.")
@@ -119,22 +68,19 @@ def _read_rule(table: dict[str, Any], number: int, path: Path, known_types: Coll
         regex = re.compile(pattern) if (pattern := _text(table, "regex", mistake)) else None
     except re.error as error:
         raise mistake(f"{table['regex']!r} is not a regular expression: {error}. Mend `regex`.") from error
-    if not (words or regex or (types and "side" not in allowed)):
+    if not (words or regex or action == "merge" or (types and "side" not in allowed)):
         raise mistake("it matches nothing. Give it `words` or a `regex`.")
-    keys = frozenset(_key((word,)) for word in words)
-    own = _UserRule(
+    return OwnRule(
         name=name,
         types=frozenset(map(str.casefold, types)),
         action=action,
         side=_SIDES.get(side, ""),
         to=to if to in known_types else spellings.get(to.casefold(), to),
-        words=keys,
+        words=tuple(words),
         regex=regex,
-        exceptions=frozenset(_key((word,)) for word in exceptions),
+        exceptions=frozenset(comparable((word,)) for word in exceptions),
         reason=_text(table, "reason", mistake),
-        reach=max([*map(len, keys), _LONGEST_REGEX_MATCH if regex else 0]),
     )
-    return Rule(own.name, own.propose)
 
 
 def _misspelled(type_name: str, spellings: dict[str, str]) -> str | None:

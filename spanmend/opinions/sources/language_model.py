@@ -15,7 +15,6 @@ DEFAULT_LIMIT = 100
 _MOST_UNANSWERED, _MOST_UNUSABLE = 3, 20  # in a row
 _BUSY_PAUSES = (1.0, 2.0, 5.0, 10.0, 30.0, 60.0)
 _LONGEST_PAUSE = 300.0
-_LONGEST_GUIDELINES = 200_000
 
 
 class LanguageModel(Source):
@@ -28,7 +27,7 @@ class LanguageModel(Source):
         url: str,
         model: str | None,
         limit: int | None,
-        guidelines: Path | None,
+        guidelines: str,
         corpus: Corpus,
         cache: Path | None,
     ) -> None:
@@ -36,7 +35,7 @@ class LanguageModel(Source):
         if self.limit < 0:
             raise SpanmendError(f"--ask-limit is a number of sentences, such as {DEFAULT_LIMIT}, not {limit}.")
         self.name, self._corpus = model or "the language model", corpus
-        self._guidelines = _read_guidelines(guidelines) if guidelines else ""
+        self._guidelines = guidelines
         self._answers = Answers(cache, ["language model", self.endpoint.url, model or ""], corpus.sentences)
         self.unusable = 0
         """How many answers of this run did not fit their sentences."""
@@ -93,16 +92,3 @@ class LanguageModel(Source):
     @cached_property
     def _prompter(self) -> Prompter:
         return Prompter(self._corpus, self._guidelines)
-
-
-def _read_guidelines(path: Path) -> str:
-    if not path.is_file() or path.stat().st_size > _LONGEST_GUIDELINES:
-        raise SpanmendError(
-            f"--guidelines: {path} is not a file of at most {_LONGEST_GUIDELINES:,} bytes. Give a short text."
-        )
-    try:
-        return path.read_text("utf-8-sig").strip()
-    except UnicodeDecodeError:
-        raise SpanmendError(
-            f"--guidelines: {path} is not text in UTF-8. Save it as plain text or Markdown, in UTF-8."
-        ) from None

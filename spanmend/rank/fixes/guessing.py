@@ -12,20 +12,18 @@ from spanmend.corpus.table.stretches import NO_TYPE, Labelling, Stretches
 from spanmend.corpus.table.tokens import RARE_TYPES
 from spanmend.corpus.table.words import Trait
 from spanmend.detect.finding import Finding
-from spanmend.detect.rules import RuleSet
 from spanmend.detect.selection import TAGGER
 from spanmend.rank.features.evidence import Evidence
 from spanmend.rank.fixes.offering import Offer
 from spanmend.rank.fixes.reasons import Grounds, explain, subject_of
 from spanmend.rank.reviewed import Reviewed
 from spanmend.rank.scanning import Scan
-from spanmend.rank.settings import DETECTORS
 
 
 class Guesser:
     def __init__(self, scan: Scan, evidence: Evidence) -> None:
         self._evidence, self._table = evidence, scan.table
-        self._rules = RuleSet.for_corpus(scan.corpus, scan.detecting, scan.reference)
+        self._rules = scan.rules
 
     def learn(self, reviewed: Reviewed, final: Labelling, wrong: Stretches) -> None:
         """`final` holds the mentions of the reviewed sentences, and `wrong` are the sites that were changed."""
@@ -59,12 +57,8 @@ class Guesser:
         reviewed, guess = self._reviewed, Span(start, end, kind or "")
         spans = reviewed.spans(number)
         fix = Edit.between(filter(guess.overlaps, spans), [guess] if kind else [])
-        if fix.added:
-            # The tagger has learned the corpus's habits, bad ones too, so its spans go past the rules first.
-            mended = fix.apply(spans)
-            for broken in self._rules.check(self._table.sentences[number]._replace(spans=mended)):
-                if broken.fix and broken.confidence > DETECTORS.believed and guess in broken.fix.removed:
-                    fix = Edit.between(spans, broken.fix.apply(mended))
+        # The tagger has learned the corpus's habits, bad ones too, so its spans go past the rules first.
+        fix = self._rules.mended(self._table.sentences[number]._replace(spans=spans), fix)
         return fix if fix and reviewed.allows(number, fix) and not reviewed.is_judged(number, fix.extent) else None
 
     def _grounds(self, sites: Stretches, fixes: list[tuple[int, Edit]]) -> Iterator[Grounds]:

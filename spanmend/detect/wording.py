@@ -1,0 +1,76 @@
+"""Finding a user's phrases, or a regular expression, in sentences. A match begins and ends at the edges of tokens."""
+
+import re
+from collections.abc import Iterable, Iterator
+from unicodedata import normalize
+
+from spanmend.corpus.model import Sentence, Text
+from spanmend.corpus.text import UNSPACED, display, display_string
+
+_LETTER = rf"(?:(?!{UNSPACED.pattern})[^\W_])"
+_IDLE_SPACE = re.compile(rf"(?<!{_LETTER}) | (?!{_LETTER})")
+_MOST_TOKENS_TRIED = 12
+
+
+class Wording:
+    """A phrase is found however its punctuation is tokenised, but “into” is not “in to”."""
+
+    def __init__(self, phrases: Iterable[str], regex: re.Pattern[str] | None, *, ignore_case: bool = False) -> None:
+        self._regex, self._ignore_case = regex, ignore_case
+        self._keys = set(map(self._key, phrases))
+        self._openings = {key[:length] for key in self._keys for length in range(1, len(key) + 1)}
+        self._tokens_tried: set[str] = set()
+        self._openers: set[str] = set()
+
+    def places(self, sentence: Sentence) -> list[tuple[int, int]]:
+        """The first token and the end token of each match. Of two that overlap, the earlier or the longer counts."""
+        found: list[tuple[int, int]] = []
+        if self._keys and self._may_be_in(sentence.tokens):
+            found += self._phrases(sentence)
+        if self._regex and self._regex.search(display_string(sentence)):
+            found += _matches(self._regex, display(sentence))
+        kept: list[tuple[int, int]] = []
+        for start, end in sorted(found, key=lambda place: (place[0], -place[1])) if found else ():
+            if not kept or start >= kept[-1][1]:
+                kept.append((start, end))
+        return kept
+
+    def _may_be_in(self, tokens: tuple[str, ...]) -> bool:
+        if not self._tokens_tried.issuperset(tokens):
+            new = set(tokens) - self._tokens_tried
+            self._openers.update(token for token in new if self._key(token) in self._openings)
+            self._tokens_tried |= new
+        return not self._openers.isdisjoint(tokens)
+
+    def _phrases(self, sentence: Sentence) -> Iterator[tuple[int, int]]:
+        string, offsets = display(sentence)
+        for start, token in enumerate(sentence.tokens):
+            for last in range(start, len(offsets)) if token in self._openers else ():
+                key = self._key(string[offsets[start][0] : offsets[last][1]])
+                if key not in self._openings:
+                    break
+                if key in self._keys and sentence.tokens[last].strip():
+                    yield start, last + 1
+
+    def _key(self, text: str) -> str:
+        key = normalize("NFC", " ".join(text.split())).replace("’", "'")
+        key = _IDLE_SPACE.sub("", key) if " " in key else key
+        return key.casefold() if self._ignore_case else key
+
+
+def _matches(regex: re.Pattern[str], text: Text) -> Iterator[tuple[int, int]]:
+    first_at = {start: token for token, (start, _) in enumerate(text.offsets)}
+    last_at = {end: token for token, (_, end) in enumerate(text.offsets)}
+    position = 0
+    while position < len(text.string) and (match := regex.search(text.string, position)):
+        position = match.start() + 1
+        if (first := first_at.get(match.start())) is None:
+            continue
+        # `Bank|Banking` stops inside a token, though it could have taken all of it.
+        ends = [match.end(), *(end for _, end in reversed(text.offsets[first : first + _MOST_TOKENS_TRIED]))]
+        for end in ends:
+            is_match = end == match.end() or regex.fullmatch(text.string, match.start(), end)
+            if end > match.start() and end in last_at and is_match:
+                yield first, last_at[end] + 1
+                position = end
+                break
