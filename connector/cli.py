@@ -16,7 +16,8 @@ from spanmend.errors import SpanmendError
 # Each is a module of `connector.commands` with a function of the same name; `patch make` is `patch.make`.
 COMMANDS = (
     *("demo", "review", "push", "pull", "apply", "status", "invite", "withdraw", "log", "backend"),
-    *("scan", "hardeval", "mentions", "check", "stats", "report", "score", "impact", "simulate"),
+    *("scan", "find", "relabel", "conventions", "hardeval", "mentions", "check"),
+    *("stats", "report", "score", "impact", "simulate"),
 )
 PATCH_COMMANDS = ("make", "apply")
 

@@ -11,7 +11,7 @@ from connector.settings import SETTINGS_FILE
 from connector.terminal.console import progress_bar, say
 from connector.terminal.summaries import report_corpus
 from spanmend.corpus.remote import as_address
-from spanmend.detect.mentions import surprising_pairs
+from spanmend.detect.mentions import frequent_pairs, surprising_pairs
 from spanmend.detect.options import DetectOptions
 from spanmend.detect.profiles import choose_profile
 from spanmend.errors import SpanmendError
@@ -84,8 +84,14 @@ def scanned_planner(
     progress: Progress = silent,
 ) -> Planner:
     """The same without a word."""
-    lists = lists or any(task.kind == "list" for task in review.tasks.values())  # ticked pairs must still come back
     reading, cache = review.originals.reading, review.workspace.folder / "cache"
-    queue = ReviewQueue(Scan(review.original, detecting, ranking, reading, cache, progress), progress=progress)
-    pairs = surprising_pairs(review.original, detecting) if lists else []
+    corpus = review.resolution.baseline()
+    queue = ReviewQueue(Scan(corpus, detecting, ranking, reading, cache, progress), progress=progress)
+    # Pairs that were ticked in an earlier list must still come back.
+    earlier = [task for task in review.tasks.values() if task.kind == "list"]
+    pairs = []
+    if groups or lists or any(task.lists_frequent_pairs for task in earlier):
+        pairs += frequent_pairs(corpus)
+    if lists or not all(task.lists_frequent_pairs for task in earlier):
+        pairs += surprising_pairs(corpus, detecting)
     return Planner(review, queue, grouped=groups, pairs=pairs, audit=audit)

@@ -57,8 +57,8 @@ def apply_settings(context: typer.Context) -> None:
     """Give every command's options their variable, such as SPANMEND_OVERLAP, and their value from the file."""
     options = list(_options(context.command))
     variables: dict[str, str | None] = {}
-    for _, flag, option in options:
-        option.envvar, option.show_envvar = _variable(flag, option), False
+    for names, flag, option in options:
+        option.envvar, option.show_envvar = _variable(names[0], flag, option), False
         variables[flag] = variables.get(flag) or option.envvar
     settings = _read_file()
     for flag, value in settings.items():
@@ -87,9 +87,11 @@ def _options(group: Any, names: tuple[str, ...] = ()) -> Iterator[tuple[tuple[st
                 yield (*names, name), option.opts[0].removeprefix("--"), option
 
 
-def _variable(flag: str, option: Any) -> str | None:
+def _variable(command: str, flag: str, option: Any) -> str | None:
     # The user's files are replaced only when a command says so, and `output` means the corrected folder.
     if flag == "in-place" or (flag == "output" and option.metavar != "DIR"):
+        return None
+    if command in ("find", "relabel") and flag not in _SHARED_SETTINGS:  # what they act on is always typed
         return None
     return _LABEL_STUDIO_VARIABLES.get(flag, f"SPANMEND_{flag.upper().replace('-', '_')}")
 

@@ -14,7 +14,11 @@ if TYPE_CHECKING:
     from spanmend.corpus.options import ReadOptions as ReadOptions
     from spanmend.corpus.reading import read_corpus as read_corpus
     from spanmend.corpus.writing import write_corpus as write_corpus
+    from spanmend.detect.conventions import conventions as conventions
+    from spanmend.detect.conventions import rules_file as rules_file
     from spanmend.detect.mentions import mention_table as mention_table
+    from spanmend.detect.occurrences import Query as Query
+    from spanmend.detect.occurrences import find as find
     from spanmend.detect.options import DetectOptions as DetectOptions
     from spanmend.errors import SpanmendError as SpanmendError
     from spanmend.measure.changes import compare as compare
@@ -27,6 +31,7 @@ if TYPE_CHECKING:
     from spanmend.review.applying import apply_review as apply_review
     from spanmend.review.options import ReviewOptions as ReviewOptions
     from spanmend.review.planning.planner import Planner as Planner
+    from spanmend.review.relabelling import relabel as relabel
     from spanmend.review.session import Review as Review
     from spanmend.review.summary import summarize as summarize
 
@@ -39,6 +44,10 @@ _HOMES = {
     "read_corpus": "corpus.reading",
     "write_corpus": "corpus.writing",
     "mention_table": "detect.mentions",
+    "conventions": "detect.conventions",
+    "rules_file": "detect.conventions",
+    "Query": "detect.occurrences",
+    "find": "detect.occurrences",
     "DetectOptions": "detect.options",
     "SpanmendError": "errors",
     "compare": "measure.changes",
@@ -51,6 +60,7 @@ _HOMES = {
     "apply_review": "review.applying",
     "ReviewOptions": "review.options",
     "Planner": "review.planning.planner",
+    "relabel": "review.relabelling",
     "Review": "review.session",
     "summarize": "review.summary",
 }

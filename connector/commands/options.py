@@ -17,6 +17,7 @@ from connector.rivals import settle_rivals
 from connector.settings import SETTINGS_FILE
 from connector.studio.options import ServerOptions
 from spanmend.corpus.options import ReadOptions
+from spanmend.detect.occurrences import Query
 from spanmend.detect.options import DetectOptions
 from spanmend.rank.options import RankOptions
 from spanmend.review.options import ReviewOptions
@@ -34,6 +35,12 @@ ReviewedFiles = Annotated[
     list[Path] | None,
     typer.Argument(
         metavar="[FILE...]", help="Corpus files, folders, or a project's address; the workspace remembers them."
+    ),
+]
+FilesOrReview = Annotated[
+    list[Path] | None,
+    typer.Argument(
+        metavar="[FILE...]", help="Corpus files, folders or a project. Without any, the review's corpus, as corrected."
     ),
 ]
 OutputFolder = Annotated[Path, typer.Option("--output", metavar="DIR", help="Where the corrected copy goes.")]
@@ -75,6 +82,12 @@ _FLAGS: dict[type, dict[str, tuple[Any, str | None, str]]] = {
         "strict": (bool, None, "HardEval: flag only labels never seen for a word."),
         "rules_file": (Path | None, "FILE", f"Your own rules, if not in {SETTINGS_FILE}."),
         "skip_rule": (list[str], "NAME[:TYPE]", "Switch off a rule or a detector, or a rule for one type. Repeatable."),
+    },
+    Query: {
+        "phrase": (list[str], "WORDS", "These words, as they are written. Repeatable."),
+        "regex": (str | None, "PATTERN", "Whole tokens that match this Python regular expression."),
+        "type": (list[str], "TYPE", "Mentions of this type. Repeatable."),
+        "ignore_case": (bool, None, "Match words whatever their case."),
     },
     RankOptions: {
         "reference": (list[Path], "PATH", "Labelled data that gives evidence and is not reviewed."),

@@ -65,7 +65,7 @@ def _facts(summary: Summary) -> dict[str, Any]:
     return {
         "projects": {name: project.id for name, project in server.projects.items()} if server else {},
         "sentences": len(review.original.sentences),
-        "reviewed_sentences": len(resolution.sentences),
+        "reviewed_sentences": len(resolution.reviewed),
         "changed_sentences": len(resolution.changes),
         "appended_sentences": len(resolution.additions),
         "set_aside_sentences": summary.set_aside["sentence"].nunique(),

@@ -1,4 +1,4 @@
-"""The two versions of a corpus that `stats`, `impact` and `report` compare: given as paths, or the review's."""
+"""The corpus that a command looks at, or the two versions that it compares: given as paths, or the review's."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
+from connector.terminal.console import progress_bar
 from spanmend.corpus.model import Corpus
 from spanmend.corpus.options import ReadOptions
 from spanmend.errors import SpanmendError
@@ -45,3 +46,14 @@ def open_versions(
 
         with Review.open(workspace, progress=progress, read_only=True) as review:
             yield Versions(review.original, review.corrected(), review)
+
+
+def files_or_review(files: list[Path] | None, workspace: Path, reading: ReadOptions) -> Corpus:
+    """The files as they are, or with none, the review's corpus with its corrections."""
+    from spanmend.corpus.reading import read_corpus
+
+    with progress_bar() as progress:
+        if files or reading.split_paths:
+            return read_corpus(files or [], reading, exclude=[workspace], progress=progress)
+        with open_versions(None, None, workspace, reading, progress) as versions:
+            return versions.corrected

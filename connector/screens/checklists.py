@@ -20,7 +20,8 @@ def checklist_body(corpus: Corpus, task: Task, numbers: Sequence[int | None]) ->
     rows = [(position, task.items[position], link) for position, link in links.items()]
     title = task.title
     if task.kind == "list":
-        title, intro = "Mentions out of context", [paragraph("Tick those that look wrong. They come next, in context.")]
+        title = title or "Mentions out of context"
+        intro = [paragraph("Tick those that look wrong. They come next, in context.")]
         boxes = [Box(position, _listed_pair(item, link), ticked=False) for position, item, link in rows]
     elif task.kind == "range":
         intro = list(_range_samples([item for _, item, _ in rows], list(links.values())))
@@ -58,10 +59,9 @@ def _occurrence(item: Item, link: str) -> str:
 
 def _listed_pair(item: Item, link: str) -> str:
     (cue,) = item.cues
-    kind = next(span.type for span in item.original if span.start == cue.start)
     marks = [Span(cue.start + position, cue.start + position + 1, "") for position in sorted(item.marked)]
     mention = labelled(item.text, marks, "mark", cue.place)
-    return row(f"<b>{escape(kind)}</b>", mention, because(cue.reason), f"{item.count:,}× {link}".rstrip())
+    return row(f"<b>{escape(item.listed.type)}</b>", mention, because(cue.reason), f"{item.count:,}× {link}".rstrip())
 
 
 def _range_samples(shown: Sequence[Item], links: Sequence[str]) -> Iterator[str]:

@@ -9,7 +9,7 @@ from ml_backend.results import DOUBT, Mark, to_marks
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus, Span, Spans, Text
 from spanmend.corpus.text import direction, neighbour
-from spanmend.review.record.records import Cue, Item, Task
+from spanmend.review.record.records import LISTED, Cue, Item, Task
 
 _CONTEXT_CHARACTERS = 280
 _MOST_DOUBTS = 2
@@ -58,7 +58,7 @@ def _doubts(item: Item) -> list[Cue]:
     doubts = []
     for cue in item.cues:
         is_new = not any(map(cue.place.overlaps, explained)) and cue.fix != Edit()
-        if is_new or cue.detector == "list":
+        if is_new or cue.detector == LISTED:
             explained.append(cue.place)
             doubts.append(cue)
     return doubts[:_MOST_DOUBTS]

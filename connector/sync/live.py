@@ -79,6 +79,8 @@ class LiveLoop:
         window = _OPEN + _OPEN_PER_USER * users + _TURNS_IN_RESERVE * max(self._answers_by_turn)
         if (short := window - link.available()) > 0:
             short += _AT_ONCE
+            if not planner.review.tasks:
+                short -= len(planner.groups(1))  # a review opens with its best fixes, and not with a list
             short -= len(planner.lists(max(0, min(short, _LISTS_OPEN - link.available(_is_list)))))
             short -= len(planner.groups(short))
             self._has_more = len(planner.sentences(short)) == short

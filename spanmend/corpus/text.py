@@ -29,6 +29,13 @@ def location(file: object, line: int, record: RecordId | None, *, short: bool = 
     return f"{file}:{line} (record {name})" if short else f"{file}, line {line}, record {name}"
 
 
+def place_of(corpus: Corpus, number: int) -> str:
+    """A sentence's file and line, in the form that editors and terminals can open."""
+    file, place = corpus.locate(number)
+    sentence = file.sentences[place]
+    return location(file.name if file.address else file.path, sentence.line, sentence.record, short=True)
+
+
 def display(sentence: Sentence) -> Text:
     """The text to show for a sentence: its own where it has one, else its tokens joined."""
     if sentence.source is None:
@@ -124,3 +131,13 @@ def cut_at_spans(text: Text, spans: Iterable[Span], stretch: Span | None = None)
 def bracketed(text: Text, spans: Iterable[Span], stretch: Span | None = None) -> str:
     """For the terminal and for tables: `the [New York]GPE office`."""
     return "".join(piece if kind is None else f"[{piece}]{kind}" for piece, kind in cut_at_spans(text, spans, stretch))
+
+
+def excerpt(sentence: Sentence, spans: Iterable[Span], place: Span, *, context: int = 6, ellipsis: str = "…") -> str:
+    """A place with so many tokens on either side, in brackets, and widened to hold whole mentions."""
+    start, end = max(place.start - context, 0), min(place.end + context, len(sentence.tokens))
+    touched = [span for span in spans if span.start < end and start < span.end]
+    if touched:
+        start, end = min(start, touched[0].start), max(end, touched[-1].end)
+    words = bracketed(display(sentence), touched, Span(start, end, ""))
+    return " ".join(filter(None, [ellipsis * (start > 0), words, ellipsis * (end < len(sentence.tokens))]))

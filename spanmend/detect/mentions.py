@@ -2,12 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
+from itertools import islice, takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 from spanmend.corpus.model import Corpus, Span
 from spanmend.corpus.table.tokens import TokenTable
 from spanmend.corpus.text import location, phrase
-from spanmend.detect.kinds import spelled_types
+from spanmend.detect.kinds import VALUES, kind_of, spelled_types
 from spanmend.detect.misaligned import find_misaligned, shifted_sentences
 from spanmend.detect.odd_pairs import find_odd_pairs
 from spanmend.detect.options import DetectOptions
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _Pair = tuple[tuple[str, ...], str]
+_FEWEST_USES, _MOST_FREQUENT_PAIRS = 5, 900
 
 
 class MentionPair(NamedTuple):
@@ -32,6 +34,31 @@ class MentionPair(NamedTuple):
     reason: str
     occurrences: list[tuple[int, Span]]
     """Each place, as the number of its sentence and its span."""
+    is_frequent: bool = False
+    """It is listed for being common, and not for being suspicious."""
+
+    @property
+    def key(self) -> _Pair:
+        return self.tokens, self.type
+
+
+def frequent_pairs(corpus: Corpus) -> list[MentionPair]:
+    """The commonest pairs of types that are no numbers, where a mistake that the corpus makes every time shows."""
+    counts = corpus.mention_counts
+    common = takewhile(lambda entry: entry[1] >= _FEWEST_USES, counts.most_common())
+    names = islice((pair for pair, _ in common if kind_of(pair[1]) not in VALUES), _MOST_FREQUENT_PAIRS)
+    occurrences: dict[_Pair, list[tuple[int, Span]]] = {pair: [] for pair in names}
+    for number, sentence in enumerate(corpus.sentences):
+        for span in sentence.spans:
+            if (places := occurrences.get((sentence.words(span), span.type))) is not None:
+                places.append((number, span))
+
+    def other_types(words: tuple[str, ...], own: str) -> str:
+        others = Counter({kind: counts[words, kind] for kind in corpus.type_counts if kind != own})
+        listed = ", ".join(f"{kind} {count:,}×" for kind, count in (+others).most_common(3))
+        return listed and f"Also {listed}"
+
+    return [MentionPair(*pair, (), other_types(*pair), places, True) for pair, places in occurrences.items()]
 
 
 def surprising_pairs(corpus: Corpus, options: DetectOptions = DetectOptions()) -> list[MentionPair]:

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from spanmend.corpus.edits import Edit
-from spanmend.corpus.model import Corpus, Sentence, Span, Spans
+from spanmend.corpus.model import Corpus, Sentence, Span
 from spanmend.corpus.schemes import to_bio
-from spanmend.corpus.text import bracketed, display, location
+from spanmend.corpus.text import bracketed, display, excerpt, place_of
 from spanmend.frames import data_frame
 from spanmend.rank.candidate import Candidate, Option
 
@@ -76,15 +76,12 @@ def candidate_table(corpus: Corpus, candidates: Iterable[Candidate]) -> pd.DataF
 
 def as_text(corpus: Corpus, candidate: Candidate) -> str:
     """Its place and score, the words around the doubted places, a line for each option, and any other reasons."""
-    file, place = corpus.locate(candidate.sentence)
-    sentence, offered = file.sentences[place], [option.finding for option in candidate.options]
+    sentence, offered = corpus.sentences[candidate.sentence], [option.finding for option in candidate.options]
     fixes = {part for finding in offered for part in (finding.fix, *(finding.fix or Edit()).parts())}
     others = [finding for finding in candidate.findings if finding.fix not in fixes]
-    start = max(min(finding.start for finding in (*offered, *others)) - _CONTEXT_TOKENS, 0)
-    end = min(max(finding.end for finding in (*offered, *others)) + _CONTEXT_TOKENS, len(sentence.tokens))
-    where = location(file.name if file.address else file.path, sentence.line, sentence.record, short=True)
-    lines = [f"{where}  {min(candidate.score, 0.99):.0%}"]
-    lines.append(f"  {_excerpt(sentence, sentence.spans, Span(start, end, ''))}")
+    doubted = Span(min(one.start for one in (*offered, *others)), max(one.end for one in (*offered, *others)), "")
+    lines = [f"{place_of(corpus, candidate.sentence)}  {min(candidate.score, 0.99):.0%}"]
+    lines.append(f"  {excerpt(sentence, sentence.spans, doubted, context=_CONTEXT_TOKENS)}")
     lines += (f"  {_option_line(sentence, option)}" for option in candidate.options)
     return "\n".join([*lines, *(f"  {finding.detector}: {finding.reason}" for finding in others)])
 
@@ -95,11 +92,3 @@ def _option_line(sentence: Sentence, option: Option) -> str:
     sides = [bracketed(text, spans, fix.extent) for spans in fix] if fix else ["the same mentions"]
     box = "[x]" if option.ticked else "[ ]"
     return f"{box} {min(option.chance, 0.99):3.0%}  {' → '.join(sides)}  {finding.detector}: {finding.reason}"
-
-
-def _excerpt(sentence: Sentence, spans: Spans, stretch: Span) -> str:
-    """The stretch, widened to hold whole spans."""
-    spans = tuple(filter(stretch.overlaps, spans))
-    stretch = Edit((stretch,), spans).extent
-    before, after = "… " * (stretch.start > 0), " …" * (stretch.end < len(sentence.tokens))
-    return before + bracketed(display(sentence), spans, stretch) + after

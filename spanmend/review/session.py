@@ -137,6 +137,9 @@ class Review:
                 fixes = filter(None, (item.fix, *(option.fix for option in item.options)))
                 self._types.update(span.type for span in chain(item.shown, *(fix.added for fix in fixes)))
         self._tasks_typed = len(self.tasks)
+        for verdict in self.standing.verdicts.values():
+            if self.tasks[verdict.task].is_bulk and verdict.edits:  # all of its places get the same type
+                self._types.update(span.type for span in verdict.edits[0].added)
         return set(self._types)
 
     @property

@@ -38,19 +38,24 @@ class Remaining(NamedTuple):
 def estimate_remaining(review: Review) -> Remaining | None:
     """None until enough random tasks have been decided to say anything."""
     resolution = review.resolution
-    wrong = resolution.changes.keys() | resolution.conflicts.keys()
+    reviewed = resolution.reviewed
+    wrong = resolution.conflicts.keys() | {
+        number
+        for number in resolution.changes.keys() & reviewed.keys()
+        if reviewed[number].repaired or not all(change.decision.task.is_bulk for change in reviewed[number].changes)
+    }
     met: set[int] = set()
     found = 0
     draws = []
     for ballot in resolution.ballots:
-        if ballot.task.kind in ("list", "addition") or not (ballot.decided or ballot.open):
+        if ballot.task.kind in ("list", "addition") or ballot.task.is_bulk or not (ballot.decided or ballot.open):
             continue
         numbers = {number for number in review.locate(ballot.task)[: ballot.reach] if number is not None}
         if ballot.task.population and ballot.decided and numbers:
             draws.append(Draw(ballot.task.population, len(wrong) - found, numbers <= wrong))
         found += len((numbers - met) & wrong)
         met |= numbers
-    unseen = len(review.original.sentences) - len(resolution.sentences)
+    unseen = len(review.original.sentences) - len(reviewed)
     return from_draws(draws, unseen, _recent(review)) if len(draws) >= FEWEST_DRAWS else None
 
 

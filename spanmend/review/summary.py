@@ -15,7 +15,7 @@ from spanmend.corpus.text import bracketed, display
 from spanmend.frames import data_frame
 from spanmend.review.agreement import Agreement, measure_agreement
 from spanmend.review.annotators import AnnotatorRow, measure_annotators
-from spanmend.review.record.records import SET_ASIDE, Choice, Verdict
+from spanmend.review.record.records import BULK, SET_ASIDE, Choice, Verdict
 from spanmend.review.resolve.resolution import Change, SentenceState
 from spanmend.review.session import Review
 from spanmend.review.stopping import Remaining, estimate_remaining, forecast
@@ -240,6 +240,8 @@ def _provenance(change: Change) -> tuple[object, ...]:
     agreeing = [cue for cue in decision.item.findings if cue.is_borne_out_by(change.edit)]
     cue = min(agreeing, key=lambda cue: cue.fix is None, default=None)
     finding = (cue.detector, cue.reason, cue.error_group) if cue else ("", "", "wrong")
+    if decision.task.is_bulk:
+        finding = BULK, decision.task.title, "guideline"
     notes = " ".join(vote.note for vote in backers if vote.note)
     return _names(backers), max(vote.time for vote in backers), decision.task.key, _task_id(backers), *finding, notes
 

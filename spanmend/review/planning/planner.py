@@ -1,6 +1,5 @@
 """What to ask reviewers next. Each finding goes one way: in a group, in a range, or with its sentence."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
@@ -11,16 +10,17 @@ from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus
 from spanmend.corpus.text import printable
 from spanmend.detect.finding import Finding
+from spanmend.detect.mentions import MentionPair
 from spanmend.rank.candidate import Candidate
 from spanmend.review.planning.follow_ups import overtaken
 from spanmend.review.planning.grouping import GROUP_SIZE, SAMPLE_SIZE, Group, doubtful_first, form_groups, sample_first
+from spanmend.review.planning.lists import PairLists
 from spanmend.review.planning.trials import TRIAL_SCREENS, trials
-from spanmend.review.planning.workload import Workload
-from spanmend.review.record.records import Cue, Item, Task
+from spanmend.review.planning.workload import Workload, with_overlap
+from spanmend.review.record.records import Cue, Task
 from spanmend.review.session import Review
 
 if TYPE_CHECKING:
-    from spanmend.detect.mentions import MentionPair
     from spanmend.rank.queue import ReviewQueue
 
 _MOST_REASONS = 4
@@ -49,7 +49,7 @@ class Planner:
         ranked = self._ranked(limit, exclude, flagged_only)
         if self.spaced:
             ranked = self._equals_last(ranked, work.busy)
-        picked = (candidate for candidate, _ in self._picked(exclude))
+        picked = (candidate for candidate, _ in self._picked(work, exclude))
         ranked = chain(map(self.queue.candidate, overtaken(self.review, work)), picked, ranked)
         drafts: dict[int, Task] = {}
         seed = self.review.workspace.identity
@@ -77,7 +77,7 @@ class Planner:
         if not self.review.resolution.picked:
             return []
         work = self._workload()
-        chosen = islice(self._picked(self._taken(work)), limit)
+        chosen = islice(self._picked(work, self._taken(work)), limit)
         tasks = (self._sentence_task(candidate).model_copy(update={"asked_of": picker}) for candidate, picker in chosen)
         return self._add(tasks, work)
 
@@ -95,23 +95,14 @@ class Planner:
         return self._add(islice(chain(ranges, tasks), limit), work)
 
     def lists(self, limit: int | None) -> list[Task]:
-        """The next surprising <mention, type> pairs, out of context."""
-        listed = {
-            self._pair(number, item)
-            for task in self.review.tasks.values()
-            if task.kind == "list"
-            for number, item in zip(self.review.locate(task), task.items, strict=True)
-            if number is not None
-        }
-        fresh = (pair for pair in self.pairs if (pair.tokens, pair.type) not in listed)
-        screens = iter(lambda: tuple(map(self._list_item, islice(fresh, GROUP_SIZE))), ())
-        return self._add((Task(kind="list", items=items) for items in islice(screens, limit)), self._workload())
+        """The next <mention, type> pairs, out of context."""
+        return self._add(islice(self._lists.screens(), limit), self._workload()) if self.pairs else []
 
     def learn(self) -> None:
         """Teach the queue the verdicts, if there are new ones."""
         if self._learned != len(self.review.log.entries):
             self._learned = len(self.review.log.entries)
-            self.queue.learn(self.review.resolution.outcomes)
+            self.queue.learn(self.review.resolution.outcomes_for(self.queue.corpus))
             self._proposals = self.queue.proposals() if self.grouped else []
 
     def _workload(self) -> Workload:
@@ -154,27 +145,18 @@ class Planner:
         )
         return form_groups(self.review.original, free)
 
-    def _picked(self, exclude: set[int]) -> Iterator[tuple[Candidate, str]]:
+    @property
+    def _lists(self) -> PairLists:
+        return PairLists(self.review, self.pairs)
+
+    def _picked(self, work: Workload, exclude: set[int]) -> Iterator[tuple[Candidate, str]]:
         """The sentences with a mention that was ticked in a list, each with who ticked it."""
-        resolution = self.review.resolution
-        by_pair = {(pair.tokens, pair.type): pair for pair in self.pairs} if resolution.picked else {}
-        findings: dict[int, list[Finding]] = defaultdict(list)
-        pickers: dict[int, str] = {}
-        for listed_in, item, picker in reversed(resolution.picked):  # the latest is still in the reviewer's mind
-            if pair := by_pair.get(self._pair(listed_in, item)):
-                reason = f"Ticked out of context. {pair.reason}"
-                for number, span in pair.occurrences:
-                    if number not in exclude and span in resolution.spans(number):
-                        findings[number].append(Finding(number, span.start, span.end, "list", reason))
-                        pickers.setdefault(number, picker)
-        for number, picker in pickers.items():
-            candidate = self.queue.candidate(number)
-            yield candidate._replace(findings=(*findings[number], *candidate.findings)), picker
+        for number, (findings, picker) in self._lists.picked(work, exclude).items():
+            yield self._lists.with_options(self.queue.candidate(number), findings), picker
 
     def _ranked(self, limit: int | None, exclude: set[int], flagged_only: bool) -> Iterator[Candidate]:
         """The queue, less what the lists have cleared."""
-        resolution = self.review.resolution
-        cleared = {self._pair(*entry) for entry in resolution.cleared}
+        cleared = self._lists.cleared()
         while batch := self.queue.best(limit, exclude, flagged_only=flagged_only):
             exclude = exclude | {candidate.sentence for candidate in batch}
             yield from (candidate for candidate in batch if not (cleared and self._is_cleared(candidate, cleared)))
@@ -192,17 +174,12 @@ class Planner:
 
     def _is_cleared(self, candidate: Candidate, cleared: set[tuple[tuple[str, ...], str]]) -> bool:
         """Whether all that speaks against the sentence is a mention that a reviewer passed out of context."""
-        sentence = self.review.original.sentences[candidate.sentence]
+        sentence = self.queue.corpus.sentences[candidate.sentence]
         passed = [span for span in sentence.spans if (sentence.words(span), span.type) in cleared]
         return candidate.suggested is None and all(
             any(span.start <= finding.start and finding.end <= span.end for span in passed)
             for finding in candidate.findings
         )
-
-    def _pair(self, number: int, item: Item) -> tuple[tuple[str, ...], str]:
-        (cue,) = item.cues
-        span = next(span for span in item.original if span.start == cue.start)
-        return self.review.original.sentences[number].words(span), span.type
 
     def _sentence_task(self, candidate: Candidate) -> Task:
         options = [Cue.of(option.finding, ticked=option.ticked) for option in candidate.options]
@@ -228,21 +205,11 @@ class Planner:
         fixes = sorted(finding.section.fixes.items()) if finding.section else []
         return [(number, fix) for number, fix in fixes if fix and fix.fits(self.review.resolution.spans(number))]
 
-    def _list_item(self, pair: MentionPair) -> Item:
-        number, span = pair.occurrences[0]
-        item = self.review.item(number, None, [Cue.of(Finding(number, span.start, span.end, "list", pair.reason))])
-        return item.model_copy(update={"count": len(pair.occurrences), "marked": tuple(pair.marked)})
-
     def _add(self, drafts: Iterable[Task], work: Workload) -> list[Task]:
-        options, doubted = self.review.options, self._doubted(work)
-        share = 1.0 if options.overlap_share is None else options.overlap_share
-        tasks = []
-        # Spread evenly rather than drawn, so that even a short review has its share of doubled tasks.
-        for position, draft in enumerate(drafts, len(self.review.tasks)):
-            is_doubled = int((position + 1) * share) > int(position * share)
+        doubted, tasks = self._doubted(work), []
+        for draft in with_overlap(self.review, drafts):
             doubted.difference_update(self.review.locate(draft) if draft.kind != "list" else ())
-            needed = (options.overlap or 1) if is_doubled else 1
-            tasks.append(draft.model_copy(update={"needed": needed, "doubted_left": len(doubted)}))
+            tasks.append(draft.model_copy(update={"doubted_left": len(doubted)}))
         return self.review.add_tasks(tasks)
 
 

@@ -1,10 +1,11 @@
 """Which sentences are spoken for, so that nothing is asked twice or two ways at once."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Span
-from spanmend.review.record.records import WHOLE_SENTENCE_KINDS
+from spanmend.review.record.records import WHOLE_SENTENCE_KINDS, Task
 from spanmend.review.session import Review
 
 
@@ -23,7 +24,7 @@ class Workload:
         self._grouped: dict[int, list[Span]] = defaultdict(list)
         for ballot in resolution.ballots:
             task, is_open = ballot.task, ballot.open and not ballot.decided
-            if task.kind in ("list", "addition") or not (is_open or ballot.decided):
+            if task.kind in ("list", "addition") or task.is_bulk or not (is_open or ballot.decided):
                 continue
             for number, item in zip(review.locate(task), task.items[: ballot.reach], strict=False):
                 if number is None:
@@ -36,7 +37,7 @@ class Workload:
                     self._grouped[number].append(item.fix.extent)
                 elif is_open or task.kind in WHOLE_SENTENCE_KINDS:
                     self._held_whole.add(number)
-        self.seen = self.busy | resolution.sentences.keys()
+        self.seen = self.busy | resolution.reviewed.keys()
 
     def can_group(self, number: int, fix: Edit) -> bool:
         """Whether this edit may go into a new group. No place goes into two."""
@@ -49,3 +50,13 @@ class Workload:
             return False
         spans = review.resolution.spans(number)
         return fix.fits(spans) and not review.original.cannot_hold(number, fix.apply(spans))
+
+
+def with_overlap(review: Review, drafts: Iterable[Task]) -> Iterator[Task]:
+    """The next tasks, each with the number of answers that it needs."""
+    options = review.options
+    share = 1.0 if options.overlap_share is None else options.overlap_share
+    # Spread evenly rather than drawn, so that even a short review has its share of doubled tasks.
+    for position, draft in enumerate(drafts, len(review.tasks)):
+        is_doubled = int((position + 1) * share) > int(position * share)
+        yield draft.model_copy(update={"needed": (options.overlap or 1) if is_doubled else 1})

@@ -20,6 +20,10 @@ Kind = Literal["sentence", "adjudication", "group", "range", "list", "addition"]
 Choice = Literal["accept", "keep", "edit", "ambiguous", "broken"]
 WHOLE_SENTENCE_KINDS = ("sentence", "adjudication")
 SET_ASIDE = ("ambiguous", "broken")
+LISTED, FREQUENT = "list", "frequent"
+"""The detectors that a list's items name: for a surprising pair, and for a common one."""
+BULK = "relabel"
+"""The source of a task that stands for a bulk change."""
 
 
 class Record(BaseModel):
@@ -114,6 +118,11 @@ class Item(Record):
         )
 
     @property
+    def listed(self) -> Span:
+        """In a list: the mention that stands for its pair."""
+        return next(span for span in (*self.shown, *self.original) if span[:2] == self.cues[0].place[:2])
+
+    @property
     def tokens(self) -> tuple[str, ...]:
         return tuple(self.text.string[start:end] for start, end in self.text.offsets)
 
@@ -181,6 +190,15 @@ class Task(Record):
     def question(self) -> str:
         """The key under which its answers count: its own, or that of the task that it asks again."""
         return self.parent or self.key
+
+    @property
+    def is_bulk(self) -> bool:
+        """The owner changed all of its places at once. Nobody has read them."""
+        return self.source == BULK
+
+    @property
+    def lists_frequent_pairs(self) -> bool:
+        return self.kind == "list" and self.items[0].cues[0].detector == FREQUENT
 
 
 class Verdict(Record):

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import NamedTuple
 
@@ -88,6 +88,11 @@ class Resolution:
         return state.spans if state else self.corpus.sentences[number].spans
 
     @property
+    def reviewed(self) -> dict[int, SentenceState]:
+        """The sentences that someone has looked at, which one that only a bulk change has touched is not."""
+        return {n: state for n, state in self.sentences.items() if not all(one.task.is_bulk for one in state.decisions)}
+
+    @property
     def changes(self) -> dict[int, Spans]:
         """The sentences to write anew."""
         originals = self.corpus.sentences
@@ -116,9 +121,39 @@ class Resolution:
         """What the queue may learn from: not what is in dispute, nor what reviewers could not judge."""
         return {
             number: Outcome(state.spans, state.read_whole, tuple(state.rejected), _offered(number, state))
-            for number, state in self.sentences.items()
+            for number, state in self.reviewed.items()
             if not state.conflicts and not state.set_aside
         }
+
+    def outcomes_for(self, ranked: Corpus) -> dict[int, Outcome]:
+        """The same for a queue over this corpus. It also hears of bulk changes made or withdrawn since its scan."""
+        relabelled = (start + n for file, start in zip(ranked.files, ranked.starts, strict=False) for n in file.changes)
+        unread = {*self.sentences, *relabelled} - self.reviewed.keys()
+        news = (number for number in sorted(unread) if self.spans(number) != ranked.sentences[number].spans)
+        return {number: Outcome(self.spans(number), whole=False) for number in news} | self.outcomes
+
+    def baseline(self) -> Corpus:
+        """The corpus with the bulk changes, and no other. They are no errors that a ranking should learn from."""
+        edits = {
+            number: made
+            for number, state in self.sentences.items()
+            if (made := [change.edit for change in state.changes if change.decision.task.is_bulk])
+        }
+        files = []
+        for file, own in self.corpus.by_file(edits).items():
+            sentences = list(file.sentences)
+            for place, made in own.items():
+                old = sentences[place]
+                versions = tuple(one._replace(spans=_with_fitting(one.spans, made)) for one in old.versions)
+                sentences[place] = old._replace(spans=_with_fitting(old.spans, made), malformed=(), versions=versions)
+            files.append(replace(file, sentences=sentences, changes={place: sentences[place].spans for place in own}))
+        return Corpus(files) if edits else self.corpus
+
+
+def _with_fitting(spans: Spans, edits: Sequence[Edit]) -> Spans:
+    for edit in edits:
+        spans = edit.apply(spans) if edit.fits(spans) else spans
+    return spans
 
 
 def _offered(number: int, state: SentenceState) -> tuple[Finding, ...]:

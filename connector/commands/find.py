@@ -1,0 +1,70 @@
+"""`spanmend find`: a phrase, a pattern or a type, in context."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from connector.commands.options import DEFAULT_WORKSPACE, AsJson, FilesOrReview, WorkspaceFolder
+from connector.commands.versions import files_or_review
+from connector.terminal.console import counted, print_json, say
+from spanmend.corpus.model import Corpus, Span
+from spanmend.corpus.options import ReadOptions
+from spanmend.corpus.text import bracketed, display, excerpt, place_of, printable
+from spanmend.detect.occurrences import Query
+
+if TYPE_CHECKING:
+    from spanmend.detect.occurrences import Occurrence
+
+_SCREENFUL = 50
+
+
+def find(
+    files: FilesOrReview = None,
+    limit: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=0, help=f"How many places: 0 for all. Without --json, {_SCREENFUL} by default."),
+    ] = None,
+    as_json: AsJson = False,
+    workspace: WorkspaceFolder = DEFAULT_WORKSPACE,
+    *,
+    query: Query,
+    reading: ReadOptions,
+) -> None:
+    """Show where a phrase, a pattern or a type stands, in context and with its labels."""
+    from spanmend.detect import occurrences
+
+    corpus = files_or_review(files, workspace, reading)
+    found = occurrences.find(corpus, query)
+    shown = found[: _SCREENFUL if limit is None and not as_json else limit or None]
+    for one in shown:
+        if as_json:
+            print_json(_record(corpus, one))
+        else:
+            sentence = corpus.sentences[one.sentence]
+            context = excerpt(sentence, sentence.spans, Span(one.start, one.end, ""))
+            print(f"{place_of(corpus, one.sentence)}  {printable(one.label)}  {context}")
+    labels = ", ".join(f"{label} {count:,}" for label, count in Counter(one.label for one in found).most_common())
+    if found:
+        more = f" These are the first {len(shown):,}; --limit 0 lists all." * (len(shown) < len(found))
+        say(f"{counted(len(found), 'place')}: {printable(labels)}.{more}")
+    else:
+        say("Nothing was found." + " Case counts, unless you give --ignore-case." * (not query.ignore_case))
+
+
+def _record(corpus: Corpus, found: Occurrence) -> dict[str, object]:
+    file, place = corpus.locate(found.sentence)
+    sentence = file.sentences[place]
+    text = display(sentence)
+    return {
+        "file": str(file.address or file.path),
+        "line": sentence.line,
+        **({} if sentence.record is None else {"record": sentence.record}),
+        "sentence": place,
+        "start": found.start,
+        "end": found.end,
+        "text": bracketed(text, (), Span(found.start, found.end, "")),
+        "type": found.type,
+        "mentions": found.mentions,
+        "context": bracketed(text, sentence.spans),
+    }

@@ -1,0 +1,130 @@
+"""<mention, type> pairs out of context: which to list next, and which of a ticked pair's places to ask about."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import batched
+
+from spanmend.corpus.edits import Edit
+from spanmend.corpus.model import Span
+from spanmend.detect.finding import Finding
+from spanmend.detect.mentions import MentionPair
+from spanmend.detect.words import Words
+from spanmend.rank.candidate import MOST_OPTIONS, Candidate, Option
+from spanmend.review.planning.grouping import GROUP_SIZE
+from spanmend.review.planning.workload import Workload
+from spanmend.review.record.records import FREQUENT, LISTED, Cue, Item, Task
+from spanmend.review.session import Review
+
+_WORTH_A_FIRST_SCREEN, _WORTH_ANOTHER_SCREEN = 50, 1000  # mentions
+_MOST_SCREENS_UNASKED = 3
+_FEW_PLACES = 5
+_PLACES_AT_ONCE = 2
+"""Of a pair with many places. Two corrections are enough for the queue to offer the rest in groups."""
+_MOST_OTHER_TYPES = 2
+
+type _Key = tuple[Words, str]
+
+
+class PairLists:
+    def __init__(self, review: Review, pairs: Sequence[MentionPair]) -> None:
+        self._review, self._pairs = review, pairs
+
+    def screens(self) -> Iterator[Task]:
+        """A screen of the commonest pairs if one is due, and then all the surprising ones."""
+        review = self._review
+        listed = {
+            self._key(number, item)
+            for task in review.tasks.values()
+            if task.kind == "list"
+            for number, item in zip(review.locate(task), task.items, strict=True)
+            if number is not None
+        }
+        fresh = [pair for pair in self._pairs if pair.key not in listed]
+        frequent = [pair for pair in fresh if pair.is_frequent and self._standing(pair)][:GROUP_SIZE]
+        if frequent and self._is_due(frequent):
+            yield Task(kind="list", title="The commonest mentions", items=tuple(map(self._item, frequent)))
+            listed.update(pair.key for pair in frequent)
+        surprising = (
+            pair for pair in fresh if not pair.is_frequent and pair.key not in listed and self._standing(pair)
+        )
+        for screen in batched(surprising, GROUP_SIZE, strict=False):
+            yield Task(kind="list", items=tuple(map(self._item, screen)))
+
+    def cleared(self) -> set[_Key]:
+        """The surprising pairs that reviewers have passed. A common one may be right, and yet wrong in some place."""
+        passed = self._review.resolution.cleared
+        return {self._key(number, item) for number, item in passed if item.cues[0].detector == LISTED}
+
+    def picked(self, work: Workload, exclude: set[int]) -> dict[int, tuple[list[Finding], str]]:
+        """By sentence: its mentions that were ticked in a list and are to be asked about now, and who ticked one."""
+        resolution = self._review.resolution
+        by_key = {pair.key: pair for pair in self._pairs} if resolution.picked else {}
+        found: dict[int, tuple[list[Finding], str]] = {}
+        for listed_in, item, picker in reversed(resolution.picked):  # the latest is still in the reviewer's mind
+            if pair := by_key.get(self._key(listed_in, item)):
+                reason = f"Ticked out of context. {pair.reason}".strip()
+                for number, span in self._places_to_ask(pair, work, exclude):
+                    findings, _ = found.setdefault(number, ([], picker))
+                    findings.append(Finding(number, span.start, span.end, LISTED, reason))
+        return found
+
+    def with_options(self, candidate: Candidate, ticked: Sequence[Finding]) -> Candidate:
+        """The queue knows no fix for a mistake that the corpus always makes, so the obvious ones are offered."""
+        number, corpus = candidate.sentence, self._review.original
+        places = {finding.place[:2] for finding in ticked}
+        offered = {option.finding.fix for option in candidate.options}
+        options: list[Option] = []
+        for span in (span for span in self._review.resolution.spans(number) if span[:2] in places):
+            words = corpus.sentences[number].words(span)
+            uses = Counter({kind: corpus.mention_counts[words, kind] for kind in corpus.type_counts})
+            del uses[span.type]
+            retyped = [(span._replace(type=kind),) for kind, _ in (+uses).most_common(_MOST_OTHER_TYPES)]
+            fixes = (Edit((span,), added) for added in ((), *retyped))
+            options += (
+                Option(Finding(number, *span[:2], LISTED, "", fix), False) for fix in fixes if fix not in offered
+            )
+        room = max(MOST_OPTIONS - len(options), MOST_OPTIONS // 2)
+        every = (*candidate.options[:room], *options)[:MOST_OPTIONS]
+        return candidate._replace(findings=(*ticked, *candidate.findings), options=every)
+
+    def _is_due(self, pairs: Sequence[MentionPair]) -> bool:
+        """One screen at a time, for as long as they find something or judge very many mentions."""
+        ballots = [one for one in self._review.resolution.ballots if one.task.lists_frequent_pairs]
+        mentions = sum(len(pair.occurrences) for pair in pairs)
+        if not ballots:
+            return mentions >= _WORTH_A_FIRST_SCREEN
+        if ballots[-1].open and not self._review.is_stale(ballots[-1].task):
+            return False
+        has_found = any(vote.edits for vote in ballots[-1].votes)
+        return has_found or (mentions >= _WORTH_ANOTHER_SCREEN and len(ballots) < _MOST_SCREENS_UNASKED)
+
+    def _places_to_ask(self, pair: MentionPair, work: Workload, exclude: set[int]) -> list[tuple[int, Span]]:
+        """All of a few places. Of many, two at a time, unless reviewers keep it as often as they change it."""
+        states = self._review.resolution.sentences
+        places = defaultdict(list)
+        for number, span in pair.occurrences:
+            state = states.get(number)
+            if state and span not in state.spans:
+                places["changed"].append((number, span))
+            elif state and (state.read_whole or any(span in edit.removed for edit in state.rejected)):
+                places["kept"].append((number, span))
+            elif number in work.busy or number not in exclude:
+                places["open" if number in work.busy else "free"].append((number, span))
+        if len(pair.occurrences) <= _FEW_PLACES:
+            return places["free"]
+        changed, kept, asked = (len(places[name]) for name in ("changed", "kept", "open"))
+        return places["free"][: max(0, _PLACES_AT_ONCE - asked - (kept if kept >= changed else 0))]
+
+    def _standing(self, pair: MentionPair) -> tuple[int, Span] | None:
+        """Its first place that no correction has changed."""
+        spans = self._review.resolution.spans
+        return next(((number, span) for number, span in pair.occurrences if span in spans(number)), None)
+
+    def _key(self, number: int, item: Item) -> _Key:
+        return self._review.original.sentences[number].words(item.listed), item.listed.type
+
+    def _item(self, pair: MentionPair) -> Item:
+        number, span = self._standing(pair) or pair.occurrences[0]
+        finding = Finding(number, span.start, span.end, FREQUENT if pair.is_frequent else LISTED, pair.reason)
+        item = self._review.item(number, None, [Cue.of(finding)])
+        return item.model_copy(update={"count": len(pair.occurrences), "marked": tuple(pair.marked)})
