@@ -44,6 +44,8 @@ _OWN_SETTINGS = {
     "impact": {"trainer", "preset", "seeds", "epochs", "by", "jobs"},
     "simulate": {"truth", "log", "noise", "batch", "seed"},
 }
+# `format` means a style of table everywhere else.
+_TYPED_ONLY = {("scan", "format")}
 _FILE_SETTINGS = _SHARED_SETTINGS.union(*_OWN_SETTINGS.values())
 
 # Paths that the file must keep inside the current folder: we write there, or copy what is there into the corpus or
@@ -68,7 +70,8 @@ def apply_settings(context: typer.Context) -> None:
 
     context.default_map = {}
     for names, flag, option in options:
-        if flag in settings and (flag in _SHARED_SETTINGS or flag in _OWN_SETTINGS.get(" ".join(names), ())):
+        is_shared = flag in _SHARED_SETTINGS and (names[0], flag) not in _TYPED_ONLY
+        if flag in settings and (is_shared or flag in _OWN_SETTINGS.get(" ".join(names), ())):
             value = settings[flag]
             if isinstance(value, list) and not option.multiple:
                 raise SpanmendError(f"{SETTINGS_FILE}: {flag} takes one value, not the list {value}.")
@@ -90,6 +93,8 @@ def _options(group: Any, names: tuple[str, ...] = ()) -> Iterator[tuple[tuple[st
 def _variable(command: str, flag: str, option: Any) -> str | None:
     # The user's files are replaced only when a command says so, and `output` means the corrected folder.
     if flag == "in-place" or (flag == "output" and option.metavar != "DIR"):
+        return None
+    if (command, flag) in _TYPED_ONLY:
         return None
     if command in ("find", "relabel") and flag not in _SHARED_SETTINGS:  # what they act on is always typed
         return None

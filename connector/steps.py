@@ -100,6 +100,7 @@ def push(
         if link.delivery.sent:  # an earlier import that we had given up on may have arrived meanwhile
             intake.extend(link.exporter.look_and_pull(progress))
             link.push(progress)
+        link.projects.instruct(planner.queue.guidelines)
         link.projects.describe(what_is_left(*planner.unsent()))
         project, address = (stream.id, link.projects.link) if (stream := link.projects.stream) else (None, None)
         return Pushed(link.delivery.sent, project, address, Pulled(intake, tuple(link.notices)))

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from spanmend.corpus.model import Span as Span
     from spanmend.corpus.options import ReadOptions as ReadOptions
     from spanmend.corpus.reading import read_corpus as read_corpus
+    from spanmend.corpus.repeats import find_repeats as find_repeats
+    from spanmend.corpus.revisions import changed_since as changed_since
     from spanmend.corpus.writing import write_corpus as write_corpus
     from spanmend.detect.conventions import conventions as conventions
     from spanmend.detect.conventions import rules_file as rules_file
@@ -42,6 +44,8 @@ _HOMES = {
     "Span": "corpus.model",
     "ReadOptions": "corpus.options",
     "read_corpus": "corpus.reading",
+    "find_repeats": "corpus.repeats",
+    "changed_since": "corpus.revisions",
     "write_corpus": "corpus.writing",
     "mention_table": "detect.mentions",
     "conventions": "detect.conventions",

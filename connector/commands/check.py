@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from spanmend.corpus.summary import CorpusSummary, Counts, FileSummary
 
 _FILES_LISTED = 20
+_REPEATS_LISTED, _QUOTED_CHARACTERS = 3, 120
 
 
 def check(
@@ -27,7 +28,7 @@ def check(
     *,
     reading: ReadOptions,
 ) -> None:
-    """Show how each file is understood, its counts, its annotators' agreement, and its malformed tags."""
+    """Show how each file is understood, its counts, its annotators' agreement, repeats and malformed tags."""
     from spanmend.corpus.reading import read_corpus
     from spanmend.corpus.summary import summarize
 
@@ -55,6 +56,7 @@ def _lines(summary: CorpusSummary) -> list[str]:
     lines.append("Types: " + (", ".join(f"{kind} {count:,}" for kind, count in summary["types"].items()) or "none"))
     if agreement := summary["agreement"]:
         lines += _agreement(agreement)
+    lines += _repeats(summary)
     lines += [f"{tag['file']}:{tag['line']}: {tag['token']!r}: {tag['problem']}" for tag in summary["malformed"]]
     if malformed := len(summary["malformed"]):
         return [
@@ -75,6 +77,29 @@ def _agreement(agreement: AnnotatorAgreement) -> list[str]:
         "  By type: " + listed(agreement["by_type"]),
         "  By annotator, against the others: " + listed(agreement["by_annotator"]),
     ]
+
+
+def _repeats(summary: CorpusSummary) -> list[str]:
+    lines = []
+    for role in ("dev", "test"):
+        if leaks := [leak for leak in summary["shared_with_train"] if leak["role"] == role]:
+            labelled = sum(leak["mentions"] > 0 for leak in leaks)
+            lines.append(
+                f"Train has {counted(len(leaks), 'sentence')} of {role} too, {labelled:,} of them with mentions:"
+            )
+            lines += (
+                f"  {leak['place']} = {leak['in_train']}  {_cut(leak['text'])}" for leak in leaks[:_REPEATS_LISTED]
+            )
+    if conflicts := summary["labelled_differently"]:
+        lines.append(f"Repeated with different labels: {counted(len(conflicts), 'sentence')}.")
+        for copies in conflicts[:_REPEATS_LISTED]:
+            lines += (f"  {copy['place']}  {_cut(copy['text'])}" for copy in copies[:2])
+    is_partial = max(len(conflicts), len(summary["shared_with_train"])) > _REPEATS_LISTED
+    return lines + ["--json lists all repeated sentences."] * is_partial
+
+
+def _cut(text: str) -> str:
+    return printable(text if len(text) <= _QUOTED_CHARACTERS else f"{text[:_QUOTED_CHARACTERS]} …")
 
 
 def _role(file: FileSummary) -> str:

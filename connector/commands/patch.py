@@ -5,31 +5,34 @@ from typing import Annotated
 
 import typer
 
-from connector.commands.options import ReadingWithoutRoles
+from connector.commands.options import DEFAULT_WORKSPACE, ReadingWithoutRoles, WorkspaceFolder
+from connector.commands.versions import Corrected, Original, open_versions
 from connector.terminal.console import counted, progress_bar, say
 from spanmend.overwriting import refuse_to_overwrite
 
 
 def make(
-    original: Annotated[Path, typer.Argument(help="The corpus as it was: a file or a folder.")],
-    corrected: Annotated[Path, typer.Argument(help="The same text with corrected labels.")],
-    output: Annotated[Path, typer.Option("--output", metavar="PATCH", help="Where to write the patch.")],
+    original: Original = None,
+    corrected: Corrected = None,
     *,
+    output: Annotated[Path, typer.Option("--output", metavar="PATCH", help="Where to write the patch.")],
+    workspace: WorkspaceFolder = DEFAULT_WORKSPACE,
     reading: ReadingWithoutRoles,
 ) -> None:
-    """Write the differences in labels as a patch that holds no token."""
+    """Write the review's corrections, or the differences between two versions' labels, as a patch with no token."""
     from spanmend.corpus.patch import make_patch
-    from spanmend.corpus.reading import read_corpus
     from spanmend.corpus.writing import files_read
     from spanmend.files import write_atomically
 
-    with progress_bar() as progress:
-        before = read_corpus([original], reading, exclude=[corrected], progress=progress)
-        after = read_corpus([corrected], reading, progress=progress)
-        refuse_to_overwrite(files_read(before, after), [output], "Give --output another path.")
+    with progress_bar() as progress, open_versions(original, corrected, workspace, reading, progress) as versions:
+        before, after, _ = versions
+        inputs = [*files_read(before, after), *(workspace.rglob("*") if versions.review else ())]
+        refuse_to_overwrite(inputs, [output], "Give --output another path.")
         progress("Comparing", 0)
         patch = make_patch(before, after)
     write_atomically(output, patch.to_bytes())
+    if appended := sum(len(file.appended) for file in after.files):
+        say(f"A patch holds no text, so it lacks the {counted(appended, 'sentence')} that the review has added.")
     print(f"{output}: changes to {len(patch.changes):,} of {counted(patch.sentences, 'sentence')}.")
 
 

@@ -1,6 +1,7 @@
 """`spanmend scan`: ranked findings, with no server."""
 
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -8,18 +9,34 @@ from connector.commands.options import DEFAULT_WORKSPACE, AsJson, Files, Workspa
 from connector.terminal.console import counted, print_json, progress_bar, say
 from spanmend.corpus.options import ReadOptions
 from spanmend.detect.options import DetectOptions
+from spanmend.errors import SpanmendError
+from spanmend.progress import Progress
 from spanmend.rank.options import RankOptions
 
 if TYPE_CHECKING:
     from spanmend.corpus.model import Corpus
+    from spanmend.rank.candidate import Candidate
+    from spanmend.review.settled import Settled
+
+Format = Literal["text", "json", "github", "sarif"]
 
 
 def scan(
     files: Files,
     limit: Annotated[int | None, typer.Option(metavar="N", min=0, help="Print only the best N.")] = None,
+    since: Annotated[
+        str | None,
+        typer.Option(
+            metavar="PATH_OR_REVISION", help="Only sentences that are new or changed since this copy or commit."
+        ),
+    ] = None,
     fail_above: Annotated[
         int | None, typer.Option(metavar="N", min=0, help="Exit with status 1 if more than N sentences are flagged.")
     ] = None,
+    verdicts: Annotated[bool, typer.Option(help="Honour the verdicts of the review in the workspace.")] = True,
+    style: Annotated[
+        Format, typer.Option("--format", case_sensitive=False, help="github and sarif annotate a pull request.")
+    ] = "text",
     as_json: AsJson = False,
     workspace: WorkspaceFolder = DEFAULT_WORKSPACE,
     *,
@@ -31,29 +48,81 @@ def scan(
     from connector.consulting import consult
     from connector.result_folders import opinion_cache
     from spanmend.corpus.reading import read_corpus
-    from spanmend.rank.listing import as_record, as_text
+    from spanmend.corpus.revisions import changed_since
     from spanmend.rank.queue import ReviewQueue
     from spanmend.rank.scanning import Scan
 
     with progress_bar() as progress:
-        corpus = read_corpus(
-            files, reading, exclude=[workspace, *ranking.reference, *ranking.predictions], progress=progress
-        )
+        others = [workspace, *ranking.reference, *ranking.predictions, *([Path(since)] if since else [])]
+        corpus = read_corpus(files, reading, exclude=others, progress=progress)
         _describe(corpus, detecting)
-        scanned = Scan(corpus, detecting, ranking, reading, opinion_cache(workspace, ranking), progress)
-        consult(queue := ReviewQueue(scanned, progress=progress), progress)
+        unchanged: set[int] = set()
+        if since is not None:
+            unchanged = set(range(len(corpus.sentences))) - changed_since(corpus, since, reading)
+        settled = _settled(corpus, workspace, progress) if verdicts else None
+        scanned = Scan(
+            settled.corpus if settled else corpus,
+            detecting,
+            ranking,
+            reading,
+            opinion_cache(workspace, ranking),
+            progress,
+        )
+        queue = ReviewQueue(scanned, progress=progress)
+        if settled and settled.outcomes:
+            queue.learn(settled.outcomes)
+        queue.leave_out(unchanged)
+        consult(queue, progress)
         progress("Choosing fixes", 0)
         candidates = queue.best(limit, flagged_only=True)
-    for candidate in candidates:
-        if as_json:
-            print_json(as_record(corpus, candidate))
-        else:
-            print(as_text(corpus, candidate), end="\n\n")
     flagged = int(queue.flagged.sum())
-    say(f"Flagged {flagged:,} of {counted(len(corpus.sentences), 'sentence')}.")
-    if fail_above is not None and flagged > fail_above:
+    fails = fail_above is not None and flagged > fail_above
+    _print(settled.corrected if settled else corpus, candidates, "json" if as_json else style, fails=fails)
+    among = counted(len(corpus.sentences) - len(unchanged), "sentence" if since is None else "new or changed sentence")
+    say(f"Flagged {flagged:,} of {among}.")
+    if fails:
         say(f"That is more than the {fail_above:,} that --fail-above allows.")
         raise typer.Exit(1)
+
+
+def _settled(corpus: Corpus, workspace: Path, progress: Progress) -> Settled | None:
+    """What the review in the workspace has to say about this corpus, if there is one."""
+    if not any(workspace.glob("*.sqlite")):  # before the imports, which take longer than a small scan
+        return None
+    from spanmend.review.session import Review
+    from spanmend.review.settled import settled_in
+
+    try:
+        with Review.open(workspace, progress=progress, read_only=True) as review:
+            settled = settled_in(review, corpus)
+    except SpanmendError as error:
+        say(f"The review in {workspace} is left out: {error}")
+        return None
+    if settled.outcomes:
+        judged = counted(len(settled.outcomes), "sentence")
+        say(f"Honouring the verdicts on {judged} in {workspace}. --no-verdicts ignores them.")
+    if settled.unapplied:
+        corrected = counted(settled.unapplied, "sentence")
+        say(
+            f"The review has corrected {corrected} that these files still have as before. `spanmend apply` writes them."
+        )
+    return settled
+
+
+def _print(corpus: Corpus, candidates: list[Candidate], style: Format, *, fails: bool) -> None:
+    from connector.terminal.annotations import github_command, sarif_log
+    from spanmend.rank.listing import as_record, as_text
+
+    if style == "sarif":
+        print_json(sarif_log(corpus, candidates, "error" if fails else "warning"))
+        return
+    for candidate in candidates:
+        if style == "json":
+            print_json(as_record(corpus, candidate))
+        elif style == "github":
+            print(github_command(corpus, candidate, "error" if fails else "warning"))
+        else:
+            print(as_text(corpus, candidate), end="\n\n")
 
 
 def _describe(corpus: Corpus, detecting: DetectOptions) -> None:

@@ -14,6 +14,8 @@ from spanmend.corpus.options import ReadOptions
 if TYPE_CHECKING:
     from spanmend.measure.changes import Grouping
 
+_UNSHARED_LISTED = 10
+
 
 def stats(
     original: Original = None,
@@ -35,7 +37,7 @@ def stats(
 
 
 def print_statistics(original: Corpus, corrected: Corpus, style: str = Style.TABLE, by: Grouping | None = None) -> None:
-    from spanmend.measure.change_tables import corrections_table, types_table
+    from spanmend.measure.change_tables import corrections_table, types_table, unshared_table
     from spanmend.measure.changes import compare
 
     comparison = compare(original, corrected)
@@ -44,4 +46,5 @@ def print_statistics(original: Corpus, corrected: Corpus, style: str = Style.TAB
     elif style == Style.CSV:
         print_table(comparison.frame(by), style)
     else:
-        print_tables([corrections_table(comparison, by), types_table(comparison, by)], style)
+        unshared = [unshared_table(comparison, _UNSHARED_LISTED)] if comparison.unshared else []
+        print_tables([corrections_table(comparison, by), types_table(comparison, by), *unshared], style)

@@ -20,7 +20,7 @@ Original = Annotated[
     Path | None,
     typer.Argument(metavar="ORIGINAL", help="A file or folder. Without it, the review in the workspace is used."),
 ]
-Corrected = Annotated[Path | None, typer.Argument(metavar="CORRECTED", help="The same text, with corrected labels.")]
+Corrected = Annotated[Path | None, typer.Argument(metavar="CORRECTED", help="Its later version.")]
 
 
 class Versions(NamedTuple):

@@ -151,6 +151,7 @@ class RemoteProject(BaseModel):
     title: str | None = None
     description: str | None = None
     label_config: str | None = None
+    expert_instruction: str | None = None
     model_version: str | None = None
     show_collab_predictions: bool = False
     show_overlap_first: bool = False

@@ -48,6 +48,7 @@ class LiveLoop:
                 self._top_up(users)
             if looking or state != self._planned_for:
                 link.push(at_work=self._at_work())
+                link.projects.instruct(self._planner.queue.guidelines)
                 link.projects.describe(MORE_IS_COMING if self._has_more else what_is_left(*self._planner.unsent()))
         except StudioError:
             self._looked = None  # a project may be gone, or the server may come back as it was yesterday

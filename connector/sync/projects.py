@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from connector.screens.config import lacking, review_config
+from connector.screens.guidelines import instructions
 from connector.screens.table import tabs
 from connector.studio.additions import is_our_server
 from connector.studio.client import StudioError
@@ -29,6 +30,7 @@ class Projects:
         """By name, the projects that exist. All but the stream get no more tasks, and are only read."""
         self.remote: dict[str, RemoteProject] = {}
         """The same as the server last described them."""
+        self._guidelines: dict[str, str] = {}
 
     @property
     def stream(self) -> Project | None:
@@ -104,6 +106,14 @@ class Projects:
         description = f"{what_is_left} {self._mark}"
         if self.stream and not self.stream.borrowed and self.remote[STREAM].description != description:
             self._update(description=description)
+
+    def instruct(self, guidelines: str) -> None:
+        """Label Studio shows a project's instructions when someone starts labelling, and then on request."""
+        if self.stream and guidelines != self._guidelines.get(self.stream.identity):
+            present = self.remote[STREAM].expert_instruction or ""
+            if (wanted := instructions(present, guidelines)) != present:
+                self._update(expert_instruction=wanted, show_instruction=bool(wanted))
+            self._guidelines[self.stream.identity] = guidelines
 
     def follow_lowered_overlap(self) -> None:
         """One request changes all of the project's tasks, which would otherwise take one each."""

@@ -171,6 +171,17 @@ class Corpus:
             files.append(replace(file, sentences=sentences, changes=changed))
         return Corpus(files)
 
+    def with_spans(self, changes: Mapping[int, Spans]) -> Corpus:
+        """The same, unchecked, for a corpus that is only to be ranked or shown."""
+        files = []
+        for file, own in self.by_file(changes).items():
+            sentences = list(file.sentences)
+            new = {place: spans for place, spans in own.items() if spans != sentences[place].spans}
+            for place, spans in new.items():
+                sentences[place] = sentences[place]._replace(spans=spans, malformed=())
+            files.append(replace(file, sentences=sentences, changes={**file.changes, **new}))
+        return Corpus(files) if changes else self
+
     def _tag_for_type(self, spans: Spans) -> str | None:
         for kind in (span.type for span in spans if span.type[:2] in ("B-", "I-")):
             if kind not in self.type_counts and kind[2:] in self.type_counts:

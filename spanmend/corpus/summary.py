@@ -5,6 +5,7 @@ from typing import TypedDict
 
 from spanmend.corpus.agreement import AnnotatorAgreement, annotator_agreement
 from spanmend.corpus.model import Corpus, CorpusFile
+from spanmend.corpus.repeats import Repeats, find_repeats
 from spanmend.corpus.unannotated import count_unannotated
 
 
@@ -38,7 +39,7 @@ class FileSummary(Counts):
     layout: dict[str, str | int]
 
 
-class CorpusSummary(Counts):
+class CorpusSummary(Counts, Repeats):
     files: list[FileSummary]
     malformed: list[Problem]
     annotators: list[str]
@@ -47,7 +48,7 @@ class CorpusSummary(Counts):
 
 
 def summarize(corpus: Corpus) -> CorpusSummary:
-    """Each file's layout and counts, their totals, and every malformed tag."""
+    """Each file's layout and counts, their totals, repeated sentences, and every malformed tag."""
     files = [_summarize_file(file) for file in corpus.files]
     agreement = annotator_agreement(corpus.sentences)
     return CorpusSummary(
@@ -68,6 +69,7 @@ def summarize(corpus: Corpus) -> CorpusSummary:
         ],
         annotators=list(agreement["by_annotator"]) if agreement else [],
         agreement=agreement,
+        **find_repeats(corpus),
     )
 
 

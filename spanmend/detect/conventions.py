@@ -76,6 +76,9 @@ class _Edge:
 
     def __init__(self, corpus: Corpus, side: Side, uses: Counter[str]) -> None:
         self._corpus, self._side, self._uses = corpus, side, uses
+        openings = Counter(sentence.tokens[0] for sentence in corpus.sentences if sentence.tokens)
+        self._capital_by_place = {word for word, n in openings.items() if 2 * n > uses[word] and word.lower() in uses}
+        """Words such as “The”, whose capital mostly comes from opening a sentence."""
         self._inside: dict[_Key, list[_Place]] = defaultdict(list)
         self._outside: dict[_Key, list[_Place]] = defaultdict(list)
         for number, sentence in enumerate(corpus.sentences):
@@ -83,8 +86,8 @@ class _Edge:
                 self._count(number, sentence.tokens, sentence.spans)
 
     def _count(self, number: int, tokens: Words, spans: tuple[Span, ...]) -> None:
-        if self._uses[opening := tokens[0].lower()] > self._uses[tokens[0]]:  # its capital is only the sentence's
-            tokens = (opening, *tokens[1:])
+        if tokens[0] in self._capital_by_place:
+            tokens = (tokens[0].lower(), *tokens[1:])
         at_start = self._side == "start"
         taken = {-1, *(span.end - 1 for span in spans)} if at_start else {len(tokens), *(span.start for span in spans)}
         for span in spans:

@@ -1,5 +1,6 @@
 """The paper's Tables 1 and 2, worded and formatted for reading."""
 
+from spanmend.corpus.text import bracketed, display
 from spanmend.measure.changes import Comparison, Counts, Grouping
 from spanmend.measure.table import Table
 
@@ -20,6 +21,12 @@ _LABELS = {
     "mentions_after": "Mentions after",
     **KIND_LABELS,
 }
+_UNSHARED_LABELS = {
+    "sentences_only_before": "Sentences only before",
+    "mentions_only_before": "Mentions in those",
+    "sentences_only_after": "Sentences only after",
+    "mentions_only_after": "Mentions in those",
+}
 
 
 def corrections_table(comparison: Comparison, by: Grouping | None = None) -> Table:
@@ -29,6 +36,8 @@ def corrections_table(comparison: Comparison, by: Grouping | None = None) -> Tab
         labels["repaired_tags"] = "Malformed tags repaired"
     if comparison.total.statistics["appended_sentences"]:
         labels |= {"appended_sentences": "Appended sentences", "appended_mentions": "Mentions in appended sentences"}
+    if comparison.unshared:
+        labels |= {"sentences": "Sentences in both versions", **_UNSHARED_LABELS}
     rows = [[label, *(statistic_cell(counts, name) for counts in groups)] for name, label in labels.items()]
     return Table("Table 1. Corrections made to the corpus", ["Statistic", *names], rows)
 
@@ -50,6 +59,18 @@ def types_table(comparison: Comparison, by: Grouping | None = None) -> Table:
     return Table(
         "Table 2. Changes in the frequency of each type", ["Type", "Before", *changes, "Relabelled"], rows, note
     )
+
+
+def unshared_table(comparison: Comparison, most: int, *, with_text: bool = True) -> Table:
+    """The first few sentences that only one version has, each beside any that took its place."""
+    in_order = sorted(comparison.unshared, key=lambda one: (one.file.name, one.sentence.line, one.version == "after"))
+    rows = [
+        [version, file.name, str(sentence.line), *[bracketed(display(sentence), sentence.spans)] * with_text]
+        for version, file, sentence in in_order[:most]
+    ]
+    more = f" These are the first {most:,} of {len(in_order):,}." * (len(in_order) > most)
+    note = f"The other tables leave these out. A sentence whose text was changed is here twice.{more}"
+    return Table("Sentences that only one version has", ["Only", "File", "Line", *["Sentence"] * with_text], rows, note)
 
 
 def statistic_cell(counts: Counts, name: str) -> str:

@@ -10,7 +10,8 @@ from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus, CorpusFile, Sentence
 from spanmend.corpus.schemes import to_bio
 from spanmend.frames import data_frame
-from spanmend.measure.pairing import FilePair, match_files, pair_sentences
+from spanmend.measure.pairing import FilePair
+from spanmend.measure.releases import Unshared, align_releases
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -22,6 +23,7 @@ STATISTICS = (
     *("tokens", "sentences", "changed_tokens", "changed_sentences", "mentions_before", "mentions_after", *KINDS),
     *("split_into", "merged_from", "regrouped_from", "regrouped_into", "repaired_tags"),
     *("appended_sentences", "appended_mentions"),
+    *("sentences_only_before", "sentences_only_after", "mentions_only_before", "mentions_only_after"),
 )
 ALL = "all"
 _MOST_COLUMNS = 6
@@ -79,6 +81,8 @@ class Comparison:
 
     changes: list[Change]
     files: dict[CorpusFile, Counts]
+    unshared: list[Unshared]
+    """The sentences that only one version has. Their mentions are in no change, and in no count of a type."""
 
     def __repr__(self) -> str:
         return f"Comparison(changes={len(self.changes)}, files={len(self.files)})"
@@ -102,7 +106,8 @@ class Comparison:
 
     def to_dict(self, by: Grouping | None = None) -> dict[str, Any]:
         groups = {name: counts.to_dict() for name, counts in self.grouped(by or "file").items()}
-        return {**self.total.to_dict(), f"{by or 'file'}s": groups}
+        unshared = [{"only": only, "file": file.name, "line": one.line} for only, file, one in self.unshared]
+        return {**self.total.to_dict(), f"{by or 'file'}s": groups, "unshared": unshared}
 
     def statistics(self, by: Grouping | None = None) -> DataFrame:
         """Table 1: a row for each statistic, a column for each group of files."""
@@ -127,10 +132,11 @@ class Comparison:
 
 
 def compare(original: Corpus, corrected: Corpus) -> Comparison:
-    """Align the mentions of two versions by overlap. The versions may be in different formats and tag schemes."""
-    comparison = Comparison([], {})
-    for (left, right), start in zip(match_files(original, corrected), original.starts, strict=False):
-        pair = pair_sentences(left, right)
+    """Align by overlap the mentions of the sentences that two versions share, in any formats and tag schemes."""
+    pairs, unshared, earlier_of = align_releases(original, corrected)
+    comparison = Comparison([], {}, unshared)
+    appended = {earlier_of.get(file): file.appended for file in corrected.files}
+    for pair, start in zip(pairs, original.starts, strict=False):
         changes = [
             Change(pair.file, start + place, before, edit, classify(edit))
             for place, before, after in zip(pair.places, pair.first, pair.second, strict=True)
@@ -138,7 +144,11 @@ def compare(original: Corpus, corrected: Corpus) -> Comparison:
             for edit in Edit.between(before.spans, after.spans).parts()
         ]
         comparison.changes.extend(changes)
-        comparison.files[pair.file] = _count(pair, changes, right.appended)
+        comparison.files[pair.file] = _count(pair, changes, appended.get(pair.file, ()))
+    for version, file, sentence in unshared:
+        statistics = comparison.files.setdefault(earlier_of.get(file, file), Counts.total(())).statistics
+        statistics[f"sentences_only_{version}"] += 1
+        statistics[f"mentions_only_{version}"] += len(sentence.spans)
     return comparison
 
 

@@ -15,7 +15,8 @@ from spanmend.errors import SpanmendError
 from spanmend.measure.cache import Cache
 from spanmend.measure.changes import group_of
 from spanmend.measure.effects import Column, measure_effects
-from spanmend.measure.pairing import pair_files
+from spanmend.measure.pairing import FilePair
+from spanmend.measure.releases import Releases, align_releases
 from spanmend.measure.splits import Document, Split, TooLittleData, split_corpus
 from spanmend.measure.study import Result, Study
 from spanmend.measure.trainers.interface import Job
@@ -52,7 +53,8 @@ def measure_impact(
     if options.seeds < 1 or not options.trainers:
         raise SpanmendError("A study needs at least one trainer and one seed.")
     presets = {trainer: choose_preset(trainer, options.preset, options.epochs) for trainer in options.trainers}
-    versions = _on_same_tokens(original, corrected)
+    releases = align_releases(original, corrected)
+    versions = _on_same_tokens(releases.pairs)
     split = split_corpus(versions[0])
     train, dev, test = ([number for document in part for number in document] for part in split[:3])
     data = [[[version.sentences[number] for number in part] for part in (train, dev, test)] for version in versions]
@@ -84,20 +86,20 @@ def measure_impact(
         libraries={name: version for preset in presets.values() for name, version in library_versions(preset).items()},
         split=split.description,
         sentences={"train": len(train), "dev": len(dev), "test": len(test)},
+        unshared_sentences=len(releases.unshared),
         results=results,
     )
     if cache:
-        Cache(cache).save_study(_fingerprint(original, corrected), study)
+        Cache(cache).save_study(_fingerprint(releases), study)
     return study
 
 
 def saved_study(original: Corpus, corrected: Corpus, cache: Path) -> Study | None:
     """The last study that was made of exactly these two versions."""
-    return Cache(cache).load_study(_fingerprint(original, corrected))
+    return Cache(cache).load_study(_fingerprint(align_releases(original, corrected)))
 
 
-def _on_same_tokens(original: Corpus, corrected: Corpus) -> tuple[Corpus, Corpus]:
-    pairs = pair_files(original, corrected)
+def _on_same_tokens(pairs: Sequence[FilePair]) -> tuple[Corpus, Corpus]:
     return (
         Corpus([replace(pair.file, sentences=pair.first) for pair in pairs]),
         Corpus([replace(pair.file, sentences=pair.second) for pair in pairs]),
@@ -129,9 +131,9 @@ def _breakdown(
     return [(documents, [Column(scope, name, types)]) for name, documents in sorted(parts.items())]
 
 
-def _fingerprint(original: Corpus, corrected: Corpus) -> str:
-    digest = hashlib.sha256()
-    for file, first, second, _ in pair_files(original, corrected):
+def _fingerprint(releases: Releases) -> str:
+    digest = hashlib.sha256(b"-" * len(releases.unshared))
+    for file, first, second, _ in releases.pairs:
         rows = [(one.tokens, one.spans, one.document, other.spans) for one, other in zip(first, second, strict=True)]
         digest.update(json.dumps([file.name, file.role, file.genre, rows]).encode())
     return digest.hexdigest()[:32]

@@ -35,6 +35,8 @@ def caveats(study: Study) -> list[str]:
         _FLATTERY: "tagger" in study.trainers,
         "With one seed, the intervals leave out the variance of training.": study.seeds == 1,
         f"The test set has under {FEWEST_MENTIONS} mentions: too few to judge.": study.results[0].rare,
+        f"Sentences that only one version has are left out: {study.unshared_sentences:,}.": study.unshared_sentences
+        > 0,
     }
     return [caveat for caveat in applies if applies[caveat]]
 

@@ -41,24 +41,9 @@ def read_versions(
     return read(Path(first), Path(second), reading, 0), read(Path(second), Path(first), reading.without_splits, 0.5)
 
 
-def pair_files(first: Corpus, second: Corpus) -> list[FilePair]:
-    """Each file with its other version. Raises where a file has none, or where their tokens differ."""
-    return [pair_sentences(left, right) for left, right in match_files(first, second)]
-
-
 def match_files(first: Corpus, second: Corpus) -> list[tuple[CorpusFile, CorpusFile]]:
-    """Files are matched by name, or else by name without extension; two single files always match."""
-    if len(first.files) == len(second.files) == 1:
-        return [(first.files[0], second.files[0])]
-    same_names = {file.name for file in first.files} & {file.name for file in second.files}
-
-    def key(file: CorpusFile) -> str:
-        return (
-            file.name if file.name in same_names else str(PurePosixPath(file.name.removesuffix(".gz")).with_suffix(""))
-        )
-
-    waiting = {key(file): file for file in second.files}
-    matches = {file: waiting.pop(key(file)) for file in first.files if key(file) in waiting}
+    """Each file with its other version. Raises where a file has none."""
+    matches = files_by_name(first, second)
     matched = {*matches, *matches.values()}
     if alone := [file for file in (*first.files, *second.files) if file not in matched]:
         more = f" (nor have {len(alone) - 1:,} more)" if len(alone) > 1 else ""
@@ -67,6 +52,21 @@ def match_files(first: Corpus, second: Corpus) -> list[tuple[CorpusFile, CorpusF
             "Give two files, or two folders that hold the same files."
         )
     return list(matches.items())
+
+
+def files_by_name(first: Corpus, second: Corpus) -> dict[CorpusFile, CorpusFile]:
+    """Files are matched by name, or else by name without extension; two single files always match."""
+    if len(first.files) == len(second.files) == 1:
+        return {first.files[0]: second.files[0]}
+    same_names = {file.name for file in first.files} & {file.name for file in second.files}
+
+    def key(file: CorpusFile) -> str:
+        return (
+            file.name if file.name in same_names else str(PurePosixPath(file.name.removesuffix(".gz")).with_suffix(""))
+        )
+
+    waiting = {key(file): file for file in second.files}
+    return {file: waiting.pop(key(file)) for file in first.files if key(file) in waiting}
 
 
 def pair_sentences(left: CorpusFile, right: CorpusFile) -> FilePair:
@@ -81,7 +81,7 @@ def pair_sentences(left: CorpusFile, right: CorpusFile) -> FilePair:
             continue
         # Raw text is cut into tokens at the edges of its mentions, so new mentions can bring new tokens.
         if (one.source or other.source) and visible(one.tokens) == visible(other.tokens):
-            first[place], second[place] = _on_common_tokens(one, other)
+            first[place], second[place] = on_common_tokens(one, other)
         else:
             raise CorpusError(right.path, _describe_difference(left, one, other), other.line)
     if len(first) != len(second):
@@ -103,8 +103,9 @@ def _describe_difference(left: CorpusFile, one: Sentence, other: Sentence) -> st
     )
 
 
-def _on_common_tokens(*sentences: Sentence) -> list[Sentence]:
-    """Sentences with the same characters, each cut wherever any of them is."""
+def on_common_tokens(one: Sentence, other: Sentence) -> tuple[Sentence, Sentence]:
+    """Two sentences with the same characters, each cut wherever either is."""
+    sentences = one, other
     letters = visible(sentences[0].tokens)
     edges = [list(accumulate((len(visible([token])) for token in each.tokens), initial=0)) for each in sentences]
     cuts = {cut: place for place, cut in enumerate(sorted(set().union(*edges)))}
@@ -116,4 +117,4 @@ def _on_common_tokens(*sentences: Sentence) -> list[Sentence]:
         kept = tuple(span for span in spans if span.start < span.end)
         return sentence._replace(tokens=tokens, spans=kept, malformed=malformed, source=None)
 
-    return list(map(recut, sentences, edges))
+    return recut(one, edges[0]), recut(other, edges[1])

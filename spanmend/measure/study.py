@@ -55,6 +55,8 @@ class Study(BaseModel, frozen=True):
     split: str
     sentences: dict[str, int]
     """How many are in train, dev and test."""
+    unshared_sentences: int = 0
+    """How many were left out, since only one version has them."""
     results: list[Result] = Field(repr=False)
 
     def frame(self) -> DataFrame:

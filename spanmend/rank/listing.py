@@ -75,15 +75,22 @@ def candidate_table(corpus: Corpus, candidates: Iterable[Candidate]) -> pd.DataF
 
 
 def as_text(corpus: Corpus, candidate: Candidate) -> str:
-    """Its place and score, the words around the doubted places, a line for each option, and any other reasons."""
+    """Its place and score, and its explanation."""
+    heading = f"{place_of(corpus, candidate.sentence)}  {min(candidate.score, 0.99):.0%}"
+    return "\n  ".join([heading, *explanation(corpus, candidate)])
+
+
+def explanation(corpus: Corpus, candidate: Candidate) -> list[str]:
+    """Lines: the words around the doubted places, each option, and any other reasons."""
     sentence, offered = corpus.sentences[candidate.sentence], [option.finding for option in candidate.options]
     fixes = {part for finding in offered for part in (finding.fix, *(finding.fix or Edit()).parts())}
     others = [finding for finding in candidate.findings if finding.fix not in fixes]
     doubted = Span(min(one.start for one in (*offered, *others)), max(one.end for one in (*offered, *others)), "")
-    lines = [f"{place_of(corpus, candidate.sentence)}  {min(candidate.score, 0.99):.0%}"]
-    lines.append(f"  {excerpt(sentence, sentence.spans, doubted, context=_CONTEXT_TOKENS)}")
-    lines += (f"  {_option_line(sentence, option)}" for option in candidate.options)
-    return "\n".join([*lines, *(f"  {finding.detector}: {finding.reason}" for finding in others)])
+    return [
+        excerpt(sentence, sentence.spans, doubted, context=_CONTEXT_TOKENS),
+        *(_option_line(sentence, option) for option in candidate.options),
+        *(f"{finding.detector}: {finding.reason}" for finding in others),
+    ]
 
 
 def _option_line(sentence: Sentence, option: Option) -> str:

@@ -57,6 +57,7 @@ class ReviewQueue:
             progress("Weighing the evidence", 0)
             self._model = site_ranking.SiteRanking(scan, priors)
         self._vetoes = Vetoes(scan)
+        self._is_wanted: Mask = np.ones(len(self.corpus.sentences), bool)
         self._hear({})
 
     @classmethod
@@ -85,7 +86,8 @@ class ReviewQueue:
         """What a slow source needs to know. Another thread may ask."""
         reviewed, ranked = self._reviewed, np.argsort(-self.scores, kind="stable")
         return Briefing(
-            ranked[~reviewed.whole[ranked]], {number: reviewed.spans(number) for number in reviewed.changes}
+            ranked[(self._is_wanted & ~reviewed.whole)[ranked]],
+            {number: reviewed.spans(number) for number in reviewed.changes},
         )
 
     def take_in_opinions(self) -> bool:
@@ -133,11 +135,16 @@ class ReviewQueue:
         self.scores = np.where(reviewed.whole, 0, 1 - (1 - found) * (1 - modelled))
         flagged = (found > 0) | (modelled >= QUEUE.flagged_score)
         flagged[self._disputed] = True
-        self.flagged = flagged & ~reviewed.whole
+        self.flagged = flagged & self._is_wanted & ~reviewed.whole
+
+    def leave_out(self, numbers: Collection[int]) -> None:
+        """These sentences only give evidence: they are not flagged or handed out, and no slow source reads them."""
+        self._is_wanted[list(numbers)] = False
+        self.flagged &= self._is_wanted
 
     def best(self, limit: int | None, exclude: Collection[int] = (), *, flagged_only: bool = False) -> list[Candidate]:
         """The sentences to read next, best first. None of them is wholly reviewed."""
-        eligible = self.flagged.copy() if flagged_only else ~self._reviewed.whole
+        eligible = self.flagged.copy() if flagged_only else self._is_wanted & ~self._reviewed.whole
         eligible[list(exclude)] = False
         numbers = np.flatnonzero(eligible)
         return self._candidates(numbers[np.argsort(-self.scores[numbers], kind="stable")][:limit].tolist())

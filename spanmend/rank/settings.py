@@ -157,6 +157,8 @@ class OptionSettings(NamedTuple):
     plausible_chance: float = 0.05
     plausible_doubt: float = 0.1
     """Below this and `plausible_chance`, a suggestion would only mislead."""
+    refused_from: float = 0.2
+    """The confidence from which a declined addition is not suggested again. A wilder guess may have gone unread."""
     split_share: float = 0.4
     """Two parts of one mention make a split only where the second has this share of the first's confidence."""
     quoted_reading: float = 0.3

@@ -12,6 +12,7 @@ from spanmend.corpus.schemes import from_bio, to_bio
 from spanmend.errors import SpanmendError
 from spanmend.measure.changes import KINDS, compare
 from spanmend.measure.pairing import read_versions
+from spanmend.measure.scoring import score
 from tests.measure.support import corpus, read_both
 from tests.support import ROOT, SHARED, needs_shared, run, write_conll
 
@@ -83,9 +84,9 @@ def test_raw_text_is_compared_although_new_mentions_cut_new_tokens(tmp_path):
         (["[Ada]PER left"], "a.conll, line 4: sentence 2 is not in .*b.conll"),
     ],
 )
-def test_different_tokens_are_located(tmp_path, lines, message):
+def test_predictions_for_another_text_are_refused_with_the_place(tmp_path, lines, message):
     with pytest.raises(SpanmendError, match=message):
-        compare(corpus(tmp_path / "a.conll", "[Ada]PER left", "She came home"), corpus(tmp_path / "b.conll", *lines))
+        score(corpus(tmp_path / "a.conll", "[Ada]PER left", "She came home"), corpus(tmp_path / "b.conll", *lines))
 
 
 @pytest.fixture
@@ -110,7 +111,14 @@ def test_folders_get_a_column_for_each_file(folders):
 
 def test_a_file_without_another_version_is_named(folders):
     write_conll(folders[0] / "dev.conll", "[Ada]PER")
-    assert "dev.conll has no file of the same name" in run("stats", *folders, status=2).stderr
+    write_conll(folders[1] / "more.conll", "[Bo]PER met [Cy]PER")
+    counts = json.loads(run("stats", *folders, "--json").stdout)
+    assert counts["unshared"] == [
+        {"only": "before", "file": "dev.conll", "line": 1},
+        {"only": "after", "file": "more.conll", "line": 1},
+    ]
+    assert (counts["changed_sentences"], counts["files"]["more.conll"]["mentions_only_after"]) == (2, 2)
+    assert "dev.conll has no file of the same name" in run("score", *folders, status=2).stderr
 
 
 def test_every_format(folders):

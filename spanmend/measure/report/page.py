@@ -10,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from spanmend.corpus.model import Corpus
 from spanmend.corpus.text import bracketed, display
-from spanmend.measure.change_tables import KIND_LABELS, corrections_table, statistic_cell, types_table
+from spanmend.measure.change_tables import KIND_LABELS, corrections_table, statistic_cell, types_table, unshared_table
 from spanmend.measure.changes import Comparison, compare
 from spanmend.measure.impact_tables import impact_tables
 from spanmend.measure.report import figures
@@ -22,6 +22,7 @@ from spanmend.progress import Progress, silent
 from spanmend.review.summary import Summary
 
 DEFAULT_TITLE = "Corrections to the corpus"
+_UNSHARED_LISTED = 200
 _GROUP_LABELS = {"guideline": "Guideline deviation", "inconsistent": "Inconsistent", "wrong": "Wrong"}
 
 
@@ -61,6 +62,7 @@ def render_report(
         table_2=types_table(comparison),
         genres=_genre_table(comparison),
         appended=_appended_table(corrected) if with_text else None,
+        unshared=unshared_table(comparison, _UNSHARED_LISTED, with_text=with_text) if comparison.unshared else None,
         kinds=Counter(KIND_LABELS[change.kind] for change in changes),
         groups=Counter(_GROUP_LABELS[cause.error_group] for cause in causes),
         transitions=figures.transitions(changes),

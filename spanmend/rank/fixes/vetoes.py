@@ -9,6 +9,7 @@ from spanmend.detect.selection import DISAGREES, FRAGMENTS, LEARNED
 from spanmend.detect.words import Words
 from spanmend.rank.reviewed import Reviewed
 from spanmend.rank.scanning import Scan
+from spanmend.rank.settings import OPTIONS
 
 type _Pair = tuple[Words, str]
 """A mention's words and its type."""
@@ -32,20 +33,16 @@ class Vetoes:
         wanted: set[_Pair] = set()
         for number, outcome in reviewed.outcomes.items():
             changes = reviewed.changes.get(number, ())
-            turned_down = (
-                one.fix for one in outcome.offered if one.fix and not one.fix.removed and one.confidence >= LEAST
-            )
+            likely = (one.fix for one in outcome.offered if one.fix and one.confidence >= OPTIONS.refused_from)
+            additions = (span for fix in likely if not fix.removed for span in fix.added)
             deleted = (span for change in changes if not change.added for span in change.removed)
-            for span in (*(span for fix in turned_down for span in fix.added), *(deleted if DELETED else ())):
+            for span in (*additions, *deleted):
                 if not any(map(span.overlaps, outcome.spans)):
                     refused[self._pair(number, span)] = number, span
-            confirmed = (
-                outcome.spans if outcome.whole and KEPT else (span for change in changes for span in change.added)
-            )
-            wanted.update(self._pair(number, span) for span in confirmed)
+            wanted.update(self._pair(number, span) for change in changes for span in change.added)
         self._refused = refused.keys() - wanted
         self.refusals = [refused[pair] for pair in sorted(self._refused)]
-        """For each pair that reviewers turned down as a mention and never wanted: one place where they did."""
+        """For each pair that reviewers deleted or declined to add, and never added: one place where they did."""
 
     def forbid(self, finding: Finding) -> bool:
         """For a finding that rests on counts or on an opinion, and not on a rule."""
@@ -64,6 +61,3 @@ class Vetoes:
 
     def _pair(self, number: int, span: Span) -> _Pair:
         return self._sentences[number].words(span), span.type
-
-
-LEAST, DELETED, KEPT = 0.2, True, False
