@@ -42,6 +42,10 @@
     .spanmend small { font-size: 11px; font-weight: 700; margin: 0 3px; unicode-bidi: isolate }
 
     .spanmend .verdict { background: var(--color-neutral-background, Canvas); border-top: 1px solid #8884; bottom: -10px; margin-top: 8px; padding-bottom: 6px; position: sticky; z-index: 2 }
+    .spanmend-guidelines :is(h1, h2, h3, h4) { font-size: 18px; font-weight: 600; margin: 16px 0 6px }
+    .spanmend-guidelines :is(p, ul, ol, table) { margin: 8px 0 }
+    .spanmend-guidelines :is(ul, ol) { list-style: revert; padding-inline-start: 24px }
+    .spanmend-guidelines :is(th, td) { padding: 2px 16px 2px 0; text-align: start }
     .spanmend .note { max-width: 560px }
   </Style>
   <View className="head"><HyperText name="why" value="$why_html" inline="true" selectionEnabled="false" clickableLinks="true"/></View>

@@ -94,10 +94,7 @@ def relabel(review: Review, query: Query, *, to: str | None = None, delete: bool
     sentences = list(review.original.sentences)
     for number, spans in review.resolution.changes.items():
         sentences[number] = sentences[number]._replace(spans=spans)
-    known = {
-        *review.original.type_counts,
-        *(span.type for n in review.resolution.changes for span in sentences[n].spans),
-    }
+    known = {*review.original.type_counts, *review.resolution.types}
     types = named_types(query.type, known)
     if to is not None and to not in known:  # `org` means ORG, unless that is the very type being renamed
         to = next((name for name in sorted(known) if name.casefold() == to.casefold() and name not in types), to)

@@ -45,8 +45,8 @@ class Review:
         self.locate = self.locator.locate
         projects = (tracked.project for tracked in self.originals.tracked.values() if tracked.project)
         self._configured_types = {kind for project in projects for kind in project.types}
-        self._types = {*original.type_counts, *self.options.extra_type, *self._configured_types}
-        self._tasks_typed = 0
+        self._types = {*self.options.extra_type, *self._configured_types}
+        self._tasks_typed, self._has_bulk_changes = 0, False
         self._resolution: tuple[tuple[int, int], Resolution] | None = None
 
     @classmethod
@@ -133,14 +133,12 @@ class Review:
     def types(self) -> set[str]:
         """The types that reviewers can choose from."""
         for task in islice(self.tasks.values(), self._tasks_typed, None):
-            for item in task.items:
+            self._has_bulk_changes |= task.is_bulk
+            for item in () if task.is_bulk else task.items:
                 fixes = filter(None, (item.fix, *(option.fix for option in item.options)))
                 self._types.update(span.type for span in chain(item.shown, *(fix.added for fix in fixes)))
         self._tasks_typed = len(self.tasks)
-        for verdict in self.standing.verdicts.values():
-            if self.tasks[verdict.task].is_bulk and verdict.edits:  # all of its places get the same type
-                self._types.update(span.type for span in verdict.edits[0].added)
-        return set(self._types)
+        return self._types | (self.resolution.types if self._has_bulk_changes else self.original.type_counts.keys())
 
     @property
     def verdict_count(self) -> int:

@@ -72,12 +72,12 @@ def test_only_what_is_new_since_a_copy_counts(tmp_path):
     old = write_conll(tmp_path / "data/old/train.conll", *OLD)
     write_conll(tmp_path / "data/train.conll", *OLD[::-1], RIGHT)
     assert flagged("data", "--since", old.parent, "--fail-above", 0, cwd=tmp_path) == []
-    new = write_conll(tmp_path / "data/train.conll", OLD[0], "Well .", *OLD, WRONG)
+    new = write_conll(tmp_path / "data/train.conll", "Well .", *OLD, OLD[0], WRONG)
     assert flagged("data", "--since", old, "--fail-above", 0, cwd=tmp_path, status=1) == [
-        ("train.conll", 0),
+        ("train.conll", 5),
         ("train.conll", 6),
     ]
-    assert spanmend.changed_since(spanmend.read_corpus([new]), old) == {0, 1, 6}
+    assert spanmend.changed_since(spanmend.read_corpus([new]), old) == {0, 5, 6}
     assert "is the corpus itself" in run("scan", new, "--since", new, status=2).stderr
 
 
@@ -141,7 +141,7 @@ def test_annotations_name_the_place_and_keep_text_as_text(tmp_path):
     place = result["locations"][0]["physicalLocation"]
     assert place == {"artifactLocation": {"uri": "a%2Cb%20c.jsonl"}, "region": {"startLine": 2}}
     assert (result["ruleId"], result["level"]) == ("determiner", "warning")
-    assert r"\[x\](y)" in result["message"]["text"]
+    assert r"100% \[x\](" in result["message"]["text"]
     assert run(*scan[:-1], cwd=tmp_path).stdout.startswith(f"{tmp_path}/a,b c.jsonl:2")
 
 

@@ -147,7 +147,6 @@ def test_a_rename_builds_on_verdicts_and_leaves_its_sentences_to_be_reviewed(tmp
         answer(review, ask(review, 0, "We met Dr. [Ada]PERSON on day 0 ."), "accept")
         rename = spanmend.relabel(review, Query(type=("PERSON",)), to="PER").record()
         assert now_reads(review, 0) == "We met Dr. [Ada]PER on day 0 ."
-        assert "PER" in review.types
         assert list(review.resolution.outcomes) == [0]
         planner = planner_of(review)
         (group,) = planner.groups(None)
@@ -161,7 +160,9 @@ def test_a_queue_hears_of_a_rename_that_is_withdrawn_under_it(tmp_path):
     with start(tmp_path, "We met [Dr. Ada]PERSON .", "[Bo]PERSON left .") as review:
         rename = spanmend.relabel(review, Query(type=("PERSON",)), to="PER").record()
         planner = planner_of(review)
+        assert review.types == {"PER"}
         withdraw(review, task=rename.key)
+        assert review.types == {"PERSON"}
         items = [task.items[0] for task in planner.sentences(2)]
         assert len(items) == 2
         assert all(option.fix.fits(item.shown) for item in items for option in item.options)
@@ -209,10 +210,12 @@ def test_a_mistake_that_is_made_every_time_is_mended_in_six_screens(always_wrong
 
 def test_a_pair_that_was_ticked_by_mistake_is_asked_about_only_twice(always_wrong):
     planner = planner_of(always_wrong)
+    answer(always_wrong, ask(always_wrong, 0), "keep")  # neither these nor other open tasks stand for an answer
+    planner.sentences(5)
     answer(always_wrong, planner.lists(1)[0], "accept", ticked=[1])
     for task in planner.picked(6):
         answer(always_wrong, task, "keep")
-    assert len(always_wrong.resolution.sentences) == 2
+    assert len(always_wrong.resolution.sentences) == 3
     assert planner_of(always_wrong, groups=False).picked(6) == []
 
 

@@ -1,7 +1,7 @@
 """<mention, type> pairs out of context: which to list next, and which of a ticked pair's places to ask about."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import batched
 
 from spanmend.corpus.edits import Edit
@@ -11,7 +11,6 @@ from spanmend.detect.mentions import MentionPair
 from spanmend.detect.words import Words
 from spanmend.rank.candidate import MOST_OPTIONS, Candidate, Option
 from spanmend.review.planning.grouping import GROUP_SIZE
-from spanmend.review.planning.workload import Workload
 from spanmend.review.record.records import FREQUENT, LISTED, Cue, Item, Task
 from spanmend.review.session import Review
 
@@ -23,6 +22,7 @@ _PLACES_AT_ONCE = 2
 _MOST_OTHER_TYPES = 2
 
 type _Key = tuple[Words, str]
+type _Place = tuple[int, Span]
 
 
 class PairLists:
@@ -55,15 +55,17 @@ class PairLists:
         passed = self._review.resolution.cleared
         return {self._key(number, item) for number, item in passed if item.cues[0].detector == LISTED}
 
-    def picked(self, work: Workload, exclude: set[int]) -> dict[int, tuple[list[Finding], str]]:
+    def picked(self, exclude: set[int]) -> dict[int, tuple[list[Finding], str]]:
         """By sentence: its mentions that were ticked in a list and are to be asked about now, and who ticked one."""
         resolution = self._review.resolution
-        by_key = {pair.key: pair for pair in self._pairs} if resolution.picked else {}
+        if not resolution.picked:
+            return {}
+        by_key, asked = {pair.key: pair for pair in self._pairs}, self._asked_in_context()
         found: dict[int, tuple[list[Finding], str]] = {}
         for listed_in, item, picker in reversed(resolution.picked):  # the latest is still in the reviewer's mind
             if pair := by_key.get(self._key(listed_in, item)):
                 reason = f"Ticked out of context. {pair.reason}".strip()
-                for number, span in self._places_to_ask(pair, work, exclude):
+                for number, span in self._places_to_ask(pair, asked, exclude):
                     findings, _ = found.setdefault(number, ([], picker))
                     findings.append(Finding(number, span.start, span.end, LISTED, reason))
         return found
@@ -98,24 +100,31 @@ class PairLists:
         has_found = any(vote.edits for vote in ballots[-1].votes)
         return has_found or (mentions >= _WORTH_ANOTHER_SCREEN and len(ballots) < _MOST_SCREENS_UNASKED)
 
-    def _places_to_ask(self, pair: MentionPair, work: Workload, exclude: set[int]) -> list[tuple[int, Span]]:
+    def _places_to_ask(self, pair: MentionPair, asked: Mapping[_Place, bool], exclude: set[int]) -> list[_Place]:
         """All of a few places. Of many, two at a time, unless reviewers keep it as often as they change it."""
-        states = self._review.resolution.sentences
-        places = defaultdict(list)
-        for number, span in pair.occurrences:
-            state = states.get(number)
-            if state and span not in state.spans:
-                places["changed"].append((number, span))
-            elif state and (state.read_whole or any(span in edit.removed for edit in state.rejected)):
-                places["kept"].append((number, span))
-            elif number in work.busy or number not in exclude:
-                places["open" if number in work.busy else "free"].append((number, span))
+        spans = self._review.resolution.spans
+        free = [(number, span) for number, span in pair.occurrences if number not in exclude and span in spans(number)]
         if len(pair.occurrences) <= _FEW_PLACES:
-            return places["free"]
-        changed, kept, asked = (len(places[name]) for name in ("changed", "kept", "open"))
-        return places["free"][: max(0, _PLACES_AT_ONCE - asked - (kept if kept >= changed else 0))]
+            return free
+        own = [place for place in pair.occurrences if place in asked]
+        answers = [span in spans(number) for number, span in own if asked[number, span]]
+        kept, changed, waiting = answers.count(True), answers.count(False), len(own) - len(answers)
+        return free[: max(0, _PLACES_AT_ONCE - waiting - (kept if kept >= changed else 0))]
 
-    def _standing(self, pair: MentionPair) -> tuple[int, Span] | None:
+    def _asked_in_context(self) -> dict[_Place, bool]:
+        """The ticked mentions that a sentence task has pointed at, each with whether that is decided."""
+        review = self._review
+        return {
+            (number, span): ballot.decided
+            for ballot in review.resolution.ballots
+            if ballot.task.kind == "sentence" and (ballot.decided or ballot.open)
+            for number, item in zip(review.locate(ballot.task), ballot.task.items, strict=True)
+            for cue in item.cues
+            for span in (item.shown if cue.detector == LISTED else ())
+            if number is not None and span.start == cue.start
+        }
+
+    def _standing(self, pair: MentionPair) -> _Place | None:
         """Its first place that no correction has changed."""
         spans = self._review.resolution.spans
         return next(((number, span) for number, span in pair.occurrences if span in spans(number)), None)

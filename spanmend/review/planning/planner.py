@@ -49,7 +49,7 @@ class Planner:
         ranked = self._ranked(limit, exclude, flagged_only)
         if self.spaced:
             ranked = self._equals_last(ranked, work.busy)
-        picked = (candidate for candidate, _ in self._picked(work, exclude))
+        picked = (candidate for candidate, _ in self._picked(exclude))
         ranked = chain(map(self.queue.candidate, overtaken(self.review, work)), picked, ranked)
         drafts: dict[int, Task] = {}
         seed = self.review.workspace.identity
@@ -77,7 +77,7 @@ class Planner:
         if not self.review.resolution.picked:
             return []
         work = self._workload()
-        chosen = islice(self._picked(work, self._taken(work)), limit)
+        chosen = islice(self._picked(self._taken(work)), limit)
         tasks = (self._sentence_task(candidate).model_copy(update={"asked_of": picker}) for candidate, picker in chosen)
         return self._add(tasks, work)
 
@@ -149,9 +149,9 @@ class Planner:
     def _lists(self) -> PairLists:
         return PairLists(self.review, self.pairs)
 
-    def _picked(self, work: Workload, exclude: set[int]) -> Iterator[tuple[Candidate, str]]:
+    def _picked(self, exclude: set[int]) -> Iterator[tuple[Candidate, str]]:
         """The sentences with a mention that was ticked in a list, each with who ticked it."""
-        for number, (findings, picker) in self._lists.picked(work, exclude).items():
+        for number, (findings, picker) in self._lists.picked(exclude).items():
             yield self._lists.with_options(self.queue.candidate(number), findings), picker
 
     def _ranked(self, limit: int | None, exclude: set[int], flagged_only: bool) -> Iterator[Candidate]:

@@ -1,9 +1,10 @@
 """From the original corpus, the tasks and the log to corrections and conflicts."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cached_property
 from typing import NamedTuple
 
 from spanmend.corpus.edits import Edit
@@ -99,6 +100,14 @@ class Resolution:
         return {
             n: state.spans for n, state in self.sentences.items() if state.spans != originals[n].spans or state.repaired
         }
+
+    @cached_property
+    def types(self) -> set[str]:
+        """Those that the corrected corpus has."""
+        counts = self.corpus.type_counts.copy()
+        counts.subtract(Counter(span.type for n in self.sentences for span in self.corpus.sentences[n].spans))
+        counts.update(span.type for state in self.sentences.values() for span in state.spans)
+        return set(+counts)
 
     @property
     def trimmed(self) -> dict[int, Decision]:
