@@ -29,6 +29,10 @@ COMMANDS = {
     "seqscore `score`": "seqscore score --labels BIO --reference a.conll b/a.conll",
     "`hardeval`": "spanmend hardeval a.conll",
     "`mentions`": "spanmend mentions a.conll",
+    "`find`, a common word": "spanmend find a.conll --phrase the",
+    "`relabel`, renaming PERSON": "spanmend relabel a.conll --type PERSON --to PER --yes --workspace renamed",
+    "`conventions`": "spanmend conventions a.conll",
+    "`scan --detector rules --since`": "spanmend scan a.conll --detector rules --since b/a.conll --json",
     "`scan --detector paper`": "spanmend scan a.conll --detector paper --json",
     "`scan`": "spanmend scan a.conll --json",
     "`patch make`": "spanmend patch make a.conll b/a.conll --output a.patch",
@@ -55,7 +59,7 @@ def seconds(command, folder):
     """Of a second run too, where that is cheap and no cache makes it another job."""
     program, *arguments = command.split()
     times = []
-    while not times or (len(times) < 3 and times[0] < 1.5 and "impact" not in command):
+    while not times or (len(times) < 3 and times[0] < 1.5 and arguments[0] not in ("impact", "relabel")):
         started = time.perf_counter()
         subprocess.run(
             [Path(sys.executable).with_name(program), *arguments], cwd=folder, capture_output=True, check=True

@@ -1,6 +1,7 @@
 """Finding a user's phrases, or a regular expression, in sentences. A match begins and ends at the edges of tokens."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from unicodedata import normalize
 
@@ -59,18 +60,18 @@ class Wording:
 
 
 def _matches(regex: re.Pattern[str], text: Text) -> Iterator[tuple[int, int]]:
-    first_at = {start: token for token, (start, _) in enumerate(text.offsets)}
-    last_at = {end: token for token, (_, end) in enumerate(text.offsets)}
+    string, offsets = text
     position = 0
-    while position < len(text.string) and (match := regex.search(text.string, position)):
-        position = match.start() + 1
-        if (first := first_at.get(match.start())) is None:
+    while position < len(string) and (match := regex.search(string, position)):
+        start, end = match.span()
+        position, first = start + 1, bisect_left(offsets, (start,))
+        if first == len(offsets) or offsets[first][0] != start:
             continue
-        # `Bank|Banking` stops inside a token, though it could have taken all of it.
-        ends = [match.end(), *(end for _, end in reversed(text.offsets[first : first + _MOST_TOKENS_TRIED]))]
-        for end in ends:
-            is_match = end == match.end() or regex.fullmatch(text.string, match.start(), end)
-            if end > match.start() and end in last_at and is_match:
-                yield first, last_at[end] + 1
-                position = end
-                break
+        stop = bisect_left(offsets, (end,))
+        if stop == first or offsets[stop - 1][1] != end:
+            # `Bank|Banking` stops inside a token, though it could have taken all of it.
+            stops = range(min(first + _MOST_TOKENS_TRIED, len(offsets)), first, -1)
+            stop = next((stop for stop in stops if regex.fullmatch(string, start, offsets[stop - 1][1])), first)
+        if stop > first:
+            yield first, stop
+            position = max(position, offsets[stop - 1][1])

@@ -48,9 +48,10 @@ def test_reviewers_read_the_guidelines_and_mend_a_common_mistake(desk, browser, 
         page.locator(".option", has_text="COVID").filter(has_text="no mention").click()
         page.screenshot(path=tmp_path / "in-context.png")
         screen.verdict("a")
-        eventually(lambda: desk.tasks("group"))
     status = desk.status()
     assert (status["changed_sentences"], status["missing"], status["conflicts"]) == (45, [], [])
+    corrected = (desk.folder / "corrected/corpus.conll").read_text()
+    assert (corrected.count("COVID\tO"), corrected.count("Ada\tB-PER\n")) == (1, 45)
 
 
 def test_bulk_groups_are_pushed_and_instructions_follow_the_guidelines(desk, reviewer):

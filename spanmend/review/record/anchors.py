@@ -47,6 +47,8 @@ class FileIndex:
 
     def anchor(self, place: int) -> Anchor:
         words, before, after = self._prints[place], *self._neighbours(place)
+        if len(self._places[words]) == 1:
+            return Anchor(self._name, words, before, after, 0, 1, 1, 1, 1)
         equals = self._equals(words)
         twins = equals[before, after]
         counts = (len(equals[context]) for context in ((before, None), (None, after), (None, None)))
@@ -54,6 +56,8 @@ class FileIndex:
 
     def find(self, anchor: Anchor) -> int | None:
         """The sentence's place, or None where it is gone or can no longer be told from an equal one."""
+        if anchor.copies == 1 and len(only := self._places.get(anchor.words, ())) == 1:
+            return next(iter(only))
         equals = self._equals(anchor.words)
         twins = equals.get((anchor.before, anchor.after), [])
         if len(twins) == anchor.twins:

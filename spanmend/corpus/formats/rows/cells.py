@@ -128,7 +128,8 @@ class TagCell:
         return cell.replace(TagCell.tag_in(self, cell), tag, 1)
 
     def cannot_hold(self, tags: list[str]) -> str | None:
-        garbled = (tag for tag in tags if self.tag_in(self.with_tag("_", tag)) != tag or holds_several_tags(tag))
+        distinct = dict.fromkeys(tags)
+        garbled = (tag for tag in distinct if self.tag_in(self.with_tag("_", tag)) != tag or holds_several_tags(tag))
         odd = next(garbled, None)
         return odd and f"the tag {odd!r} cannot be written in this file"
 
