@@ -45,40 +45,37 @@ def scan(
     ranking: RankOptions,
 ) -> None:
     """List the sentences that are likely wrong, best first, each with its reasons and its fix."""
-    from connector.consulting import consult
-    from connector.result_folders import opinion_cache
     from spanmend.corpus.reading import read_corpus
     from spanmend.corpus.revisions import changed_since
-    from spanmend.rank.queue import ReviewQueue
-    from spanmend.rank.scanning import Scan
 
     with progress_bar() as progress:
         others = [workspace, *ranking.reference, *ranking.predictions, *([Path(since)] if since else [])]
         corpus = read_corpus(files, reading, exclude=others, progress=progress)
         _describe(corpus, detecting)
-        unchanged: set[int] = set()
-        if since is not None:
-            unchanged = set(range(len(corpus.sentences))) - changed_since(corpus, since, reading)
-        settled = _settled(corpus, workspace, progress) if verdicts else None
-        scanned = Scan(
-            settled.corpus if settled else corpus,
-            detecting,
-            ranking,
-            reading,
-            opinion_cache(workspace, ranking),
-            progress,
-        )
-        queue = ReviewQueue(scanned, progress=progress)
-        if settled and settled.outcomes:
-            queue.learn(settled.outcomes)
-        queue.leave_out(unchanged)
-        consult(queue, progress)
-        progress("Choosing fixes", 0)
-        candidates = queue.best(limit, flagged_only=True)
-    flagged = int(queue.flagged.sum())
+        everything = set(range(len(corpus.sentences)))
+        wanted = everything if since is None else changed_since(corpus, since, reading)
+        candidates: list[Candidate] = []
+        flagged = 0
+        if wanted:  # a commit that leaves the corpus alone waits for no scan
+            from connector.consulting import consult
+            from connector.result_folders import opinion_cache
+            from spanmend.rank.queue import ReviewQueue
+            from spanmend.rank.scanning import Scan
+
+            settled = _settled(corpus, workspace, progress) if verdicts else None
+            cache = opinion_cache(workspace, ranking)
+            scanned = Scan(settled.corpus if settled else corpus, detecting, ranking, reading, cache, progress)
+            queue = ReviewQueue(scanned, progress=progress)
+            if settled:
+                queue.learn(settled.outcomes)
+                corpus = settled.corrected
+            queue.leave_out(everything - wanted)
+            consult(queue, progress)
+            progress("Choosing fixes", 0)
+            candidates, flagged = queue.best(limit, flagged_only=True), int(queue.flagged.sum())
     fails = fail_above is not None and flagged > fail_above
-    _print(settled.corrected if settled else corpus, candidates, "json" if as_json else style, fails=fails)
-    among = counted(len(corpus.sentences) - len(unchanged), "sentence" if since is None else "new or changed sentence")
+    _print(corpus, candidates, "json" if as_json else style, fails=fails)
+    among = counted(len(wanted), "sentence" if since is None else "new or changed sentence")
     say(f"Flagged {flagged:,} of {among}.")
     if fails:
         say(f"That is more than the {fail_above:,} that --fail-above allows.")

@@ -24,7 +24,7 @@ from spanmend.rank.fixes.offering import Offer, options, pool, second_reason, su
 from spanmend.rank.fixes.vetoes import Vetoes
 from spanmend.rank.models.corrections import Corrections
 from spanmend.rank.models.detector_precision import DetectorPrecision
-from spanmend.rank.models.opinion_weights import Exactness
+from spanmend.rank.models.exactness import Exactness
 from spanmend.rank.models.option_calibration import OptionCalibration
 from spanmend.rank.options import RankOptions
 from spanmend.rank.reviewed import Reviewed

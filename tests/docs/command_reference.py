@@ -12,23 +12,23 @@ Results go to standard output, and progress to standard error. The exit status i
 the input, and 1 when `scan --fail-above` fails.
 
 A flag that is not given takes its value from the environment (`--overlap-share` from `SPANMEND_OVERLAP_SHARE`, `--url`
-from `LABEL_STUDIO_URL`), and then from `spanmend.toml` in the current folder (`overlap-share = 0.2`). `--in-place` must
-always be given. As a setting, `output` means only the folder of corrected copies.
+from `LABEL_STUDIO_URL`), and then from `spanmend.toml` in the current folder (`overlap-share = 0.2`). `--in-place`,
+`scan --format`, and what `find` and `relabel` act on must always be typed. As a setting, `output` means only the folder of corrected copies.
 
 `spanmend.toml` may have come with someone else's corpus, so it cannot set everything. For these, use the flag or its
 variable:
 
 | The file cannot | Flags |
 |---|---|
-| Name a server, a port, a project or a model | `--url`, `--host`, `--port`, `--backend-url`, `--scheduler`, `--project`, `--encoder` |
-| Ask for a one-off action | `--export`, `--append`, `--preview`, `--other-labels`, and the flags of `withdraw` other than `--workspace` |
+| Name a server, a port, a project or a model | `--url`, `--host`, `--port`, `--backend-url`, `--scheduler`, `--project`, `--encoder`, `--model`, `--ask` |
+| Ask for a one-off action | `--export`, `--append`, `--preview`, `--other-labels`, `--since`, and the flags of `withdraw` other than `--workspace` |
 | Write outside the current folder, or to a hidden place such as `.git` | `--output`, `--folder`, `--log`, `--workspace` (whose own name may start with a dot) |
-| Take the corpus from outside the current folder | `--train`, `--dev`, `--test`, `--labels` |
+| Take the corpus from outside the current folder | `--train`, `--dev`, `--test`, `--labels`, `--guidelines` |
 
 Where two flags cannot both hold, one on the command line beats one in the environment, which beats one in the file. So
 `push --all` sets aside the file's `limit`, and `push --limit 50` its `all`. The other such pairs are `--output` and
-`--in-place`; `--json` and `--format` or `--csv`; `--export` and `--project`; a `--detector` without the tagger and
-`--predictions` or `--encoder`; and two of `--train`, `--dev` and `--test` for one path.
+`--in-place`; `--json` and `--format` or `--csv`; `--export` and `--project`; a `--detector` that uses no opinion and
+a source of opinions; and two of `--train`, `--dev` and `--test` for one path.
 """  # noqa: E501 (a table's row is one line)
 
 

@@ -166,3 +166,9 @@ def test_the_workflows_commands_fail_only_for_what_was_added(repository):
     assert "::error file=data/train.conll" in shell(
         repository, f"git commit -qam Wrong && {gate}", 1, **workflow["env"]
     )
+
+
+def test_rules_alone_do_not_wait_for_the_compiler(repository):
+    imported = run("scan", "data", "--detector", "rules", cwd=repository, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert "spanmend.rank.queue" in imported
+    assert "numba" not in imported

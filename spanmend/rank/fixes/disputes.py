@@ -7,7 +7,7 @@ from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Span
 from spanmend.detect.finding import Finding
 from spanmend.rank.fixes.offering import Offer
-from spanmend.rank.models.opinion_weights import Exactness
+from spanmend.rank.models.exactness import Exactness
 
 
 def with_disputes(

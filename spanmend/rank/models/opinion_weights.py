@@ -1,12 +1,10 @@
 """What each opinion counts for: first by how its dissent falls, and then by the verdicts."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from spanmend.corpus.edits import Edit
 from spanmend.corpus.table.arrays import (
     Floats,
     LogOdds,
@@ -18,10 +16,8 @@ from spanmend.corpus.table.arrays import (
     mix,
     sigmoid,
 )
-from spanmend.detect.finding import Finding
 from spanmend.rank.features.dissent import Votes
 from spanmend.rank.features.shared_keys import Family
-from spanmend.rank.reviewed import Reviewed
 from spanmend.rank.settings import OPINIONS
 
 
@@ -101,21 +97,3 @@ def _likelihood_ratios(votes: Votes, prior: LogOdds) -> LogOdds:
         if_wrong = np.append(min(if_wrong[0], if_right[0]), np.maximum(if_wrong[1:], if_right[1:]))
         ratios = np.log((cast @ if_wrong) / (cast @ if_right))
     return ratios
-
-
-class Exactness:
-    """How often an opinion's version is the very fix, where it has disputed a place that was wrong."""
-
-    def __init__(self, disagreements: Iterable[Finding], reviewed: Reviewed) -> None:
-        self._changed: Counter[tuple[str, ...]] = Counter()
-        self._exact: Counter[tuple[str, ...]] = Counter()
-        for finding in disagreements:
-            if finding.sentence in reviewed.changes and reviewed.is_changed(finding.sentence, finding.place):
-                self._changed[finding.backers] += 1
-                self._exact[finding.backers] += reviewed.is_made(finding.sentence, finding.fix or Edit())
-
-    def of(self, backers: tuple[str, ...]) -> float:
-        assumed = 1 - (1 - OPINIONS.assumed_exactness) ** len(backers)
-        return (self._exact[backers] + OPINIONS.assumed_fixes * assumed) / (
-            self._changed[backers] + OPINIONS.assumed_fixes
-        )
