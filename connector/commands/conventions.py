@@ -56,8 +56,8 @@ def conventions(
     elif len(shown) < len(found):
         say(f"These are {len(shown):,} of {counted(len(found), 'word')}; --top 0 lists all.")
     if write_rules:
-        write_atomically(write_rules, library.rules_file(shown).encode())
-        rules = counted(sum(one.majority is not None for one in shown), "rule")
+        write_atomically(write_rules, (text := library.rules_file(shown)).encode())
+        rules = counted(text.count("\n[[rule]]"), "rule")
         say(f"Wrote {rules} to {write_rules}. Read them, and then give --rules-file {write_rules}.")
 
 

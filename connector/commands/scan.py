@@ -55,7 +55,7 @@ def scan(
         everything = set(range(len(corpus.sentences)))
         wanted = everything if since is None else changed_since(corpus, since, reading)
         candidates: list[Candidate] = []
-        flagged = 0
+        flagged = known_wrong = 0
         if wanted:  # a commit that leaves the corpus alone waits for no scan
             from connector.consulting import consult
             from connector.result_folders import opinion_cache
@@ -69,16 +69,19 @@ def scan(
             if settled:
                 queue.learn(settled.outcomes)
                 corpus = settled.corrected
+                # Whoever else checks this change has no workspace, and will find those mistakes in it.
+                known_wrong = len(settled.unapplied & wanted) if since is not None else 0
             queue.leave_out(everything - wanted)
             consult(queue, progress)
             progress("Choosing fixes", 0)
             candidates, flagged = queue.best(limit, flagged_only=True), int(queue.flagged.sum())
-    fails = fail_above is not None and flagged > fail_above
+    fails = fail_above is not None and flagged + known_wrong > fail_above
     _print(corpus, candidates, "json" if as_json else style, fails=fails)
     among = counted(len(wanted), "sentence" if since is None else "new or changed sentence")
     say(f"Flagged {flagged:,} of {among}.")
     if fails:
-        say(f"That is more than the {fail_above:,} that --fail-above allows.")
+        subject = f"With the {known_wrong:,} whose corrections are not written, that" if known_wrong else "That"
+        say(f"{subject} is more than the {fail_above:,} that --fail-above allows.")
         raise typer.Exit(1)
 
 
@@ -99,7 +102,7 @@ def _settled(corpus: Corpus, workspace: Path, progress: Progress) -> Settled | N
         judged = counted(len(settled.outcomes), "sentence")
         say(f"Honouring the verdicts on {judged} in {workspace}. --no-verdicts ignores them.")
     if settled.unapplied:
-        corrected = counted(settled.unapplied, "sentence")
+        corrected = counted(len(settled.unapplied), "sentence")
         say(
             f"The review has corrected {corrected} that these files still have as before. `spanmend apply` writes them."
         )

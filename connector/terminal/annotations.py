@@ -13,6 +13,8 @@ from spanmend.corpus.text import display_string, printable
 from spanmend.rank.candidate import Candidate
 from spanmend.rank.listing import explanation
 
+_SARIF_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+
 type Level = Literal["warning", "error"]
 
 # A line break would end the command, and let the corpus's text start one of its own.
@@ -33,6 +35,7 @@ def sarif_log(corpus: Corpus, candidates: Sequence[Candidate], level: Level) -> 
     rules = [{"id": name, "shortDescription": {"text": f"Doubtful labels: {name}"}} for name in detectors]
     tool = {"driver": {"name": "spanmend", "version": version("spanmend"), "rules": rules}}
     return {
+        "$schema": _SARIF_SCHEMA,
         "version": "2.1.0",
         "runs": [{"tool": tool, "results": [_result(corpus, one, level) for one in candidates]}],
     }
@@ -53,7 +56,8 @@ def _result(corpus: Corpus, candidate: Candidate, level: Level) -> dict[str, obj
 
 
 def _place(corpus: Corpus, candidate: Candidate) -> tuple[Path, int]:
-    """The path from the current folder, which in a workflow is the repository's root."""
+    """The path from the repository's root in a workflow, and otherwise from the current folder."""
     file, place = corpus.locate(candidate.sentence)
-    path, here = Path(file.name) if file.address else file.path.resolve(), Path.cwd().resolve()
+    path = Path(file.name) if file.address else file.path.resolve()
+    here = Path(os.environ.get("GITHUB_WORKSPACE", ".")).resolve()
     return path.relative_to(here) if path.is_relative_to(here) else path, max(file.sentences[place].line, 1)

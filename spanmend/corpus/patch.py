@@ -78,7 +78,9 @@ def make_patch(original: Corpus, corrected: Corpus) -> Patch:
         if len(left) > 1 or sentences[left.start][:2] != new[:2] or sentences[left.start].malformed:
             changes |= _changes_in_run(original, left, new)
     if (left.stop, right.stop) != (len(sentences), len(others)):
-        problem = "the text differs from the original's. A patch holds labels only: undo that change."
+        problem = (
+            "the text differs from the original's, or its order does. A patch holds labels only: undo that change."
+        )
         path = corrected.locate(min(right.stop, len(corrected.sentences) - 1))[0].path
         raise CorpusError(path, problem, others[min(right.stop, len(others) - 1)].line)
     digits = _safe_digits(original.sentences)

@@ -138,8 +138,12 @@ class _Edge:
 def rules_file(found: Iterable[Convention]) -> str:
     """TOML for `--rules-file`: a rule for each convention that has a clear majority."""
     lines = ["# What the corpus mostly does at the edges of its mentions. Delete the rules that you do not want."]
-    for convention in found:
-        lines += _rule(convention) if convention.majority else ()
+    written = set()
+    for one in found:
+        key = one.type, one.side, one.word if one.case_counts else one.word.casefold(), one.case_counts
+        if one.majority and key not in written:  # a rule for “the” covers “The”
+            written.add(key)
+            lines += _rule(one)
     return "\n".join(lines) + "\n"
 
 

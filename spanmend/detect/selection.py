@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from difflib import get_close_matches
+from itertools import chain
 
 from spanmend.detect.kinds import kind_of
 from spanmend.detect.options import DetectOptions, plain
@@ -37,7 +38,8 @@ def switched_off(options: DetectOptions, own: Collection[str], types: Collection
     """What `--skip-rule` names: each rule or detector with a type of the corpus's, or with None for all types."""
     names = {plain(name): name for name in (*ALL_RULES, *own, *_BY_DEFAULT)}
     off: set[tuple[str, str | None]] = set()
-    for given in options.skip_rule:
+    listed = ([one] if ":" in one or plain(one) in names else one.split(",") for one in options.skip_rule)
+    for given in chain.from_iterable(listed):
         typed, _, kind = (given, "", "") if plain(given) in names else given.partition(":")
         if not (name := names.get(plain(typed))):
             raise SpanmendError(f"--skip-rule: there is no rule {typed!r}. Choose from: {', '.join(names.values())}.")

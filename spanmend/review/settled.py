@@ -14,8 +14,8 @@ class Settled(NamedTuple):
     corpus: Corpus
     """The given one, with the review's bulk changes: the one to rank."""
     outcomes: dict[int, Outcome]
-    unapplied: int = 0
-    """How many sentences have a correction that the files do not have yet."""
+    unapplied: set[int]
+    """The sentences that have a correction that the files do not have yet."""
 
     @property
     def corrected(self) -> Corpus:
@@ -26,7 +26,7 @@ def settled_in(review: Review, corpus: Corpus) -> Settled:
     """A verdict holds for a sentence that has the labels that were judged, or those that the review gave it."""
     resolution, original = review.resolution, review.original
     baseline, learned = resolution.baseline(), resolution.outcomes
-    in_bulk, outcomes, unapplied = {}, {}, 0
+    in_bulk, outcomes = {}, {}
     for reviewed, states in original.by_file({n: (n, state) for n, state in resolution.sentences.items()}).items():
         if not (states and (file := _counterpart(reviewed, corpus))):
             continue
@@ -37,7 +37,6 @@ def settled_in(review: Review, corpus: Corpus) -> Settled:
             if place is None or file.sentences[place].spans not in (original.sentences[number].spans, state.spans):
                 continue
             if file.sentences[place].spans != state.spans:
-                unapplied += 1
                 in_bulk[first + place] = baseline.sentences[number].spans
             if number in learned:
                 outcomes[first + place] = learned[number]
@@ -45,7 +44,7 @@ def settled_in(review: Review, corpus: Corpus) -> Settled:
                 outcomes[first + place] = Outcome(state.spans)
     for number, outcome in outcomes.items():
         outcomes[number] = outcome._replace(offered=tuple(one._replace(sentence=number) for one in outcome.offered))
-    return Settled(corpus.with_spans(in_bulk), outcomes, unapplied)
+    return Settled(corpus.with_spans(in_bulk), outcomes, set(in_bulk))
 
 
 def _counterpart(reviewed: CorpusFile, corpus: Corpus) -> CorpusFile | None:

@@ -74,6 +74,7 @@ def test_an_own_rule_finds_the_same_under_every_profile(tmp_path):
     ("skipped", "expected"),
     [
         ("determiner", "[the Navy]ORG in [the US]GPE ,"),
+        ("determiner,punctuation", "[the Navy]ORG in [the US ,]GPE"),
         ("determiner:ORG", "[the Navy]ORG in the [US]GPE ,"),
         ("Determiner:org,gpe", "[the Navy]ORG in [the US]GPE ,"),
         ("punctuation:GPE", "the [Navy]ORG in the [US ,]GPE"),

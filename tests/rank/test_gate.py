@@ -137,6 +137,8 @@ def test_annotations_name_the_place_and_keep_text_as_text(tmp_path):
     assert line.startswith("::warning file=a%2Cb c.jsonl,line=2,title=spanmend%3A determiner::See [the Navy]ORG")
     assert "100%25" in line
     assert run(*scan, "github", "--fail-above", 0, cwd=tmp_path, status=1).stdout.startswith("::error file=")
+    from_above = run(*scan, "github", cwd=tmp_path, env={"GITHUB_WORKSPACE": str(tmp_path.parent)})
+    assert f"file={tmp_path.name}/a" in from_above.stdout
     (result,) = json.loads(run(*scan, "sarif", cwd=tmp_path).stdout)["runs"][0]["results"]
     place = result["locations"][0]["physicalLocation"]
     assert place == {"artifactLocation": {"uri": "a%2Cb%20c.jsonl"}, "region": {"startLine": 2}}
@@ -172,3 +174,13 @@ def test_rules_alone_do_not_wait_for_the_compiler(repository):
     imported = run("scan", "data", "--detector", "rules", cwd=repository, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     assert "spanmend.rank.queue" in imported
     assert "numba" not in imported
+
+
+def test_a_new_sentence_whose_correction_is_not_written_fails_the_gate(tmp_path):
+    old = write_conll(tmp_path / "old.conll", *OLD)
+    with start(tmp_path, *OLD, WRONG) as review:
+        answer(review, ask(review, 4, RIGHT), "accept")
+    gate = ("scan", "corpus.conll", "--workspace", "work", "--since", old, "--detector", "rules", "--fail-above", 0)
+    assert "whose corrections are not written" in run(*gate, cwd=tmp_path, status=1).stderr
+    run("apply", "--in-place", "--workspace", "work", cwd=tmp_path)
+    assert "Flagged 0 of 1 new or changed sentence." in run(*gate, cwd=tmp_path).stderr

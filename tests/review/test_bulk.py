@@ -9,8 +9,10 @@ import pytest
 
 import spanmend
 from connector.scanning import scanned_planner
+from connector.screens.tasks import screen
 from spanmend import Query
 from spanmend.corpus.text import phrase
+from spanmend.review.planning.follow_ups import adjudications
 from tests.review.support import answer, ask, now_reads, start, withdraw
 from tests.support import PROGRAM, run, write_conll
 
@@ -190,14 +192,14 @@ def always_wrong(tmp_path):
 def test_a_mistake_that_is_made_every_time_is_mended_in_six_screens(always_wrong):
     review, planner = always_wrong, planner_of(always_wrong)
     planner.spaced = True
-    (screen,) = planner.lists(2)
-    assert [(item.listed.type, item.count) for item in screen.items] == [("ORG", 200), ("LOC", 200), ("PER", 5)]
+    (listed,) = planner.lists(2)
+    assert [(item.listed.type, item.count) for item in listed.items] == [("ORG", 200), ("LOC", 200), ("PER", 5)]
     assert planner.lists(2) == []
-    answer(review, screen, "accept", ticked=[0])
+    answer(review, listed, "accept", ticked=[0])
     in_context = planner.picked(6)
     assert len(in_context) == 2
     for task in in_context:
-        (delete,) = (box for box, one in enumerate(task.items[0].options) if one.fix == ((screen.items[0].listed,), ()))
+        (delete,) = (box for box, one in enumerate(task.items[0].options) if one.fix == ((listed.items[0].listed,), ()))
         answer(review, task, "accept", ticked=[delete])
     for expected in (2, 1):
         assert planner.picked(6) == []
@@ -221,3 +223,30 @@ def test_a_pair_that_was_ticked_by_mistake_is_asked_about_only_twice(always_wron
 
 def test_without_groups_there_is_no_list(always_wrong):
     assert planner_of(always_wrong, groups=False).lists(2) == []
+
+
+def test_a_rename_says_how_many_nested_mentions_keep_the_old_type(tmp_path):
+    spans = [[0, 12, "PER"], [0, 3, "PER"], [17, 21, "LOC"]]
+    (tmp_path / "a.jsonl").write_text(json.dumps({"text": "Ann's mother saw Rome.", "label": spans}))
+    printed = run("relabel", "a.jsonl", "--type", "PER", "--to", "PERSON", "--yes", cwd=tmp_path).stdout
+    assert "1 nested mention will keep the old type" in printed
+
+
+def test_a_file_that_is_put_back_is_not_corrected_again_in_silence(tmp_path):
+    original = write_conll(tmp_path / "a.conll", *LINES).read_bytes()
+    run("relabel", "a.conll", "--phrase", "US", "--to", "GPE", "--yes", cwd=tmp_path)
+    assert "still count" not in run("apply", "--in-place", cwd=tmp_path).stderr
+    (tmp_path / "a.conll").write_bytes(original)
+    assert "its corrections still count" in run("apply", "--in-place", cwd=tmp_path).stderr
+
+
+def test_a_late_answer_that_meets_a_rename_is_adjudicated_and_not_lost(tmp_path):
+    with start(tmp_path, "We met [Dr. Ada]PERSON and [Bo]PERSON .") as review:
+        task = ask(review, 0, "We met Dr. [Ada]PERSON and [Bo]PERSON .")
+        spanmend.relabel(review, Query(type=("PERSON",)), to="PER").record("owner")
+        answer(review, task, "accept")
+        (final,) = review.add_tasks(list(adjudications(review, ())))
+        assert {earlier.reviewer for earlier in final.earlier} == {"first", "owner"}
+        assert "owner" in screen(review, final)["data"]["why_html"]
+        answer(review, final, "edit", "We met Dr. [Ada]PER and [Bo]PER .")
+        assert now_reads(review, 0) == "We met Dr. [Ada]PER and [Bo]PER ."

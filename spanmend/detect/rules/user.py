@@ -63,7 +63,7 @@ def _read_rule(table: dict[str, Any], number: int, path: Path, known_types: Coll
     spellings = {known.casefold(): known for known in known_types}
     for type_name in types:
         if meant := _misspelled(type_name, spellings):
-            raise mistake(f"the corpus has no type {type_name!r}. Write {meant!r} if that is the one.")
+            raise mistake(f"the corpus has no type {type_name!r}. Write {meant!r} if that is the one, or its new name.")
     try:
         regex = re.compile(pattern) if (pattern := _text(table, "regex", mistake)) else None
     except re.error as error:

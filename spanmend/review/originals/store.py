@@ -197,7 +197,13 @@ class Originals:
         if version.is_untouched:
             version = known or Version(original=data_print)
         elif old := self._rebuilt(tracked, file) if copy is None else self._read(tracked, self._copy(tracked), copy):
+            was_put_back = version.in_place is not None and data_print == version.original
             version, file = Rebase(version, old, file, read, tasks_made, others_are_corrected).result()
+            if was_put_back and not version.overruled:
+                self.remarks.append(
+                    f"{path} is as it was before `apply --in-place`, and its corrections still count. "
+                    "To be rid of them, run `spanmend withdraw`."
+                )
         else:
             self.remarks.append(f"The workspace has lost its copy of {path}, which now counts as the original.")
             version = Version(original=data_print, overruled=version.overruled, taken_over=version.taken_over)
