@@ -112,6 +112,11 @@ def relabel(review: Review, query: Query, *, to: str | None = None, delete: bool
             left_alone.append(found)
         else:
             edits[found.sentence].append(Edit(found.mentions, wanted))
+    for project in (tracked.project for tracked in review.originals.tracked.values() if not tracked.retired):
+        if to and edits and project and project.types and to not in project.types:
+            raise SpanmendError(
+                f"{project.address} has no label {to}, and could not show it. Add it to its config first."
+            )
     for number, own in edits.items():
         if problem := review.original.cannot_hold(number, Edit.union(own).apply(sentences[number].spans)):
             path = review.original.locate(number)[0].path

@@ -324,3 +324,14 @@ def test_work_that_arrives_during_a_review_joins_it(desk, project, reviewers):
     assert project.reads(new) == [ARTICLE, FIXED]
     desk.run("apply", "--in-place")
     assert (project.reads(first), project.reads(new)[2]) == (["[Cy]ORG sat."], f"*{FIXED}")
+
+
+def test_a_bulk_change_goes_into_the_project_if_its_config_has_the_type(desk, project, reviewers):
+    task = project.add(FIXED, reviewers[0])
+    rename = ("relabel", project.address, "--type", "PER", "--yes", "--to")
+    assert "has no label PERSON" in desk.run(*rename, "PERSON", status=2).stderr
+    config = CONFIG.replace('<Label value="ORG"/>', '<Label value="ORG"/><Label value="PERSON"/>')
+    api(desk.studio, "PATCH", f"/api/projects/{project.id}", json={"label_config": config})
+    desk.run(*rename, "PERSON")
+    desk.run("apply", "--in-place")
+    assert project.reads(task) == [FIXED.replace("]PER", "]PERSON")]
