@@ -20,11 +20,11 @@ from spanmend.detect.selection import FRAGMENTS
 from spanmend.detect.words import Words
 
 _WIDEST_GAP = 1
-_LEAST_CHANCE, _LEAST_ACROSS_PUNCTUATION = 0.5, 0.25
+_LEAST_ACROSS_A_WORD, _LEAST_ACROSS_PUNCTUATION, _LEAST_BY_ONE_WORD = 0.5, 0.25, 0.65
 _BENEFIT_OF_THE_DOUBT = 1.5
 """As if a word had been seen at the edge of a whole mention this many more times."""
 _WELL_ATTESTED = 3
-_BEST_CONFIDENCE, _BEST_IF_UNATTESTED = 0.9, 0.7
+_BEST_CONFIDENCE, _BEST_BESIDE_A_MENTION, _BEST_IF_UNATTESTED = 0.9, 0.7, 0.5
 _NUMBER = "0"
 
 type _Key = tuple[str, ...]
@@ -74,6 +74,9 @@ class _Usage:
                     self._ends.runs_on[kind, word] += 1
                     self._starts.runs_on[kind, following] += 1
                     self._joined.update({(kind, *words[place : place + 2 + gap]) for gap in range(_WIDEST_GAP + 1)})
+        self._joined_in_any_type: Counter[Words] = Counter()
+        for key, count in self._joined.items():
+            self._joined_in_any_type[key[1:]] += count
         for number, left, right, words in joints:
             if left.end == right.start:
                 tokens = sentences[number].tokens
@@ -83,6 +86,8 @@ class _Usage:
 
     def weigh(self, joint: _Joint, tokens: Words) -> _Evidence | None:
         kind, (last, *gap, first) = joint.left.type, joint.words
+        if last == first == _NUMBER and not gap:  # as in a table
+            return None
         joined, split = self._joined[kind, *joint.words], self._split[kind, *joint.words]
         quoted = phrase(tokens[joint.left.end - 1 : joint.right.start + 1])
         like = "Words like " if _NUMBER in joint.words else ""
@@ -90,23 +95,20 @@ class _Usage:
         reason = f"{like}“{quoted}” {'are' if like else 'is'} inside one {kind} in {places}"
         if gap:
             chance = joined / (joined + split + 1)
-            is_enough = chance >= (_LEAST_CHANCE if gap[0].isalnum() else _LEAST_ACROSS_PUNCTUATION)
+            is_enough = chance >= (_LEAST_ACROSS_A_WORD if gap[0].isalnum() else _LEAST_ACROSS_PUNCTUATION)
             return _Evidence(_BEST_IF_UNATTESTED * chance, reason) if is_enough else None
-        ways = [(joined / (joined + 1), joined, reason)]
+        ways = [_Evidence(joined / (joined + 1), reason)] if joined else []
         for edge, word, token, verb in (
             (self._ends, last, joint.left.end - 1, "end"),
             (self._starts, first, joint.right.start, "begin"),
         ):
-            reason = f"A whole {kind} seldom {verb}s with “{tokens[token]}”"
-            ways.append((edge.chance((kind, word)), edge.runs_on[kind, word], reason))
-        return max(
-            (
-                _Evidence(chance * (_BEST_CONFIDENCE if seen >= _WELL_ATTESTED else _BEST_IF_UNATTESTED), reason)
-                for chance, seen, reason in ways
-                if chance >= _LEAST_CHANCE
-            ),
-            default=None,
-        )
+            if (chance := edge.chance((kind, word))) >= _LEAST_BY_ONE_WORD:
+                ways.append(_Evidence(chance, f"A whole {kind} seldom {verb}s with “{tokens[token]}”"))
+        if not ways:
+            return None
+        chance, reason = max(ways)
+        is_attested = self._joined_in_any_type[last, first] >= _WELL_ATTESTED
+        return _Evidence(chance * (_BEST_CONFIDENCE if is_attested else _BEST_IF_UNATTESTED), reason)
 
 
 def find_fragments(sentences: Sequence[Sentence], reviewed: int, rules: RuleSet) -> Iterator[Finding]:
@@ -138,7 +140,7 @@ def _merged(sentences: Sequence[Sentence], run: list[tuple[_Joint, _Evidence]], 
     if fix := rules.mended(sentences[number], Edit(pieces, (whole,))):
         confidence, reason = min(evidence for _, evidence in run)
         if any(whole.start == other.end or whole.end == other.start for other in sentences[number].spans):
-            confidence = min(confidence, _BEST_IF_UNATTESTED)  # that neighbour may be a piece too
+            confidence = min(confidence, _BEST_BESIDE_A_MENTION)  # that neighbour may be a piece too
         title = f"Join the pieces of one {whole.type}"
         yield Finding(number, whole.start, whole.end, FRAGMENTS, reason, fix, round(confidence, 3), "wrong", title)
 
