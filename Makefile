@@ -5,13 +5,19 @@ BIN := $(VENV)/bin
 UV := .venv-uv/bin/uv
 INSTALL := $(UV) pip install --quiet --compile-bytecode --python $(VENV) --constraints constraints.txt --overrides overrides.txt
 
-.PHONY: demo test test-extras test-install test-oldest lint docs
+.PHONY: demo test test-reviews test-library test-extras test-install test-oldest lint docs
 
 demo: $(VENV)/.installed
 	$(BIN)/spanmend demo
 
-test: $(VENV)/.installed
-	$(BIN)/pytest
+# Two halves of about equal length, which `make --jobs 2 test` runs side by side.
+test: test-reviews test-library
+
+test-reviews: $(VENV)/.installed
+	$(BIN)/pytest tests/studio
+
+test-library: $(VENV)/.installed
+	$(BIN)/pytest --ignore tests/studio
 
 # spaCy, Stanza, Flair, Hugging Face models and Dask: a few gigabytes more.
 test-extras: $(VENV)/.extras

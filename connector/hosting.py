@@ -53,7 +53,7 @@ def host_review(
     _tell(link, loop.turn())
     with _stop_signal() as stop, ExitStack() as backend:
         planner.learn()
-        opinions = Background(planner.queue)
+        opinions = Background(planner)
         keeping_up = _KeepingUp(Follower(review, plan_anew), loop, opinions)
         _welcome(link, access, browser=browser)
         rules, secret = RuleSet.for_corpus(review.original, detecting), backend_secret(review.workspace.folder)
@@ -108,7 +108,7 @@ class _KeepingUp:
             self._trouble = None
             self._loop.plan_with(planner := replace(planner, spaced=True))
             planner.learn()
-            self._opinions.go_on_with(planner.queue)
+            self._opinions.go_on_with(planner)
             say(f"The project has changed, and now has {counted(len(planner.review.original.sentences), 'sentence')}.")
 
 

@@ -1,6 +1,10 @@
+import fcntl
+import os
 import shutil
 import signal
+from contextlib import suppress
 from pathlib import Path
+from tempfile import gettempdir
 
 import pytest
 from hypothesis import settings
@@ -22,9 +26,13 @@ def without_leftover_mirrors():
     """Mirrors of the tests' projects would stay in the user's cache. The server's template there is worth keeping."""
     folder = user_cache_path("spanmend") / "projects"
     before = set(folder.glob("*"))
-    yield
-    for mirror in set(folder.glob("*")) - before:
-        shutil.rmtree(mirror, ignore_errors=True)
+    with (Path(gettempdir()) / f"spanmend-tests-{os.getuid()}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_SH)
+        yield
+        with suppress(BlockingIOError):  # another run of tests is at work, and will tidy up
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            for mirror in set(folder.glob("*")) - before:
+                shutil.rmtree(mirror, ignore_errors=True)
 
 
 @pytest.fixture(scope="session")

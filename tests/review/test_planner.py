@@ -173,3 +173,10 @@ def test_the_determiners_of_the_earnings_calls_take_at_most_twelve_screens(tmp_p
         screens = [task for task in groups if "determiner" in task.title]
         assert len(screens) <= 12
         assert sum(len(task.items) for task in screens) > 200
+
+
+def test_no_opinion_is_sought_on_a_sentence_whose_task_is_made(tmp_path):
+    with start(tmp_path, *(f"Day {day} in [Oslo]LOC ." for day in range(6))) as review:
+        planner = Planner(review, ReviewQueue.scan(review.original))
+        asked = {number for task in planner.sentences(2) + planner.sentences(2) for number in review.locate(task)}
+        assert set(planner.briefing().ranked.tolist()) == set(range(6)) - asked

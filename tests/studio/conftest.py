@@ -48,3 +48,12 @@ def fragile(tmp_path_factory):
         server.wait()
         server.ada, server.bob = Reviewer(server), Reviewer(server)
         yield server
+
+
+@pytest.fixture(scope="session")
+def quiet(tmp_path_factory):
+    """A server with one .reviewer. A review opens more tasks for each account, and `studio` gathers many of those."""
+    with EmbeddedServer(tmp_path_factory.mktemp("quiet")) as server:
+        server.wait()
+        server.reviewer = Reviewer(server)
+        yield server

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.studio.reviewing import LiveReview, eventually
+from tests.studio.reviewing import Desk, LiveReview, eventually
 from tests.studio.screen import Screen
 from tests.studio_support import api
 from tests.support import write_conll
@@ -20,7 +20,8 @@ LINES = [f"On day {day} [COVID]ORG hit [Oslo]LOC , said [Ada]PERSON ." for day i
 
 
 @pytest.mark.browser
-def test_reviewers_read_the_guidelines_and_mend_a_common_mistake(desk, browser, reviewer, tmp_path):
+def test_reviewers_read_the_guidelines_and_mend_a_common_mistake(quiet, browser, tmp_path):
+    desk, reviewer = Desk(tmp_path, quiet), quiet.reviewer
     write_conll(desk.folder / "corpus.conll", *LINES)
     (desk.folder / "house.md").write_text(GUIDELINES)
     desk.run("relabel", "corpus.conll", "--type", "PERSON", "--to", "PER", "--yes")

@@ -6,7 +6,7 @@ import pytest
 
 from tests.opinions.chat_server import chat_server, knowing_answer
 from tests.rank.support import clean_lines
-from tests.studio.reviewing import LiveReview, eventually
+from tests.studio.reviewing import Desk, LiveReview, eventually
 from tests.studio.screen import Screen
 from tests.support import write_conll
 
@@ -14,7 +14,8 @@ pytestmark = [pytest.mark.studio, pytest.mark.browser]
 HOSTILE = "<img src=x onerror=alert(1)> $text"
 
 
-def test_review_starts_before_any_answer_and_outlasts_the_endpoint(desk, browser, reviewer, tmp_path):
+def test_review_starts_before_any_answer_and_outlasts_the_endpoint(quiet, browser, tmp_path):
+    desk, reviewer = Desk(tmp_path, quiet), quiet.reviewer
     lines = [*clean_lines(60), *(f"it rained for {n} hours in [Gotham]LOC ." for n in range(900, 940))]
     write_conll(desk.folder / "corpus.conll", *lines)
     may_answer = Event()

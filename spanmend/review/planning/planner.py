@@ -6,11 +6,14 @@ from itertools import chain, islice
 from random import Random
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus
 from spanmend.corpus.text import printable
 from spanmend.detect.finding import Finding
 from spanmend.detect.mentions import MentionPair
+from spanmend.opinions.source import Briefing
 from spanmend.rank.candidate import Candidate
 from spanmend.review.planning.follow_ups import overtaken
 from spanmend.review.planning.grouping import GROUP_SIZE, SAMPLE_SIZE, Group, doubtful_first, form_groups, sample_first
@@ -41,6 +44,7 @@ class Planner:
     """Answers will come before the next call, so let them decide: ask one of equal sentences, and try a rule out."""
     _learned: int = field(default=-1, init=False)
     _proposals: list[Finding] = field(default_factory=list, init=False)
+    _asked: frozenset[int] = field(default=frozenset(), init=False)
 
     def sentences(self, limit: int | None, *, flagged_only: bool = False) -> list[Task]:
         """The best sentences that no other task takes care of, with a few random ones among them."""
@@ -104,6 +108,11 @@ class Planner:
             self._learned = len(self.review.log.entries)
             self.queue.learn(self.review.resolution.outcomes_for(self.queue.corpus))
             self._proposals = self.queue.proposals() if self.grouped else []
+
+    def briefing(self) -> Briefing:
+        """For slow sources, from any thread. An opinion would come too late for a sentence whose task is made."""
+        briefing = self.queue.briefing()
+        return briefing._replace(ranked=briefing.ranked[~np.isin(briefing.ranked, list(self._asked))])
 
     def _workload(self) -> Workload:
         self.learn()
@@ -210,7 +219,10 @@ class Planner:
         for draft in with_overlap(self.review, drafts):
             doubted.difference_update(self.review.locate(draft) if draft.kind != "list" else ())
             tasks.append(draft.model_copy(update={"doubted_left": len(doubted)}))
-        return self.review.add_tasks(tasks)
+        stored = self.review.add_tasks(tasks)
+        whole = (number for task in stored if task.kind == "sentence" for number in self.review.locate(task))
+        self._asked = frozenset({*work.held_whole, *(number for number in whole if number is not None)})
+        return stored
 
 
 def _extent(finding: Finding) -> range:

@@ -20,7 +20,8 @@ class Workload:
         self.busy: set[int] = set()
         """In a task that is still open."""
         self.ranged: set[int] = set()
-        self._held_whole: set[int] = set()
+        self.held_whole: set[int] = set()
+        """In a task that shows all of the sentence."""
         self._grouped: dict[int, list[Span]] = defaultdict(list)
         for ballot in resolution.ballots:
             task, is_open = ballot.task, ballot.open and not ballot.decided
@@ -36,13 +37,13 @@ class Workload:
                 if task.kind == "group" and item.fix:
                     self._grouped[number].append(item.fix.extent)
                 elif is_open or task.kind in WHOLE_SENTENCE_KINDS:
-                    self._held_whole.add(number)
+                    self.held_whole.add(number)
         self.seen = self.busy | resolution.reviewed.keys()
 
     def can_group(self, number: int, fix: Edit) -> bool:
         """Whether this edit may go into a new group. No place goes into two."""
         review = self._review
-        if number in self.closed or number in self._held_whole:
+        if number in self.closed or number in self.held_whole:
             return False
         if review.original.sentences[number].malformed_tags:  # writing it would repair tags that nobody was shown
             return False
