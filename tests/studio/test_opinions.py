@@ -22,7 +22,7 @@ def test_review_starts_before_any_answer_and_outlasts_the_endpoint(quiet, browse
 
     def respond(request):
         may_answer.wait(100)
-        return knowing_answer(request.sentence, HOSTILE) if len(server.requests) < 90 else (401, {}, "{}")
+        return knowing_answer(request.sentence, HOSTILE) if len(server.requests) < 70 else (401, {}, "{}")
 
     flags = "--audit", 0, "--no-groups", "--detector", "tagger"
     with (
