@@ -5,16 +5,20 @@ BIN := $(VENV)/bin
 UV := .venv-uv/bin/uv
 INSTALL := $(UV) pip install --quiet --compile-bytecode --python $(VENV) --constraints constraints.txt --overrides overrides.txt
 
-.PHONY: demo test test-reviews test-library test-extras test-install test-oldest lint docs
+.PHONY: demo test test-reviews test-library test-projects test-extras test-install test-oldest lint docs
 
 demo: $(VENV)/.installed
 	$(BIN)/spanmend demo
 
-# Two halves of about equal length, which `make --jobs 2 test` runs side by side.
-test: test-reviews test-library
+# In parts, which `make --jobs 2 test` runs side by side. The longest comes first.
+PROJECT_TESTS := $(wildcard tests/studio/test_*project*.py)
+test: test-reviews test-library test-projects
 
 test-reviews: $(VENV)/.installed
-	$(BIN)/pytest tests/studio
+	$(BIN)/pytest tests/studio $(addprefix --ignore ,$(PROJECT_TESTS))
+
+test-projects: $(VENV)/.installed
+	$(BIN)/pytest $(PROJECT_TESTS)
 
 test-library: $(VENV)/.installed
 	$(BIN)/pytest --ignore tests/studio
