@@ -10,7 +10,7 @@ from connector.commands.versions import files_or_review
 from connector.terminal.console import counted, print_json, say
 from spanmend.corpus.model import Corpus, Span
 from spanmend.corpus.options import ReadOptions
-from spanmend.corpus.text import bracketed, display, excerpt, place_of, printable
+from spanmend.corpus.text import bracketed, display, excerpt, place_of, place_record, printable
 from spanmend.detect.occurrences import Query
 
 if TYPE_CHECKING:
@@ -36,7 +36,9 @@ def find(
 
     corpus = files_or_review(files, workspace, reading)
     found = occurrences.find(corpus, query)
-    shown = found[: _SCREENFUL if limit is None and not as_json else limit or None]
+    if limit is None and not as_json:
+        limit = _SCREENFUL
+    shown = found[:limit] if limit else found
     for one in shown:
         if as_json:
             print_json(_record(corpus, one))
@@ -53,14 +55,10 @@ def find(
 
 
 def _record(corpus: Corpus, found: Occurrence) -> dict[str, object]:
-    file, place = corpus.locate(found.sentence)
-    sentence = file.sentences[place]
+    sentence = corpus.sentences[found.sentence]
     text = display(sentence)
     return {
-        "file": str(file.address or file.path),
-        "line": sentence.line,
-        **({} if sentence.record is None else {"record": sentence.record}),
-        "sentence": place,
+        **place_record(corpus, found.sentence),
         "start": found.start,
         "end": found.end,
         "text": bracketed(text, (), Span(found.start, found.end, "")),

@@ -41,14 +41,15 @@ def find_repeats(corpus: Corpus) -> Repeats:
     def copy(number: int) -> Copy:
         return Copy(place=place_of(corpus, number), text=bracketed(display(sentences[number]), sentences[number].spans))
 
-    leaks, conflicts = [], []
+    leaks: list[Leak] = []
+    conflicts = []
     for numbers in (numbers for numbers in copies.values() if len(numbers) > 1):
-        trained = next((number for number in numbers if roles[number] == "train"), None)
-        for number in () if trained is None else (number for number in numbers if roles[number] != "train"):
-            assert trained is not None
-            mentions = len(sentences[number].spans)
-            leaks.append(
-                Leak(role=roles[number], **copy(number), in_train=place_of(corpus, trained), mentions=mentions)
+        if in_train := [number for number in numbers if roles[number] == "train"]:
+            source = place_of(corpus, in_train[0])
+            leaks += (
+                Leak(role=roles[number], **copy(number), in_train=source, mentions=len(sentences[number].spans))
+                for number in numbers
+                if roles[number] != "train"
             )
         labellings = {sentences[number].spans: number for number in reversed(numbers)}
         if len(labellings) > 1:

@@ -36,6 +36,14 @@ def place_of(corpus: Corpus, number: int) -> str:
     return location(file.name if file.address else file.path, sentence.line, sentence.record, short=True)
 
 
+def place_record(corpus: Corpus, number: int) -> dict[str, object]:
+    """The same for programs. Its `sentence` counts from 0 in its file."""
+    file, place = corpus.locate(number)
+    sentence = file.sentences[place]
+    record = {} if sentence.record is None else {"record": sentence.record}
+    return {"file": str(file.address or file.path), "line": sentence.line, **record, "sentence": place}
+
+
 def display(sentence: Sentence) -> Text:
     """The text to show for a sentence: its own where it has one, else its tokens joined."""
     if sentence.source is None:

@@ -44,8 +44,7 @@ class MentionPair(NamedTuple):
 
 def frequent_pairs(corpus: Corpus) -> list[MentionPair]:
     """The commonest pairs of types that are no numbers, where a mistake that the corpus makes every time shows."""
-    counts = corpus.mention_counts
-    common = takewhile(lambda entry: entry[1] >= _FEWEST_USES, counts.most_common())
+    common = takewhile(lambda entry: entry[1] >= _FEWEST_USES, corpus.mention_counts.most_common())
     names = islice((pair for pair, _ in common if kind_of(pair[1]) not in VALUES), _MOST_FREQUENT_PAIRS)
     occurrences: dict[_Pair, list[tuple[int, Span]]] = {pair: [] for pair in names}
     for number, sentence in enumerate(corpus.sentences):
@@ -53,12 +52,16 @@ def frequent_pairs(corpus: Corpus) -> list[MentionPair]:
             if (places := occurrences.get((sentence.words(span), span.type))) is not None:
                 places.append((number, span))
 
-    def other_types(words: tuple[str, ...], own: str) -> str:
-        others = Counter({kind: counts[words, kind] for kind in corpus.type_counts if kind != own})
-        listed = ", ".join(f"{kind} {count:,}×" for kind, count in (+others).most_common(3))
+    def reason(pair: _Pair) -> str:
+        listed = ", ".join(f"{kind} {count:,}×" for kind, count in other_types(corpus, *pair).most_common(3))
         return listed and f"Also {listed}"
 
-    return [MentionPair(*pair, (), other_types(*pair), places, True) for pair, places in occurrences.items()]
+    return [MentionPair(*pair, (), reason(pair), places, is_frequent=True) for pair, places in occurrences.items()]
+
+
+def other_types(corpus: Corpus, words: tuple[str, ...], own: str) -> Counter[str]:
+    """How often these words are a mention of each type but this one."""
+    return +Counter({kind: corpus.mention_counts[words, kind] for kind in corpus.type_counts if kind != own})
 
 
 def surprising_pairs(corpus: Corpus, options: DetectOptions = DetectOptions()) -> list[MentionPair]:

@@ -78,10 +78,15 @@ def _with_fragments(by_rules: Iterable[Finding], fragments: Iterable[Finding]) -
     for finding in by_rules:
         by_sentence[finding.sentence].append(finding)
     for whole in fragments:
-        others, pieces = by_sentence[whole.sentence], set((whole.fix or Edit()).removed)
+        others = by_sentence[whole.sentence]
         if all(other.fix != whole.fix for other in others):
             # Only where the pieces surely belong together: a rule's fix must not be lost to a guess.
-            is_sure = whole.confidence >= _SURE_FRAGMENTS
-            others[:] = [one for one in others if not (is_sure and one.fix and pieces > set(one.fix.removed) > set())]
+            if whole.confidence >= _SURE_FRAGMENTS:
+                others[:] = [one for one in others if not _changes_only_some_pieces(one, whole)]
             others.append(whole)
     return [finding for findings in by_sentence.values() for finding in findings]
+
+
+def _changes_only_some_pieces(finding: Finding, whole: Finding) -> bool:
+    changed, pieces = (set((one.fix or Edit()).removed) for one in (finding, whole))
+    return bool(changed) and changed < pieces

@@ -132,7 +132,7 @@ def _breakdown(
 
 
 def _fingerprint(releases: Releases) -> str:
-    digest = hashlib.sha256(b"-" * len(releases.unshared))
+    digest = hashlib.sha256(b"-" * len(releases.unshared))  # a study states that count too
     for file, first, second, _ in releases.pairs:
         rows = [(one.tokens, one.spans, one.document, other.spans) for one, other in zip(first, second, strict=True)]
         digest.update(json.dumps([file.name, file.role, file.genre, rows]).encode())

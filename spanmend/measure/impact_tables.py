@@ -31,12 +31,12 @@ def _describe(study: Study) -> str:
 
 def caveats(study: Study) -> list[str]:
     """What a reader must know before trusting the figures."""
+    left_out = study.unshared_sentences
     applies = {
         _FLATTERY: "tagger" in study.trainers,
         "With one seed, the intervals leave out the variance of training.": study.seeds == 1,
         f"The test set has under {FEWEST_MENTIONS} mentions: too few to judge.": study.results[0].rare,
-        f"Sentences that only one version has are left out: {study.unshared_sentences:,}.": study.unshared_sentences
-        > 0,
+        f"Sentences that only one version has are left out: {left_out:,}.": left_out > 0,
     }
     return [caveat for caveat in applies if applies[caveat]]
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus, Sentence, Span
 from spanmend.corpus.schemes import to_bio
-from spanmend.corpus.text import bracketed, display, excerpt, place_of
+from spanmend.corpus.text import bracketed, display, excerpt, place_of, place_record
 from spanmend.frames import data_frame
 from spanmend.rank.candidate import Candidate, Option
 
@@ -36,9 +36,7 @@ def option_records(candidate: Candidate) -> list[dict[str, Any]]:
 
 
 def as_record(corpus: Corpus, candidate: Candidate) -> dict[str, Any]:
-    """Its `sentence` counts from 0 in its file; a finding's `start` and `end` count tokens."""
-    file, place = corpus.locate(candidate.sentence)
-    record = file.sentences[place].record
+    """A finding's `start` and `end` count tokens."""
     findings = [
         {
             "detector": finding.detector,
@@ -51,10 +49,7 @@ def as_record(corpus: Corpus, candidate: Candidate) -> dict[str, Any]:
         for finding in candidate.findings
     ]
     return {
-        "file": str(file.address or file.path),
-        "line": file.sentences[place].line,
-        **({} if record is None else {"record": record}),
-        "sentence": place,
+        **place_record(corpus, candidate.sentence),
         "score": round(candidate.score, 4),
         "findings": findings,
         "suggested": suggested_tags(corpus, candidate),

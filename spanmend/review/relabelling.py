@@ -93,9 +93,7 @@ def relabel(review: Review, query: Query, *, to: str | None = None, delete: bool
     Unless the query names types, `to` also labels the words where they are no mention, or hold shorter ones.
     """
     check_action(to, delete=delete)
-    sentences = list(review.original.sentences)
-    for number, spans in review.resolution.changes.items():
-        sentences[number] = sentences[number]._replace(spans=spans)
+    sentences = review.original.with_spans(review.resolution.changes).sentences
     known = {*review.original.type_counts, *review.resolution.types}
     types = named_types(query.type, known)
     if to is not None and to not in known:  # `org` means ORG, unless that is the very type being renamed

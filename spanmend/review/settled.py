@@ -3,7 +3,7 @@
 from itertools import chain
 from typing import NamedTuple
 
-from spanmend.corpus.model import Corpus, CorpusFile
+from spanmend.corpus.model import Corpus, CorpusFile, Spans
 from spanmend.rank.candidate import Outcome
 from spanmend.review.originals.parsing import layer_of
 from spanmend.review.record.anchors import FileIndex
@@ -26,7 +26,8 @@ def settled_in(review: Review, corpus: Corpus) -> Settled:
     """A verdict holds for a sentence that has the labels that were judged, or those that the review gave it."""
     resolution, original = review.resolution, review.original
     baseline, learned = resolution.baseline(), resolution.outcomes
-    in_bulk, outcomes = {}, {}
+    unapplied: dict[int, Spans] = {}  # with the spans to rank, which have the bulk changes and no other
+    outcomes = {}
     for reviewed, states in original.by_file({n: (n, state) for n, state in resolution.sentences.items()}).items():
         if not (states and (file := _counterpart(reviewed, corpus))):
             continue
@@ -37,14 +38,14 @@ def settled_in(review: Review, corpus: Corpus) -> Settled:
             if place is None or file.sentences[place].spans not in (original.sentences[number].spans, state.spans):
                 continue
             if file.sentences[place].spans != state.spans:
-                in_bulk[first + place] = baseline.sentences[number].spans
+                unapplied[first + place] = baseline.sentences[number].spans
             if number in learned:
                 outcomes[first + place] = learned[number]
             elif state.set_aside and not state.conflicts:
                 outcomes[first + place] = Outcome(state.spans)
     for number, outcome in outcomes.items():
         outcomes[number] = outcome._replace(offered=tuple(one._replace(sentence=number) for one in outcome.offered))
-    return Settled(corpus.with_spans(in_bulk), outcomes, set(in_bulk))
+    return Settled(corpus.with_spans(unapplied), outcomes, set(unapplied))
 
 
 def _counterpart(reviewed: CorpusFile, corpus: Corpus) -> CorpusFile | None:

@@ -1,13 +1,12 @@
 """<mention, type> pairs out of context: which to list next, and which of a ticked pair's places to ask about."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import batched
 
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Span
 from spanmend.detect.finding import Finding
-from spanmend.detect.mentions import MentionPair
+from spanmend.detect.mentions import MentionPair, other_types
 from spanmend.detect.words import Words
 from spanmend.rank.candidate import MOST_OPTIONS, Candidate, Option
 from spanmend.review.planning.grouping import GROUP_SIZE
@@ -77,10 +76,8 @@ class PairLists:
         offered = {option.finding.fix for option in candidate.options}
         options: list[Option] = []
         for span in (span for span in self._review.resolution.spans(number) if span[:2] in places):
-            words = corpus.sentences[number].words(span)
-            uses = Counter({kind: corpus.mention_counts[words, kind] for kind in corpus.type_counts})
-            del uses[span.type]
-            retyped = [(span._replace(type=kind),) for kind, _ in (+uses).most_common(_MOST_OTHER_TYPES)]
+            others = other_types(corpus, corpus.sentences[number].words(span), span.type)
+            retyped = [(span._replace(type=kind),) for kind, _ in others.most_common(_MOST_OTHER_TYPES)]
             fixes = (Edit((span,), added) for added in ((), *retyped))
             options += (
                 Option(Finding(number, *span[:2], LISTED, "", fix), False) for fix in fixes if fix not in offered

@@ -48,7 +48,9 @@ class FileIndex:
     def anchor(self, place: int) -> Anchor:
         words, before, after = self._prints[place], *self._neighbours(place)
         if len(self._places[words]) == 1:
-            return Anchor(self._name, words, before, after, 0, 1, 1, 1, 1)
+            return Anchor(
+                self._name, words, before, after, occurrence=0, twins=1, same_before=1, same_after=1, copies=1
+            )
         equals = self._equals(words)
         twins = equals[before, after]
         counts = (len(equals[context]) for context in ((before, None), (None, after), (None, None)))

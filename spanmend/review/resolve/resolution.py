@@ -88,9 +88,9 @@ class Resolution:
         state = self.sentences.get(number)
         return state.spans if state else self.corpus.sentences[number].spans
 
-    @property
+    @cached_property
     def reviewed(self) -> dict[int, SentenceState]:
-        """The sentences that someone has looked at, which one that only a bulk change has touched is not."""
+        """The sentences that someone has looked at. A bulk change alone does not count."""
         return {n: state for n, state in self.sentences.items() if not all(one.task.is_bulk for one in state.decisions)}
 
     @property
