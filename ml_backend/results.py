@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from spanmend.corpus.edits import first_overlap
 from spanmend.corpus.formats.records.offsets.regions import BadRegion, in_quotes, read_region
 from spanmend.corpus.model import Span, Spans, Text
+from spanmend.corpus.nesting import first_overlap
 from spanmend.corpus.text import covering_tokens
 
 MODEL_VERSION = "spanmend"

@@ -50,10 +50,15 @@ def _lines(summary: CorpusSummary) -> list[str]:
     lines = []
     for group in groups.values():
         more = f" and {len(group) - 1:,} more" if len(group) > 1 else ""
-        lines += [f"{group[0]['name']}{more} ({_role(group[0])})", f"  {_layout(group[0])}", f"  {_counts(*group)}"]
+        lines += [
+            f"{group[0]['name']}{more} ({_role(group[0])})",
+            f"  {_layout(group[0])}",
+            f"  {_counts(summary, *group)}",
+        ]
     if len(files) > 1:
-        lines.append(f"In all: {counted(len(files), 'file')}, {_counts(summary)}")
-    lines.append("Types: " + (", ".join(f"{kind} {count:,}" for kind, count in summary["types"].items()) or "none"))
+        lines.append(f"In all: {counted(len(files), 'file')}, {_counts(summary, summary)}")
+    heading = "Tags: " if summary["layer"] == "tags" else "Types: "
+    lines.append(heading + (", ".join(f"{kind} {count:,}" for kind, count in summary["types"].items()) or "none"))
     if agreement := summary["agreement"]:
         lines += _agreement(agreement)
     lines += _repeats(summary)
@@ -112,15 +117,18 @@ def _layout(file: FileSummary) -> str:
     )
 
 
-def _counts(*parts: Counts) -> str:
+def _counts(summary: CorpusSummary, *parts: Counts) -> str:
     totals = {
         "document": sum(part["documents"] for part in parts),
         "sentence": sum(part["sentences"] for part in parts),
         "token": sum(part["tokens"] for part in parts),
-        "mention": sum(part["mentions"] for part in parts),
+        "tag" if summary["layer"] == "tags" else "mention": sum(part["mentions"] for part in parts),
     }
-    untouched = sum(part["untouched_mentions"] for part in parts)
-    kept = f" ({untouched:,} of them kept untouched and not reviewed)" if untouched else ""
+    special = {
+        "nested": sum(part["nested_mentions"] for part in parts),
+        "kept untouched and not reviewed": sum(part["untouched_mentions"] for part in parts),
+    }
+    kept = "".join(f" ({count:,} of them {what})" for what, count in special.items() if count)
     unannotated = sum(part["unannotated_sentences"] for part in parts)
     left_out = f"; {counted(unannotated, 'unannotated sentence')} left out" if unannotated else ""
     return ", ".join(counted(total, noun) for noun, total in totals.items()) + kept + left_out

@@ -61,7 +61,11 @@ _FLAGS: dict[type, dict[str, tuple[Any, str | None, str]]] = {
     ReadOptions: {
         "encoding": (str | None, "NAME", "The files' encoding, if not the one detected."),
         "scheme": (str | None, "NAME", "The tag scheme: IOB1, BIO, BIOES, BILOU, BMES or IO."),
-        "column": (str | None, "NAME", "The tag column, field or control: its name, or its number from 1."),
+        "column": (
+            str | None,
+            "NAME",
+            "The tag column, field or control, by name or number; UPOS for parts of speech; all for nested columns.",
+        ),
         "labels": (str | None, "LIST", "Names for integer tags, as O,B-PER,I-PER or a file that lists them."),
         "train": (list[Path], "PATH", "A file or folder of training data."),
         "dev": (list[Path], "PATH", "A file or folder of development data."),

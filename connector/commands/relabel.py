@@ -70,10 +70,8 @@ def _show(change: Relabelling) -> None:
         print(f"{printable(change.to)} is a new type.")
     if change.left_alone:
         print(f"Left alone, since a mention there has other bounds: {counted(len(change.left_alone), 'place')}.")
-    if change.nested:
-        print(f"{counted(change.nested, 'nested mention')} will keep the old type, since those are never changed.")
-    elif untouched := sum(file.layout.untouched for file in corpus.files):
-        print(f"Nested and discontinuous mentions are never changed. The corpus has {untouched:,}.")
+    if untouched := sum(file.layout.untouched for file in corpus.files):
+        print(f"Discontinuous and misplaced mentions are never changed. The corpus has {untouched:,}.")
 
 
 def _ask(change: Relabelling) -> None:

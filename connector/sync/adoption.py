@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from connector.studio.remote import RemoteTask
 from connector.sync.verdicts import own_spans
 from ml_backend.results import Mark, to_regions
-from spanmend.corpus.edits import Edit, first_overlap
+from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Spans
+from spanmend.corpus.nesting import first_overlap
 from spanmend.corpus.text import display
 from spanmend.review.record.records import WHOLE_SENTENCE_KINDS, Cue, Item, Task
 from spanmend.review.session import Review

@@ -107,13 +107,18 @@ def projected(ours: Sequence[Sentence], theirs: Sequence[Sentence]) -> list[Span
 
 
 def on_tokens(mentions: Sequence[Span], edges: Sequence[int]) -> Spans:
-    """Mentions in visible characters, on the tokens that lie between these edges."""
-    spans: list[Span] = []
-    for start, end, kind in mentions[bisect_right(mentions, edges[0], key=lambda mention: mention.end) :]:
+    """Mentions in visible characters, on the tokens that lie between these edges. Two that are apart stay apart."""
+    spans: set[Span] = set()
+    reach = taken = 0  # where the mentions so far end: in characters, and in tokens
+    floor = 0
+    for start, end, kind in mentions:
         if start >= edges[-1]:
             break
-        first = max(bisect_right(edges, start) - 1, spans[-1].end if spans else 0)
-        last = min(bisect_left(edges, end), len(edges) - 1)
+        if end <= edges[0]:
+            continue
+        floor = taken if start >= reach else floor
+        first, last = max(bisect_right(edges, start) - 1, floor), min(bisect_left(edges, end), len(edges) - 1)
         if first < last:
-            spans.append(Span(first, last, kind))
-    return tuple(spans)
+            spans.add(Span(first, last, kind))
+            reach, taken = max(reach, end), max(taken, last)
+    return tuple(sorted(spans))

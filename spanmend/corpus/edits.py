@@ -1,14 +1,18 @@
 """Changes to a sentence's mentions, as data."""
 
-from collections.abc import Iterable
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
+from itertools import product
 from typing import NamedTuple
 
 from spanmend.corpus.model import Span, Spans
+from spanmend.corpus.nesting import clusters, extent_of, first_overlap
 
 
 class Edit(NamedTuple):
-    """Spans removed from one sentence and spans added to it. With neither, it changes nothing."""
+    """Spans removed from one sentence and spans added to it. With neither, it changes nothing.
+
+    Where a method takes `nests`, that says whether one mention may lie inside another.
+    """
 
     removed: Spans = ()
     added: Spans = ()
@@ -18,31 +22,6 @@ class Edit(NamedTuple):
         old, new = set(before), set(after)
         return cls(tuple(sorted(old - new)), tuple(sorted(new - old)))
 
-    def __bool__(self) -> bool:
-        return bool(self.removed or self.added)
-
-    @property
-    def extent(self) -> Span:
-        """The stretch of tokens that the edit touches, with no type."""
-        touched = self.removed + self.added
-        return Span(min(span.start for span in touched), max(span.end for span in touched), "")
-
-    def fits(self, spans: Spans) -> bool:
-        """Whether what it removes is there, and what it adds overlaps nothing that stays."""
-        return all(span in spans for span in self.removed) and first_overlap(self.apply(spans)) is None
-
-    def is_made_in(self, spans: Spans) -> bool:
-        return all(span in spans for span in self.added) and not any(span in spans for span in self.removed)
-
-    def apply(self, spans: Spans) -> Spans:
-        return tuple(sorted([*(span for span in spans if span not in self.removed), *self.added]))
-
-    def excludes(self, other: Edit) -> bool:
-        """Whether the two are rival answers for one place. Two that each keep another part of a mention are not."""
-        if any(ours.overlaps(theirs) for ours in self.added for theirs in other.added):
-            return True
-        return not (self.added and other.added) and not set(self.removed).isdisjoint(other.removed)
-
     @classmethod
     def union(cls, edits: Iterable[Edit]) -> Edit:
         """What several edits of the same spans do together, if none excludes another."""
@@ -50,22 +29,65 @@ class Edit(NamedTuple):
         removed, added = ({span for edit in chosen for span in edit[side]} for side in (0, 1))
         return cls(tuple(sorted(removed)), tuple(sorted(added)))
 
+    def __bool__(self) -> bool:
+        return bool(self.removed or self.added)
+
+    @property
+    def extent(self) -> Span:
+        """The stretch of tokens that the edit touches, with no type."""
+        return extent_of(self.removed + self.added)
+
+    def shifted(self, by: int) -> Edit:
+        return Edit(*(tuple(span.shifted(by) for span in spans) for spans in self))
+
+    def fits(self, spans: Spans, *, nests: bool = False) -> bool:
+        """Whether what it removes is there, and what it adds has room. Spans that nest already may go on nesting."""
+        if not all(span in spans for span in self.removed):
+            return False
+        touching = [(new, old) for new in self.added for old in spans if new.overlaps(old) and old not in self.removed]
+        if not touching:
+            return True
+        retyped = {span.bounds for span in self.removed}
+        has_room = not any(new == old or (new.clashes(old) and new.bounds not in retyped) for new, old in touching)
+        return has_room and (nests or first_overlap(spans) is not None)
+
+    def is_made_in(self, spans: Spans) -> bool:
+        return all(span in spans for span in self.added) and not any(span in spans for span in self.removed)
+
+    def apply(self, spans: Spans) -> Spans:
+        return tuple(sorted({*(span for span in spans if span not in self.removed), *self.added}))
+
+    def excludes(self, other: Edit, *, nests: bool = False) -> bool:
+        """Whether the two are rival answers for one place. Two that each keep another part of a mention are not."""
+        share_a_mention = not set(self.removed).isdisjoint(other.removed)
+        conflict = Span.clashes if nests and not share_a_mention else Span.overlaps
+        if any(conflict(ours, theirs) for ours in self.added for theirs in other.added):
+            return True
+        return share_a_mention and not (self.added and other.added)
+
     def parts(self) -> list[Edit]:
-        """The edit cut into independent ones: each holds the spans that are linked by overlapping."""
-        clusters: list[list[Span]] = []
-        reach = 0
-        for span in sorted(self.removed + self.added):
-            if not clusters or span.start >= reach:
-                clusters.append([])
-            clusters[-1].append(span)
-            reach = max(reach, span.end)
+        """The edit cut into independent ones. In none of them do two removed spans overlap, or two added ones."""
         removed = set(self.removed)
-        return [
-            Edit(tuple(span for span in spans if span in removed), tuple(span for span in spans if span not in removed))
-            for spans in clusters
-        ]
+        parts: list[Edit] = []
+        for linked in clusters(self.removed + self.added):
+            part = Edit(*(tuple(span for span in linked if (span in removed) is is_old) for is_old in (True, False)))
+            is_nested = len(linked) > 1 and any(map(first_overlap, part))
+            parts += sorted(part._mention_by_mention(), key=lambda one: one.extent) if is_nested else [part]
+        return parts
+
+    def _mention_by_mention(self) -> Iterator[Edit]:
+        """Each old mention with the new one that is most like it, and then the rest alone."""
+        removed, added = list(self.removed), list(self.added)
+        for old, new in sorted(product(self.removed, self.added), key=lambda pair: _likeness(*pair), reverse=True):
+            if old.overlaps(new) and old in removed and new in added:
+                removed.remove(old)
+                added.remove(new)
+                yield Edit((old,), (new,))
+        yield from (Edit(removed=(old,)) for old in removed)
+        yield from (Edit(added=(new,)) for new in added)
 
 
-def first_overlap(spans: Iterable[Span]) -> tuple[Span, Span] | None:
-    """Two of the spans that share a token, if any do."""
-    return next(((left, right) for left, right in pairwise(sorted(spans)) if left.overlaps(right)), None)
+def _likeness(old: Span, new: Span) -> tuple[bool, bool, float]:
+    shared = min(old.end, new.end) - max(old.start, new.start)
+    covered = max(old.end, new.end) - min(old.start, new.start)
+    return shared == covered, old.type == new.type, shared / covered

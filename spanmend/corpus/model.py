@@ -17,21 +17,41 @@ if TYPE_CHECKING:
 Role = Literal["train", "dev", "test"]
 RecordId = str | int
 """What a file calls one of its tasks, records or documents."""
+LayerKind = Literal["flat", "nested", "tags"]
+"""What the labels are: mentions that never overlap, mentions that may, or one tag for each token."""
+
+_NESTING_HABIT = 0.005
+"""Where a smaller share of the mentions overlap another, those are slips in a flat corpus."""
 
 
 class Span(NamedTuple):
-    """A mention: its first token, the token after its last, and its type."""
+    """A mention: its first token, the token after its last, and its type. A token's own tag is a span of one token."""
 
     start: int
     end: int
     type: str
 
+    @property
+    def bounds(self) -> tuple[int, int]:
+        return self.start, self.end
+
     def overlaps(self, other: Span) -> bool:
         return self.start < other.end and other.start < self.end
 
+    def holds(self, other: Span) -> bool:
+        """Whether the other lies inside this one, and is shorter."""
+        return self.start <= other.start and other.end <= self.end and self.bounds != other.bounds
+
+    def clashes(self, other: Span) -> bool:
+        """Whether the two cross, or cover the same tokens."""
+        return self.overlaps(other) and not self.holds(other) and not other.holds(self)
+
+    def shifted(self, by: int) -> Span:
+        return Span(self.start + by, self.end + by, self.type)
+
 
 Spans = tuple[Span, ...]
-"""The mentions of one sentence: in order, and not overlapping."""
+"""The mentions of one sentence: sorted. They overlap only where the corpus nests."""
 
 
 class MalformedTag(NamedTuple):
@@ -140,6 +160,19 @@ class Corpus:
     def mention_counts(self) -> Counter[tuple[tuple[str, ...], str]]:
         return Counter((sentence.words(span), span.type) for sentence in self.sentences for span in sentence.spans)
 
+    @cached_property
+    def layer_kind(self) -> LayerKind:
+        declared = {file.layout.layer_kind for file in self.files}
+        if "tags" in declared:
+            return "tags"
+        inner = sum(len(spans) for file in self.files for spans in file.layout.inner.values())
+        is_habit = inner and inner >= _NESTING_HABIT * self.type_counts.total()
+        return "nested" if is_habit or "nested" in declared else "flat"
+
+    @property
+    def nests(self) -> bool:
+        return self.layer_kind == "nested"
+
     def __repr__(self) -> str:
         return f"<Corpus of {len(self.files):,} files and {self.starts[-1]:,} sentences>"
 
@@ -164,7 +197,7 @@ class Corpus:
         for file, own in self.by_file(changes).items():
             sentences, changed = list(file.sentences), dict(file.changes)
             for place, given in own.items():
-                changed[place] = spans = tuple(sorted(Span(*span) for span in given))
+                changed[place] = spans = tuple(sorted({Span(*span) for span in given}))
                 if problem := file.cannot_hold(place, spans) or self._tag_for_type(spans):
                     raise CorpusError(file.path, f"{problem}. Nothing was changed.", sentences[place].line)
                 sentences[place] = sentences[place]._replace(spans=spans, malformed=())

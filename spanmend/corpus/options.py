@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+ALL_COLUMNS = "all"
+
 
 @dataclass(frozen=True)
 class ReadOptions:
@@ -11,7 +13,7 @@ class ReadOptions:
     encoding: str | None = None
     scheme: str | None = None
     column: str | None = None
-    """The tag column or field: its name, or its number from 1."""
+    """The tag column or field: its name, or its number from 1. ALL_COLUMNS reads several as nested mentions."""
     labels: str | None = None
     """The names of integer tags, in order and separated by commas, or a file that lists them."""
     train: tuple[Path, ...] = ()
@@ -25,6 +27,10 @@ class ReadOptions:
     """Also read what nobody has annotated: from its prediction if it has one, or else as having no mentions."""
     exclude: tuple[str, ...] = ()
     """Glob patterns for files and folders to leave out."""
+
+    @property
+    def has_all_columns(self) -> bool:
+        return (self.column or "").casefold() == ALL_COLUMNS
 
     @property
     def split_paths(self) -> tuple[Path, ...]:

@@ -16,8 +16,8 @@ from spanmend.corpus.formats.rows import columns, conll2012, conllu
 from spanmend.corpus.formats.standoff import brat, inline_xml, pubtator, webanno
 from spanmend.corpus.formats.standoff.conventions import PLAIN
 from spanmend.corpus.formats.unread import refuse_by_name
-from spanmend.corpus.limits import MAX_FILE_BYTES, MAX_SENTENCE_TOKENS, MAX_TYPE_LENGTH, MAX_TYPES
-from spanmend.corpus.model import Corpus, CorpusFile, Role
+from spanmend.corpus.limits import MAX_FILE_BYTES, MAX_SENTENCE_TOKENS, MAX_TOKEN_TAGS, MAX_TYPE_LENGTH, MAX_TYPES
+from spanmend.corpus.model import Corpus, CorpusFile, LayerKind, Role
 from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.packing import unpacked
 from spanmend.corpus.remarks import warn_of_omissions
@@ -123,8 +123,9 @@ def assemble(files: Sequence[CorpusFile]) -> Corpus:
             weights[layout.habits] += len(layout.sentences)
     usual = [habits for habits, _ in weights.most_common()]
     corpus = Corpus(without_unlabelled_files(_counting_alike([_taking_after(file, usual) for file in files])))
-    if len(files) > 1 and len(corpus.type_counts) > MAX_TYPES:
-        raise _too_many_types(files[0].path.parent, len(corpus.type_counts))
+    if len(files) > 1:
+        _check_type_count(files[0].path.parent, len(corpus.type_counts), corpus.layer_kind)
+        _refuse_mixed_layers(corpus)
     return corpus
 
 
@@ -174,7 +175,11 @@ def parse(source: Input) -> Layout:
         scheme_named(source.options.scheme)
     refuse_by_name(source)
     with _collector_paused():
-        layout = next(filter(None, (read(source) for read in FORMATS)), None)
+        # Only columns need to be told to read all depths.
+        plain = (
+            replace(source, options=replace(source.options, column=None)) if source.options.has_all_columns else source
+        )
+        layout = next(filter(None, (read(plain) for read in FORMATS)), None)
         if layout is None and not source.text.strip():
             raise source.error("the file is empty. Give one that holds annotated sentences.")
         layout = layout or columns.read(source)
@@ -192,8 +197,7 @@ def _check_limits(layout: Layout) -> None:
         for span in sentence.spans:
             if span.type not in types:
                 types[span.type] = sentence.line
-    if len(types) > MAX_TYPES:
-        raise _too_many_types(layout.path, len(types))
+    _check_type_count(layout.path, len(types), layout.layer_kind)
     for kind, line in types.items():
         if not is_type_name(kind):
             rule = f"one line of at most {MAX_TYPE_LENGTH} characters, with no space around it"
@@ -202,10 +206,17 @@ def _check_limits(layout: Layout) -> None:
         raise CorpusError(layout.path, "it holds no sentence. Give a file with annotated sentences.")
 
 
-def _too_many_types(path: Path, count: int) -> CorpusError:
-    return CorpusError(
-        path, f"it has {count:,} types, and {MAX_TYPES:,} is the limit. If those are not the tags, set --column."
-    )
+def _check_type_count(path: Path, count: int, layer_kind: LayerKind) -> None:
+    if count > (most := MAX_TOKEN_TAGS if layer_kind == "tags" else MAX_TYPES):
+        problem = f"it has {count:,} types, and {most:,} is the limit."
+        raise CorpusError(path, f"{problem} If those are not the tags, set --column.")
+
+
+def _refuse_mixed_layers(corpus: Corpus) -> None:
+    for file in corpus.files if corpus.layer_kind == "tags" else ():
+        if file.layout.layer_kind != "tags" and any(sentence.spans for sentence in file.sentences):
+            problem = "its column holds mentions, and that of other files has a tag for each token."
+            raise CorpusError(file.path, f"{problem} Choose with --column, or use --exclude.")
 
 
 def _bytes_at(path: Path) -> bytes:

@@ -34,7 +34,9 @@ def _remarks(corpus: Corpus, passed_over: Sequence[Path]) -> Iterator[str]:
     if not any(sentence.spans for sentence in corpus.sentences):
         layout = corpus.files[0].layout
         others = f" Labels are also in {', '.join(layout.other_columns)}." if layout.other_columns else ""
-        yield f"The corpus has no mentions where it was read.{others} If its labels are elsewhere, set --column."
+        example = ", as in --column UPOS for parts of speech" if layout.facts["format"] == "CoNLL-U" else ""
+        remedy = f"If its labels are elsewhere, set --column{example}."
+        yield f"The corpus has no mentions where it was read.{others} {remedy}"
     if incomplete := [file for file in corpus.files if count_unannotated(file)]:
         names = _some([file.address or file.path for file in incomplete])
         yield (
@@ -42,7 +44,7 @@ def _remarks(corpus: Corpus, passed_over: Sequence[Path]) -> Iterator[str]:
             f"{names}. If they truly have no mentions, give --with-unannotated."
         )
     if untouched := sum(file.layout.untouched for file in corpus.files):
-        yield f"Mentions kept untouched and not reviewed (nested, discontinuous or misplaced): {untouched:,}."
+        yield f"Mentions kept untouched and not reviewed (discontinuous or misplaced): {untouched:,}."
 
 
 def _some(names: Sequence[object]) -> str:

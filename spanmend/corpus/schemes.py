@@ -7,6 +7,9 @@ from typing import NamedTuple
 from spanmend.corpus.model import Span, Spans
 from spanmend.errors import SpanmendError
 
+UNTAGGED = "_"
+"""In a column with a tag for each token: this token has none."""
+
 
 class Tag(NamedTuple):
     """The tag of a token inside a mention."""
@@ -79,6 +82,13 @@ def to_bio(spans: Iterable[Span], length: int) -> list[str]:
     tags = ["O"] * length
     for start, end, kind in spans:
         tags[start:end] = [f"B-{kind}"] + [f"I-{kind}"] * (end - start - 1)
+    return tags
+
+
+def to_token_tags(spans: Iterable[Span], length: int) -> list[str]:
+    tags = [UNTAGGED] * length
+    for span in spans:
+        tags[span.start] = span.type
     return tags
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import TypedDict
 
 from spanmend.corpus.agreement import AnnotatorAgreement, annotator_agreement
-from spanmend.corpus.model import Corpus, CorpusFile
+from spanmend.corpus.model import Corpus, CorpusFile, LayerKind
 from spanmend.corpus.repeats import Repeats, find_repeats
 from spanmend.corpus.unannotated import count_unannotated
 
@@ -22,6 +22,8 @@ class Counts(TypedDict):
     tokens: int
     mentions: int
     """Those that can be reviewed and those kept untouched, together."""
+    nested_mentions: int
+    """Those that lie inside or across another."""
     untouched_mentions: int
     unannotated_documents: int
     """Those that are left out whole."""
@@ -40,6 +42,7 @@ class FileSummary(Counts):
 
 
 class CorpusSummary(Counts, Repeats):
+    layer: LayerKind
     files: list[FileSummary]
     malformed: list[Problem]
     annotators: list[str]
@@ -52,10 +55,12 @@ def summarize(corpus: Corpus) -> CorpusSummary:
     files = [_summarize_file(file) for file in corpus.files]
     agreement = annotator_agreement(corpus.sentences)
     return CorpusSummary(
+        layer=corpus.layer_kind,
         documents=sum(file["documents"] for file in files),
         sentences=sum(file["sentences"] for file in files),
         tokens=sum(file["tokens"] for file in files),
         mentions=sum(file["mentions"] for file in files),
+        nested_mentions=sum(file["nested_mentions"] for file in files),
         untouched_mentions=sum(file["untouched_mentions"] for file in files),
         unannotated_documents=sum(file["unannotated_documents"] for file in files),
         unannotated_sentences=sum(file["unannotated_sentences"] for file in files),
@@ -88,6 +93,7 @@ def _summarize_file(file: CorpusFile) -> FileSummary:
         sentences=len(file.sentences),
         tokens=sum(len(sentence.tokens) for sentence in file.sentences),
         mentions=types.total() + untouched,
+        nested_mentions=sum(map(len, file.layout.inner.values())),
         untouched_mentions=untouched,
         unannotated_documents=len({sentence.document for sentence in file.layout.sentences}) - documents,
         unannotated_sentences=count_unannotated(file),

@@ -4,10 +4,12 @@ import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
+from operator import itemgetter
 
 from spanmend.corpus.model import Corpus, RecordId, Sentence, Span, Text
+from spanmend.corpus.nesting import clusters, extent_of
 
 # Scripts written without spaces: Thai and Lao, CJK punctuation, kana, Han, full-width forms.
 UNSPACED = re.compile("[\u0e00-\u0eff\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff]")
@@ -126,26 +128,49 @@ def covering_tokens(text: Text, start: int, end: int) -> tuple[int, int] | None:
 
 
 def cut_at_spans(text: Text, spans: Iterable[Span], stretch: Span | None = None) -> Iterator[tuple[str, str | None]]:
-    """A sentence, or a stretch of it, in pieces: each mention with its type, and what lies between with None."""
-    position, stop = (text.offsets[stretch.start][0], text.offsets[stretch.end - 1][1]) if stretch else (0, None)
+    """A sentence, or a stretch of it, in pieces: each flat mention with its type, and what lies between with None."""
+    position, stop = _characters(text, stretch)
     for span in spans:
-        start, end = text.offsets[span.start][0], text.offsets[span.end - 1][1]
+        start, end = _characters(text, span)
         yield text.string[position:start], None
         yield text.string[start:end], span.type
         position = end
     yield text.string[position:stop], None
 
 
+def marked_up(
+    text: Text,
+    spans: Iterable[Span],
+    stretch: Span | None,
+    opening: str,
+    closing: Callable[[str], str],
+    escape: Callable[[str], str] = str,
+) -> str:
+    """A sentence, or a stretch of it, with a mark before each mention and another, made from its type, after it."""
+    inner_first = sorted(spans, key=lambda span: -span.start)
+    marks = [(_characters(text, span)[1], closing(span.type)) for span in inner_first]
+    marks += [(_characters(text, span)[0], opening) for span in inner_first]
+    position, stop = _characters(text, stretch)
+    pieces: list[str] = []
+    for offset, mark in sorted(marks, key=itemgetter(0)):
+        pieces += escape(text.string[position:offset]), mark
+        position = offset
+    return "".join(pieces) + escape(text.string[position:stop])
+
+
+def _characters(text: Text, stretch: Span | None) -> tuple[int, int]:
+    return (text.offsets[stretch.start][0], text.offsets[stretch.end - 1][1]) if stretch else (0, len(text.string))
+
+
 def bracketed(text: Text, spans: Iterable[Span], stretch: Span | None = None) -> str:
-    """For the terminal and for tables: `the [New York]GPE office`."""
-    return "".join(piece if kind is None else f"[{piece}]{kind}" for piece, kind in cut_at_spans(text, spans, stretch))
+    """For the terminal and for tables: `the [Bank of [Peru]GPE]ORG office`."""
+    return marked_up(text, spans, stretch, "[", "]{}".format)
 
 
 def excerpt(sentence: Sentence, spans: Iterable[Span], place: Span, *, context: int = 6, ellipsis: str = "…") -> str:
     """A place with so many tokens on either side, in brackets, and widened to hold whole mentions."""
-    start, end = max(place.start - context, 0), min(place.end + context, len(sentence.tokens))
-    touched = [span for span in spans if span.start < end and start < span.end]
-    if touched:
-        start, end = min(start, touched[0].start), max(end, touched[-1].end)
-    words = bracketed(display(sentence), touched, Span(start, end, ""))
+    window = Span(max(place.start - context, 0), min(place.end + context, len(sentence.tokens)), "")
+    touched = tuple(span for linked in clusters(spans) if any(map(window.overlaps, linked)) for span in linked)
+    start, end, _ = window = extent_of((window, *touched))
+    words = bracketed(display(sentence), touched, window)
     return " ".join(filter(None, [ellipsis * (start > 0), words, ellipsis * (end < len(sentence.tokens))]))

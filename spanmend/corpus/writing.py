@@ -28,7 +28,7 @@ def render(file: CorpusFile, changes: Changes, appended: Sequence[Sentence] = ()
         file = read_again(file, file.layout.options, file.layout.guesses, render(file, unchanged))
     if not changes and not appended:
         return file.data
-    wanted = {place: tuple(sorted(map(Span._make, spans))) for place, spans in changes.items()}
+    wanted = {place: tuple(sorted(set(map(Span._make, spans)))) for place, spans in changes.items()}
     for place, spans in wanted.items():
         if not 0 <= place < len(file.sentences):
             raise CorpusError(file.path, f"it has no sentence {place}, counting from 0.")
@@ -92,7 +92,7 @@ def _read_back(layout: Layout, data: bytes, changes: Mapping[int, Spans], append
     """Read the new bytes as any later command would, and refuse them unless they say just what was meant."""
     meant = [*layout.sentences, *appended]
     for place, spans in changes.items():
-        meant[place] = meant[place]._replace(spans=layout.reads_as(place, spans))
+        meant[place] = meant[place]._replace(spans=spans)
     remedy = "so nothing was written. Say how to read it, with --column, --scheme or --encoding."
     try:
         found = parse(replace(layout.source, data=data, guesses=layout.guesses)).sentences

@@ -30,8 +30,6 @@ class Relabelling:
     """By sentence: an edit for each place."""
     left_alone: list[Occurrence]
     """Places where the words are part of a longer mention or, for a deletion, hold a shorter one."""
-    nested: int
-    """How many nested mentions have one of the query's types. They keep it."""
 
     @property
     def count(self) -> int:
@@ -119,11 +117,9 @@ def relabel(review: Review, query: Query, *, to: str | None = None, delete: bool
         if problem := review.original.cannot_hold(number, Edit.union(own).apply(sentences[number].spans)):
             path = review.original.locate(number)[0].path
             raise CorpusError(path, f"{problem}. Nothing was changed.", sentences[number].line)
-    inner = (span for file in review.original.files for spans in file.layout.nested.values() for span in spans)
-    nested = 0 if query.has_words else sum(span.type in types for span in inner)
     words = [f"“{phrase}”" for phrase in query.phrase] + [f"/{query.regex}/"] * bool(query.regex)
     subject = " ".join(filter(None, [", ".join(words), ", ".join(types)]))
-    return Relabelling(review, printable(f"{subject} → {to or 'not a mention'}"), to, dict(edits), left_alone, nested)
+    return Relabelling(review, printable(f"{subject} → {to or 'not a mention'}"), to, dict(edits), left_alone)
 
 
 def check_action(to: str | None, *, delete: bool) -> None:

@@ -2,8 +2,9 @@ import json
 
 import pytest
 
-from spanmend.corpus.edits import Edit, first_overlap
+from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Span
+from spanmend.corpus.nesting import first_overlap
 from spanmend.detect.finding import Finding
 from spanmend.detect.options import DetectOptions
 from spanmend.rank.candidate import MOST_OPTIONS, Outcome

@@ -3,8 +3,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spanmend.corpus.edits import Edit, first_overlap
+from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Span
+from spanmend.corpus.nesting import first_overlap
 from spanmend.corpus.reading import read_corpus
 from spanmend.detect.options import DetectOptions
 from spanmend.errors import SpanmendError

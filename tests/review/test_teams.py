@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spanmend.corpus.edits import Edit, first_overlap
+from spanmend.corpus.edits import Edit
+from spanmend.corpus.nesting import first_overlap
 from spanmend.corpus.schemes import from_bio
 from spanmend.errors import SpanmendError
 from spanmend.review.planning.follow_ups import adjudications

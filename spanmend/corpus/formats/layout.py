@@ -1,28 +1,19 @@
 """What every format gives back: a file's sentences, and the way from changed labels to its bytes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from spanmend.corpus.edits import first_overlap
 from spanmend.corpus.formats.input import Guesses, Habits, Input, TextFields, quoted
 from spanmend.corpus.limits import MAX_TYPE_LENGTH
-from spanmend.corpus.model import Sentence, Span, Spans
+from spanmend.corpus.model import LayerKind, Sentence, Spans
+from spanmend.corpus.nesting import first_overlap
 from spanmend.errors import CorpusError
 
 
 def is_type_name(kind: str) -> bool:
     return 0 < len(kind) <= MAX_TYPE_LENGTH and kind == kind.strip() and len(kind.splitlines()) == 1
-
-
-def outermost(spans: Iterable[Span]) -> Spans:
-    """The spans that can be reviewed: from left to right the longest, and of equals the first."""
-    chosen: list[Span] = []
-    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
-        if not chosen or span.start >= chosen[-1].end:
-            chosen.append(span)
-    return tuple(chosen)
 
 
 class Layout(ABC):
@@ -45,10 +36,16 @@ class Layout(ABC):
         """Whether it says who annotated each document, so that one with no mention is known to have none."""
         self.habits: Habits | None = None
         self.companions: tuple[Path, ...] = ()
-        self.nested: dict[int, Spans] = {}
-        """By sentence, the mentions that lie inside or across a reviewed one."""
+        self.layer_kind: LayerKind = "flat"
+        """What the user's choice of column says. Mentions may also turn out to nest."""
+        self.can_nest = False
+        """Whether the format can store mentions that overlap."""
+        self.inner: dict[int, Spans] = {}
+        """By sentence, those of its mentions that lie inside or across another."""
+        self.depth = 1
+        """How many columns hold the mentions, where that is fixed."""
         self.untouched = 0
-        """How many mentions cannot be reviewed, the nested ones among them."""
+        """How many mentions cannot be reviewed, such as discontinuous ones."""
 
     @property
     def guesses(self) -> Guesses:
@@ -75,24 +72,13 @@ class Layout(ABC):
                 return f"tokens {start} to {end} are not within a sentence of {length}"
             if not is_type_name(kind):
                 return f"{quoted(kind)} cannot be the name of a type"
-        if clash := first_overlap(spans):
-            return f"the {clash[0].type} and {clash[1].type} mentions overlap"
-        return self._nested_clash(sentence, spans) or self.objection(sentence, tuple(sorted(spans)))
+        if not self.can_nest and (clash := first_overlap(spans)):
+            return f"the {clash[0].type} and {clash[1].type} mentions overlap, which this file cannot store"
+        return self.objection(sentence, tuple(sorted(spans)))
 
-    def reads_as(self, sentence: int, spans: Spans) -> Spans:
-        """The spans that the rewritten sentence will have: a nested mention comes to light when its outer one goes."""
-        return outermost((*spans, *self.nested.get(sentence, ())))
-
-    def _nested_clash(self, sentence: int, spans: Spans) -> str | None:
-        nested = self.nested.get(sentence, ())
-        visible = self.reads_as(sentence, spans)
-        settled = {span[:2] for span in self.sentences[sentence].spans}
-        for span in spans if nested else ():
-            for other in filter(span.overlaps, nested):
-                inside = span.start <= other.start and other.end <= span.end and span[:2] != other[:2]
-                if span not in visible or not (inside or span in nested or span[:2] in settled):
-                    return f"the {span.type} mention would clash with a nested {other.type} mention, which is kept"
-        return None
+    def token_columns(self) -> dict[str, list[list[str]]]:
+        """Beside one tag for each token: by name, what the file's other columns have for each sentence's tokens."""
+        return {}
 
     def cannot_append(self, reason: str) -> CorpusError:
         return CorpusError(self.path, f"new sentences cannot be added, since {reason}. Keep them in another file.")

@@ -40,11 +40,12 @@ class Tagged:
         self.lines.append(lines)
         self.documents.append(document)
 
-    def read(self, source: Input, usual_scheme: str = "BIO") -> Reading:
+    def read(self, source: Input, usual_scheme: str = "BIO", further: Sequence[Sequence[str]] = ()) -> Reading:
+        """`further` are more runs of tags in the same scheme. Their mentions come after those of the sentences."""
         given = scheme_named(source.options.scheme) if source.options.scheme else None
         usual = source.like.tagging if source.like else Tagging(SCHEMES[usual_scheme])
         dash_is_unannotated = not source.guesses.as_before_documents
-        reading = read_tags(self.tags, given, usual, dash_is_unannotated=dash_is_unannotated)
+        reading = read_tags([*self.tags, *further], given, usual, dash_is_unannotated=dash_is_unannotated)
         others_show_outside = dash_is_unannotated and source.like is not None and usual.outside != NOT_ANNOTATED
         if others_show_outside and all(set(tags) == {NOT_ANNOTATED} for tags in self.tags):
             return reading._replace(notation=usual, unannotated=range(len(self.tags)))

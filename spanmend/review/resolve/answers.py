@@ -4,8 +4,9 @@ from collections.abc import Callable, Collection, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from spanmend.corpus.edits import Edit, first_overlap
+from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Span, Spans
+from spanmend.corpus.nesting import first_overlap
 from spanmend.corpus.text import bracketed
 from spanmend.review.record.records import SET_ASIDE, Choice, Item, Task
 

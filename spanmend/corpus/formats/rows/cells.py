@@ -5,6 +5,7 @@ import re
 from itertools import chain
 
 from spanmend.corpus.formats.labels import Labels
+from spanmend.corpus.schemes import UNTAGGED
 from spanmend.corpus.tagging import is_tag, lettered
 
 _NAMES = {"\t": "tab", " ": "space", ",": "comma", ";": "semicolon", "|": "bar"}
@@ -115,7 +116,7 @@ def holds_several_tags(cell: str) -> bool:
 
 
 class TagCell:
-    """A cell that is a tag. Padding, and further layers as in B-ORG|B-LOC, stay as they are."""
+    """A cell that is a tag. Padding stays as it is. In B-ORG|B-LOC, the tag is the first."""
 
     def tag_in(self, cell: str) -> str:
         return (_FURTHER_LAYERS.sub("", cell) if "|" in cell else cell).strip()
@@ -132,6 +133,22 @@ class TagCell:
         garbled = (tag for tag in distinct if self.tag_in(self.with_tag("_", tag)) != tag or holds_several_tags(tag))
         odd = next(garbled, None)
         return odd and f"the tag {odd!r} cannot be written in this file"
+
+
+class WholeCell(TagCell):
+    """A cell that is a token's own tag, whatever signs it has in it."""
+
+    def tag_in(self, cell: str) -> str:
+        return cell.strip() or UNTAGGED
+
+    def further_tags(self, cell: str) -> list[str]:
+        return []
+
+    def with_tag(self, cell: str, tag: str) -> str:
+        return cell.replace(cell.strip(), tag, 1)
+
+    def cannot_hold(self, tags: list[str]) -> str | None:
+        return None
 
 
 class NumberCell(TagCell):

@@ -27,6 +27,7 @@ from spanmend.corpus.formats.rows.type_column import TypeColumn, find_type_colum
 from spanmend.corpus.tagging import OUTSIDE, are_bare, is_tag, lettered, outside_among
 
 _FEW_ROWS = 20
+_FEW_TAGS = 60
 _LEAST_OUTSIDE = 0.15
 _CHUNK_TYPES = frozenset("NP VP PP ADVP ADJP SBAR PRT CONJP INTJ LST UCP NC VC PC AP".split())  # noqa: SIM905
 
@@ -69,6 +70,10 @@ class Roles(NamedTuple):
     """Where `tag` holds only the letter."""
     ids: int | None = None
     """Ids such as 2-1, which name the sentence and the token in it."""
+    depths: tuple[int, ...] = ()
+    """The further tag columns that are read too, as nested mentions."""
+    has_token_tags: bool = False
+    """Whether `tag` has a label for each token, and no mentions."""
 
     def name(self, column: int) -> str:
         return self.names[column] if column < len(self.names) and self.names[column] else str(column + 1)
@@ -96,6 +101,8 @@ def find_roles(source: Input, rows: list[list[str]], names: Sequence[str], *, ha
         tag = _tag_column(source, columns, contents, names)
     if tag is None:
         return None
+    depths = _depth_columns(contents, names, tag) if source.options.has_all_columns and not types else [tag]
+    tag = depths[0]
     tagged = [at for at, held in enumerate(contents) if held >= Content.CHUNKS]
     token = find_token_column(columns, names, tag, _plainly_tags(contents))
     before = [at for at in reversed(range(token)) if at != tag]
@@ -119,7 +126,25 @@ def find_roles(source: Input, rows: list[list[str]], names: Sequence[str], *, ha
         blank=tuple(at for at, held in enumerate(contents) if held == Content.BLANK),
         types=types if types and types.letter == tag else None,
         ids=next((at for at in before if counts_sentences_and_tokens(columns[at])), None),
+        depths=tuple(at for at in depths[1:] if at != token),
+        has_token_tags=_are_token_tags(source, columns[tag], contents[tag]),
     )
+
+
+def _depth_columns(contents: Sequence[Content], names: Sequence[str], tag: int) -> list[int]:
+    """The columns that are written as the likeliest is, or are empty. Chunks, links and predictions are no depths."""
+    alike = (contents[tag], Content.NO_MENTIONS, Content.TAGS)
+    predicted = [at for at, name in enumerate(names) if says_predicted(name)]
+    return [at for at, held in enumerate(contents) if at == tag or (held in alike and at not in predicted)]
+
+
+def _are_token_tags(source: Input, column: Column, content: Content) -> bool:
+    """A column that the user named, with no tag for outside, and with values that recur as words would not."""
+    options = source.options
+    if not options.column or options.has_all_columns or content != Content.OTHER:
+        return False
+    recur = len(set(column)) <= max(_FEW_TAGS, len(column) // 4)
+    return recur and (options.scheme or "").upper() != "IO" and not source.guesses.as_before_documents
 
 
 def _plainly_tags(contents: Sequence[Content]) -> list[int]:

@@ -7,13 +7,17 @@ from dataclasses import replace
 from spanmend.corpus.formats.input import Input, quoted
 from spanmend.corpus.formats.labels import Labels
 from spanmend.corpus.formats.layout import Layout
-from spanmend.corpus.formats.rows.cells import NumberCell, Quoted, Spaces, Splitter
+from spanmend.corpus.formats.rows.cells import NumberCell, Quoted, Spaces, Splitter, WholeCell
 from spanmend.corpus.formats.rows.column_roles import Content, Roles, find_roles
 from spanmend.corpus.formats.rows.dialect import Dialect, samples
 from spanmend.corpus.formats.rows.headers import declared_names, find_header, says_predicted
 from spanmend.corpus.formats.rows.layout import RowLayout
 from spanmend.corpus.formats.rows.markers import DOCUMENT_START, REMARK_STARTS
 from spanmend.corpus.formats.rows.scanner import RowScanner, several_tags_error
+from spanmend.corpus.formats.rows.stacked import read_stacked
+from spanmend.corpus.formats.rows.token_tags import TokenTagLayout
+from spanmend.corpus.options import ALL_COLUMNS
+from spanmend.corpus.schemes import UNTAGGED
 from spanmend.corpus.tagging import is_tag, lettered
 
 _LANGUAGE_PREFIX = re.compile(r"[a-z]{2,3}(-[a-z]+){0,2}:(?=.)")
@@ -29,6 +33,8 @@ def read(source: Input) -> Layout:
     _refuse_unknown_column(source, roles)
     if roles.content == Content.NUMBERS or (roles.content == Content.ZEROS and source.options.labels):
         dialect = replace(dialect, tag_cell=NumberCell(Labels.given(source)))
+    if roles.has_token_tags:
+        return read_token_tags(source, dialect)
     if not source.guesses.as_before_documents:
         _refuse_unfit_column(source, roles)
     return read_rows(source, dialect)
@@ -53,14 +59,14 @@ def _tags_of_a_sentence(line: str, separator: str) -> str | None:
 def _refuse_unknown_column(source: Input, roles: Roles) -> None:
     taken = [roles.tag, roles.types.type] if roles.types else [roles.tag]
     spellings = [spelling for at in taken for spelling in (str(at + 1), roles.name(at).casefold())]
-    if source.options.column and source.options.column.casefold() not in spellings:
+    if source.options.column and source.options.column.casefold() not in (*spellings, ALL_COLUMNS):
         known = ", ".join(map(roles.name, range(min(roles.width, 30))))
         raise source.error(f"it has no column {source.options.column!r}. Give --column one of {known}.")
 
 
 def _refuse_unfit_column(source: Input, roles: Roles) -> None:
     options, name = source.options, roles.name(roles.tag)
-    if not options.column:
+    if not options.column or options.has_all_columns:
         if says_predicted(name) and not options.with_unannotated:
             problem = f"its tags are in the column {name!r}, and a prediction is no annotation."
             raise source.error(f"{problem} To read them all the same, give --column {name}.")
@@ -84,7 +90,17 @@ def read_rows(source: Input, dialect: Dialect) -> RowLayout:
     first = next((tag for tags in tagged.tags for tag in tags if tag != "O"), "")
     # With no B tag, IOB1 looks like IO. CoNLL-2003's own layout is IOB1, and elsewhere we add no new kind of tag.
     is_conll_2003 = width in (4, 5) and (token, tag_column) == (0, width - 1) and first.startswith("I-")
-    return RowLayout(scanner, tagged.read(source, "IOB1" if is_conll_2003 else "BIO"))
+    usual_scheme = "IOB1" if is_conll_2003 else "BIO"
+    if scanner.further_tags or dialect.roles.depths:
+        return read_stacked(scanner, usual_scheme)
+    return RowLayout(scanner, tagged.read(source, usual_scheme))
+
+
+def read_token_tags(source: Input, dialect: Dialect) -> RowLayout:
+    scanner = RowScanner(source, replace(dialect, tag_cell=WholeCell()))
+    if all(tags.count(UNTAGGED) == len(tags) for tags in scanner.scan().tags):
+        raise source.error(f"its column {dialect.roles.name(dialect.roles.tag)} is empty. Give --column another.")
+    return TokenTagLayout(scanner)
 
 
 def find_dialect(source: Input) -> Dialect | None:
@@ -183,6 +199,7 @@ def _no_tags(source: Input) -> Exception:
     )
     return source.error(
         f"no column of entity tags found in lines such as {quoted(line)}. A column file has one token and its tag "
-        "on each line; name the tags' column with --column. JSON, CoNLL-U, CSV, brat and DocBin are also read.",
+        "on each line; name the tags' column with --column, also for parts of speech. "
+        "JSON, CoNLL-U, CSV, brat and DocBin are also read.",
         number,
     )

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 
 from spanmend.corpus.formats.input import Input
-from spanmend.corpus.formats.layout import Layout, outermost
+from spanmend.corpus.formats.layout import Layout
 from spanmend.corpus.formats.rows.cells import Spaces, Splitter
 from spanmend.corpus.formats.rows.column_roles import Content, Roles
 from spanmend.corpus.formats.rows.dialect import Dialect, samples
@@ -12,6 +13,7 @@ from spanmend.corpus.formats.rows.layout import RowLayout
 from spanmend.corpus.formats.rows.scanner import RowScanner
 from spanmend.corpus.formats.tagged import Tagged
 from spanmend.corpus.model import Sentence, Span, Spans
+from spanmend.corpus.nesting import outermost
 from spanmend.corpus.tagging import NOT_ANNOTATED, Reading
 
 _WORD, _ENTITIES = 3, 10
@@ -30,14 +32,14 @@ class Brackets:
         return [left + ("" if left.count("(") == len(right) == 1 else "*") + right for left, right in pairs]
 
     def cannot_hold(self, spans: Spans) -> str | None:
+        for left, right in combinations(spans, 2):
+            if left.clashes(right) and left.bounds != right.bounds:
+                return f"the {left.type} and {right.type} mentions cross, which brackets cannot show"
         odd = next((span.type for span in spans if set(span.type) & set("()* ")), None)
         return odd and f"the type {odd!r} cannot be written between brackets"
 
 
 class BracketLayout(RowLayout):
-    def tags(self, sentence: int, spans: Spans) -> list[str]:
-        return super().tags(sentence, tuple(dict.fromkeys((*spans, *self.nested.get(sentence, ())))))
-
     def is_same(self, old: str, new: str) -> bool:
         return _parts(old) == _parts(new)
 
@@ -64,16 +66,16 @@ def read(source: Input) -> Layout | None:
     dialect = Dialect("CoNLL-2012", splitter, roles, widths_vary=True)
     scanner = RowScanner(source, dialect)
     tagged = scanner.scan()
-    reading, nested = Reading(Brackets(), [], {}, _without_entity_layer(tagged)), {}
+    reading, inner = Reading(Brackets(), [], {}, _without_entity_layer(tagged)), {}
     for place, cells in enumerate(tagged.tags):
         spans, problems = _mentions(cells)
-        reading.spans.append(outermost(spans))
-        if len(spans) > len(reading.spans[-1]):
-            nested[place] = tuple(span for span in spans if span not in reading.spans[-1])
+        reading.spans.append(tuple(sorted(set(spans))))
+        if len(outer := outermost(spans)) < len(reading.spans[-1]):
+            inner[place] = tuple(span for span in reading.spans[-1] if span not in outer)
         if problems:
             reading.problems[place] = sorted(problems)
     layout = BracketLayout(scanner, reading)
-    layout.nested, layout.untouched = nested, sum(map(len, nested.values()))
+    layout.can_nest, layout.inner = True, inner
     return layout
 
 

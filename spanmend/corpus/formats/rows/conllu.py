@@ -1,18 +1,23 @@
-"""CoNLL-U with the tag as an attribute in MISC. With a column of its own, as in CoNLL-U Plus, it is a column file."""
+"""CoNLL-U: its parts of speech, or entity tags as an attribute in MISC.
+
+Where those have a column of their own, as in CoNLL-U Plus, it is a column file.
+"""
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from spanmend.corpus.formats.input import Input, quoted
 from spanmend.corpus.formats.layout import Layout
 from spanmend.corpus.formats.rows import columns
 from spanmend.corpus.formats.rows.cells import Spaces, Splitter, TagCell
-from spanmend.corpus.formats.rows.column_roles import Content, Roles
+from spanmend.corpus.formats.rows.column_roles import Content, Roles, content_of
 from spanmend.corpus.formats.rows.dialect import Dialect, samples
 from spanmend.corpus.formats.rows.headers import declared_names, says_gold, says_predicted
 from spanmend.corpus.tagging import lettered
 
 _STANDARD = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+_TOKEN_TAGS = ("UPOS", "XPOS", "DEPREL")
 _USUAL_KEY = re.compile(r"(?i)ner?|name|named_?entity|ner?[-_]?tag|ent(ity)?")
 _NOT_ENTITIES = ("chunk", "translit", "ltranslit", "gloss", "correct", "mseg", "orig")
 
@@ -47,6 +52,8 @@ def read(source: Input) -> Layout | None:
         rows = [row for row in map(splitter.cells, written) if row[0][:1].isdecimal() and len(row) >= len(names)]
         if 2 * len(rows) <= len(written):
             return None
+        if (column := _token_tag_column(source, names, rows)) is not None:
+            return _read_token_tags(source, names, splitter, column)
         misc = names.index("MISC")
         attributes = Counter(part for row in rows for part in row[misc].strip().split("|") if "=" in part)
         if key := _tag_key(source, attributes):
@@ -75,6 +82,23 @@ def read(source: Input) -> Layout | None:
         other_keys=tuple(other for other in _tag_keys(attributes) if other != key),
     )
     return columns.read_rows(source, dialect)
+
+
+def _token_tag_column(source: Input, names: Sequence[str], rows: list[list[str]]) -> int | None:
+    """The column that the user named, if CoNLL-U gives it a label for each token and this file has not reused it."""
+    wanted = (source.options.column or "").upper()
+    if (source.options.scheme or "").upper() == "IO" or source.guesses.as_before_documents:
+        return None
+    for at, name in enumerate(names):
+        if name in _TOKEN_TAGS and wanted in (name, str(at + 1)):
+            return at if content_of([row[at] for row in rows]) < Content.UNTYPED else None
+    return None
+
+
+def _read_token_tags(source: Input, names: tuple[str, ...], splitter: Splitter, column: int) -> Layout:
+    index = names.index("ID") if "ID" in names else None
+    roles = Roles(len(names), names.index("FORM"), column, Content.OTHER, index, names=names, has_token_tags=True)
+    return columns.read_token_tags(source, Dialect("CoNLL-U", splitter, roles, column=names[column]))
 
 
 def _tag_key(source: Input, attributes: Counter[str]) -> str | None:

@@ -2,20 +2,20 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache, cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import chain, count, islice
 
 from spanmend.corpus.decoding import Splice, line_end_of
 from spanmend.corpus.formats.input import Habits, Table
 from spanmend.corpus.formats.layout import Layout
+from spanmend.corpus.formats.rows.cells import Splitter
 from spanmend.corpus.formats.rows.dialect import Dialect
 from spanmend.corpus.formats.rows.scanner import RowScanner
 from spanmend.corpus.formats.rows.twins import Rows, TwinColumn, find_twins
 from spanmend.corpus.formats.rows.type_column import joined
 from spanmend.corpus.formats.rows.unbroken import sentences_of
 from spanmend.corpus.model import Sentence, Span, Spans
-from spanmend.corpus.schemes import Tag, spans_of
 from spanmend.corpus.tagging import NOT_ANNOTATED, OUTSIDE, Reading, Tagging
 from spanmend.errors import CorpusError
 
@@ -49,7 +49,6 @@ class RowLayout(Layout):
         self.other_columns = other_columns
         if isinstance(notation, Tagging):
             self.habits = Habits(notation, column, any(reading.spans), _table_of(dialect))
-            self.untouched = _count_mentions(scanner.further_tags, notation)
         self._spaced_types = {span.type for spans in reading.spans if spans for span in spans if " " in span.type}
 
     @cached_property
@@ -61,11 +60,12 @@ class RowLayout(Layout):
         return find_twins(self.source, self.dialect, self.notation, lambda: self._well_formed_rows(text))
 
     def _well_formed_rows(self, text: str) -> Rows:
+        return ((one, rows) for one, rows in self._rows_by_sentence(text) if not one.malformed and not one.unannotated)
+
+    def _rows_by_sentence(self, text: str) -> Rows:
         lines = _lines_numbered(text, chain.from_iterable(self.lines))
         for sentence, numbers in zip(self.sentences, self.lines, strict=True):
-            rows = [self.dialect.split(line)[1] for *_, line in islice(lines, len(numbers))]
-            if not sentence.malformed and not sentence.unannotated:
-                yield sentence, rows
+            yield sentence, [self.dialect.split(line)[1] for *_, line in islice(lines, len(numbers))]
 
     def tags(self, sentence: int, spans: Spans) -> list[str]:
         return self.notation.write(spans, len(self.sentences[sentence].tokens))
@@ -133,29 +133,46 @@ class RowLayout(Layout):
 
     def rewrite(self, changes: Mapping[int, Spans], appended: Sequence[Sentence] = ()) -> bytes:
         text = self.encoded.decode()
-        wanted = self._tags_by_line(changes)
-        twin_cells = self._twin_cells_by_line(changes)
-        splices = []
-        for number, start, line in _lines_numbered(text, sorted(wanted)):
-            in_line = self._retag(line, wanted[number])
-            for twin, value in twin_cells.get(number, ()):
-                in_line += twin.splices(self.dialect, line, value)
-            for splice in sorted(in_line):
-                splices.append(Splice(start + splice.start, start + splice.end, splice.text))
+        splices = self._splices_by_line(text, changes)
         if appended:
             splices.append(Splice(len(text), len(text), self._more_rows(text, appended)))
         return self.encoded.splice(text, splices)
 
+    def _splices_by_line(self, text: str, changes: Mapping[int, Spans]) -> list[Splice]:
+        def retwin(line: str, cells: Sequence[tuple[TwinColumn, str]]) -> list[Splice]:
+            return [splice for twin, value in cells for splice in twin.splices(self.dialect, line, value)]
+
+        of_tags = self._in_file(text, self._tags_by_line(changes), self._retag)
+        return sorted(of_tags + self._in_file(text, self._twin_cells_by_line(changes), retwin))
+
+    def _in_file[Wanted](
+        self, text: str, by_line: Mapping[int, Wanted], rewrite: Callable[[str, Wanted], list[Splice]]
+    ) -> list[Splice]:
+        """What gives each numbered line what is wanted of it, with offsets into the whole text."""
+        return [
+            Splice(start + splice.start, start + splice.end, splice.text)
+            for number, start, line in _lines_numbered(text, sorted(by_line))
+            for splice in rewrite(line, by_line[number])
+        ]
+
     def _retag(self, line: str, tag: str) -> list[Splice]:
-        splitter, cells = self.dialect.split(line)
         if types := self.dialect.roles.types:
+            splitter, cells = self.dialect.split(line)
             return [] if self.is_same(types.tag_in(cells), tag) else types.splices(line, splitter, tag)
+        return self._retag_cell(line, *self._cells(line), tag)
+
+    def _cells(self, line: str) -> tuple[Splitter, list[str], slice]:
+        """A row's cells, what cut them, and which of them hold its tag."""
+        splitter, cells = self.dialect.split(line)
         place = self.dialect.locate(line, splitter, cells)
         assert place, "the line was read as a row"
-        cell = splitter.separator.join(cells[place[1]])
+        return splitter, cells, place[1]
+
+    def _retag_cell(self, line: str, splitter: Splitter, cells: list[str], place: slice, tag: str) -> list[Splice]:
+        cell = splitter.separator.join(cells[place])
         if self.is_same(self.dialect.tag_cell.tag_in(cell), tag):
             return []
-        start, end = splitter.extent(line, place[1])
+        start, end = splitter.extent(line, place)
         return [Splice(start, end, splitter.written(self.dialect.tag_cell.with_tag(cell, tag), line[start:end]))]
 
     def _more_rows(self, text: str, sentences: Sequence[Sentence]) -> str:
@@ -218,20 +235,6 @@ def _table_of(dialect: Dialect) -> Table | None:
     return Table(
         roles.width, roles.names, roles.tag, roles.content, layers, roles.types.letter if roles.types else None
     )
-
-
-def _count_mentions(tags_by_line: Mapping[int, list[str]], tagging: Tagging) -> int:
-    """The mentions in the further tags of some rows: each row's first is one layer, its second another."""
-    layers: dict[int, list[Tag | None]] = defaultdict(list)
-    last_lines: dict[int, int] = {}
-    parse = cache(tagging.parse)
-    for line, tags in tags_by_line.items():
-        for depth, tag in enumerate(tags):
-            if last_lines.get(depth) != line - 1:
-                layers[depth].append(None)
-            layers[depth].append(parse(tag.strip()))
-            last_lines[depth] = line
-    return sum(len(spans_of(layer)) for layer in layers.values())
 
 
 def _lines_numbered(text: str, numbers: Iterable[int]) -> Iterator[tuple[int, int, str]]:

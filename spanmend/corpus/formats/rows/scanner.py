@@ -39,7 +39,7 @@ class _KnownTags(dict[str, str]):
         dialect = self.dialect
         tag = dialect.tag_cell.tag_in(cell)
         is_sure = is_tag(tag) or tag == dialect.roles.outside or (dialect.widths_vary and tag.startswith(("(", "*")))
-        if not is_sure or holds_several_tags(tag):
+        if not dialect.roles.has_token_tags and (not is_sure or holds_several_tags(tag)):
             raise KeyError(cell)
         return self.learn(cell, tag)
 
@@ -59,7 +59,7 @@ class RowScanner:
         self.known_tags = _KnownTags(dialect)
         breaking_columns = {self.roles.sentence, self.roles.document, self.roles.ids, dialect.flags}
         self.has_breaks_in_cells = dialect.restarts_index or breaking_columns != {None}
-        self.further_tags: dict[int, list[str]] = {}
+        self.further_tags: dict[int, Sequence[str]] = {}
         """By line, the tags of nested mentions that follow the token's own."""
         self.marked_lines: list[int] = []
         """Where a sentence starts according to a mark that, unlike a break, may lie inside a mention."""
@@ -119,10 +119,14 @@ class RowScanner:
         except KeyError:
             return False
         tokens = list(map(self.words.__getitem__, cells[roles.token :: step]))
-        if (roles.types or not roles.outside) and " " in tokens:
+        if (roles.types or not roles.outside or roles.has_token_tags) and " " in tokens:
             return False  # an empty row, perhaps, since an empty cell is a tag here
         if layers := self.known_tags.layers:
             self.further_tags |= {line: layers[cell] for line, cell in enumerate(tag_cells, number) if cell in layers}
+        if roles.depths:
+            blank = (roles.outside,) * len(roles.depths)
+            rows = enumerate(zip(*(cells[at::step] for at in roles.depths), strict=True), number)
+            self.further_tags |= {line: row for line, row in rows if row != blank}
         if self.has_breaks_in_cells:
             self._add_with_breaks(tokens, tags, number, cells, step)
         else:
@@ -194,13 +198,20 @@ class RowScanner:
             is_remark = (line.startswith(REMARK_STARTS) and len(token_cell) > 1) or (alone and " " in token_cell)
             if not self._learn(tag_cell, tag, number) and is_remark:
                 return self._not_a_row(line, number, alone=alone)
-            if holds_several_tags(tag):
+            if holds_several_tags(tag) and not roles.has_token_tags:
                 raise several_tags_error(self.source, tag, number)
-        after_tag = cells[place[1].stop :] if roles.token < roles.tag == roles.width - 1 else []
-        if further := self.known_tags.layers.get(tag_cell, []) + after_tag:
+        if any(further := self.known_tags.layers.get(tag_cell, []) + self._further_cells(cells, place[1])):
             self.further_tags[number] = further
         cells += [""] * (roles.width - len(cells))
         return self._add_with_breaks([self.words[token_cell]], [tag], number, cells, len(cells))
+
+    def _further_cells(self, cells: list[str], tag: slice) -> list[str]:
+        """Those that hold the tags of nested mentions."""
+        roles = self.roles
+        if roles.depths:
+            pushed_by = tag.start - roles.tag
+            return [cells[at + pushed_by] for at in roles.depths if at + pushed_by < len(cells)]
+        return cells[tag.stop :] if roles.token < roles.tag == roles.width - 1 and not roles.has_token_tags else []
 
     def _learn(self, cell: str, tag: str, number: int) -> bool:
         """Whether the cell holds a tag. If so, no other row with such a cell has to be looked at by itself."""
@@ -220,6 +231,8 @@ class RowScanner:
         if len(cells) != roles.width and (self.dialect.splitter.separator == " " or " " in cells[0]):
             return True
         tag = self.dialect.tag_cell.tag_in(cells[roles.tag])
+        if roles.has_token_tags and cells[0] == "#" and (self.dialect.splitter.separator != " " or tag == "#"):
+            return False
         is_hashtag = cells[0].strip("#") != "" and " " not in cells[0] and not NAMES_DOCUMENT.match(cells[0])
         is_type = self.dialect.is_bare and (is_hashtag or tag.isupper() or tag in self.known_tags)
         return not (is_tag(tag) or is_type or (tag and tag == roles.outside))

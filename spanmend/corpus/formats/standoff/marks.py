@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
+from spanmend.corpus.edits import Edit
 from spanmend.corpus.formats.input import Input
-from spanmend.corpus.formats.layout import Layout, outermost
+from spanmend.corpus.formats.layout import Layout
 from spanmend.corpus.model import AnnotatorVersion, MalformedTag, RecordId, Sentence, Span, Spans, Text
+from spanmend.corpus.nesting import outermost
 from spanmend.corpus.sentences import Extent
 from spanmend.corpus.tokenizing import find_tokens, is_tokenised, split_at, tokens_at
 
@@ -84,6 +86,7 @@ class StandoffLayout(Layout):
 
     def __init__(self, source: Input, documents: Iterable[Document], facts: Mapping[str, str | int]) -> None:
         super().__init__(source, [], facts)
+        self.can_nest = True
         self._origins: list[_Origin] = []
         for number, document in enumerate(documents):
             self._add(document, number)
@@ -105,20 +108,20 @@ class StandoffLayout(Layout):
         if spans == sentence.spans:
             redrawn = (Move(mark, self._drawn(place, span)) for span in spans for mark in marks[span])
             return [move for move in redrawn if move.old and move.new and move.old[:2] != move.new[:2]]
-        # Where two mentions become one, it goes on as the one that something depends on.
-        removed = [span for span in sentence.spans if span not in spans]
-        removed.sort(key=lambda span: not any(mark.needed_by for mark in marks[span]))
         moves: list[Move] = []
-        for new in (span for span in spans if span not in marks and span not in self.nested.get(place, ())):
-            if old := next(filter(new.overlaps, removed), None):
-                removed.remove(old)
-                is_retyped = old[:2] == new[:2]
-                moves += [
-                    Move(m, m._replace(type=new.type) if is_retyped else self._drawn(place, new)) for m in marks[old]
-                ]
-            else:
-                moves.append(Move(None, self._drawn(place, new)))
-        return moves + [Move(mark, None) for span in removed for mark in marks[span]]
+        deletions: list[Move] = []
+        for part in Edit.between(sentence.spans, spans).parts():
+            # Where two mentions become one, it goes on as the one that something depends on.
+            removed = sorted(part.removed, key=lambda span: not any(mark.needed_by for mark in marks[span]))
+            for new in part.added:
+                if old := next(filter(new.overlaps, removed), None):
+                    removed.remove(old)
+                    drawn = None if old.bounds == new.bounds else self._drawn(place, new)
+                    moves += (Move(mark, drawn or mark._replace(type=new.type)) for mark in marks[old])
+                else:
+                    moves.append(Move(None, self._drawn(place, new)))
+            deletions += (Move(mark, None) for span in removed for mark in marks[span])
+        return moves + deletions
 
     def moves_by_document(self, changes: Mapping[int, Spans]) -> dict[int, list[Move]]:
         found: dict[int, list[Move]] = {}
@@ -170,7 +173,7 @@ class StandoffLayout(Layout):
                 )
                 versions = (
                     AnnotatorVersion(document.annotator, spans),
-                    *(AnnotatorVersion(name, outermost(found)) for name, found in theirs),
+                    *(AnnotatorVersion(name, tuple(sorted(found))) for name, found in theirs),
                 )
             elif names_annotator:
                 versions = (AnnotatorVersion(document.annotator, spans),)
@@ -203,14 +206,11 @@ class StandoffLayout(Layout):
                     yield first, last, line
 
     def _reviewed(self, marks: dict[Span, list[Mark]]) -> Spans:
-        """The spans to review. The others are taken out of `marks`, and noted as nested."""
-        spans = outermost(marks)
-        self.untouched -= len(spans)
-        if len(spans) < len(marks):
-            self.nested[len(self.sentences)] = nested = tuple(span for span in marks if span not in spans)
-            for span in nested:
-                del marks[span]
-        return spans
+        """The spans of the sentence that is added next."""
+        self.untouched -= len(marks)
+        if len(marks) > 1 and len(outer := outermost(marks)) < len(marks):
+            self.inner[len(self.sentences)] = tuple(span for span in marks if span not in outer)
+        return tuple(sorted(marks))
 
 
 def extent(sentence: Sentence, span: Span) -> Extent:
