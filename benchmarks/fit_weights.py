@@ -16,17 +16,18 @@ import numpy as np
 
 from benchmarks.losses import binary_loss, choice_loss, fit_prior
 from benchmarks.pairs import Pair, load_pairs
-from spanmend.corpus.table.arrays import Numbers, mix
+from spanmend.corpus.nesting import outermost
+from spanmend.corpus.table.arrays import Numbers, logit, mix
 from spanmend.corpus.table.stretches import Labelling
 from spanmend.rank.features.alternatives import Alternatives
 from spanmend.rank.features.columns import Columns
-from spanmend.rank.features.evidence import Evidence
+from spanmend.rank.features.evidence import READING_FLOOR, Evidence
 from spanmend.rank.features.gaps import find_gaps
 from spanmend.rank.features.of_fixes import describe_fixes
 from spanmend.rank.features.of_sites import describe_sites
 from spanmend.rank.features.sites import Fault, Sites
 from spanmend.rank.models import prior as shipped
-from spanmend.rank.models.prior import FIX, Prior, Priors
+from spanmend.rank.models.prior import FIX, TAG_FIX, Prior, Priors
 
 # Each corpus errs in its own way, so what carries over to the next one is a heavily shrunk model.
 FAULT_DECAY = 350
@@ -46,14 +47,16 @@ class Sample(NamedTuple):
 @cache
 def samples(pair: Pair) -> dict[str, Sample]:
     """For each fault and for the fix, rows that weigh about the same in all, however large the corpus."""
-    evidence = Evidence(pair.scan.table, pair.scan.views)
+    evidence = Evidence(pair.scan.table, pair.scan.views[0])
     sites, table, random = Sites(evidence, find_gaps(evidence)), pair.scan.table, np.random.default_rng(0)
-    final = Labelling(table.stretches(enumerate(pair.truth)), table.size)
+    final = Labelling(table.stretches(enumerate(map(outermost, pair.truth))), table.size)
     columns, faults = describe_sites(sites), sites.faults(np.arange(len(sites)), final)
-    outside, span = (columns[f"tagger_readings.spelling_{name}_log_odds"] for name in ("outside", "span"))
-    is_easy = np.where(sites.is_gap, outside > 3, span > 2)
+    reading = evidence.read(sites.stretches)
+    is_easy = np.where(sites.is_gap, logit(reading.outside, READING_FLOOR) > 3, logit(reading.span, READING_FLOOR) > 2)
     result = {}
     for fault, found in faults.items():
+        if (fault == Fault.MISTAGGED) != table.has_tags:
+            continue
         eligible = sites.is_gap == (fault == Fault.MISSED)
         _, case, repeats = np.unique(
             mix(sites.phrase, sites.present_type, found), return_inverse=True, return_counts=True
@@ -72,21 +75,27 @@ def samples(pair: Pair) -> dict[str, Sample]:
     fixable = wrong[np.bincount(tried.owner, tried.are_right(final)) > 0][:MOST_FIXES]
     options = Alternatives(sites, fixable)
     weights = np.full(len(options.owner), 200 / len(fixable))
-    return result | {FIX: Sample(describe_fixes(options), options.are_right(final), weights, options.owner)}
+    return result | {
+        TAG_FIX if table.has_tags else FIX: Sample(
+            describe_fixes(options), options.are_right(final), weights, options.owner
+        )
+    }
 
 
 def fit(pairs: Sequence[Pair]) -> Priors:
-    """Pairs that share their text share some of their weight."""
+    """Pairs that share their text share some of their weight. A prior that no pair bears on stays as shipped."""
     shares = {pair: sum(map(pair.is_related, pairs)) ** -0.5 for pair in pairs}
-    priors: dict[str, Prior] = {}
-    for name in (*Fault, FIX):
+    priors: dict[str, Prior] = dict(shipped.shipped_priors())
+    for name in (*Fault, FIX, TAG_FIX):
         parts = {pair: samples(pair)[name] for pair in pairs if name in samples(pair)}
+        if not parts:
+            continue
         names = next(iter(parts.values())).columns
         columns = {column: np.concatenate([part.columns[column] for part in parts.values()]) for column in names}
         answers = np.concatenate([part.answers for part in parts.values()]).astype(float)
         weights = np.concatenate([shares[pair] * part.weights for pair, part in parts.items()])
         corpus = np.repeat(np.arange(len(parts)), [len(part.answers) for part in parts.values()])
-        if name == FIX:
+        if name in (FIX, TAG_FIX):
             owners = corpus * MOST_FIXES + np.concatenate([part.groups for part in parts.values()])
             priors[name] = fit_prior(columns, choice_loss(answers, weights, owners), FIX_DECAY)
         else:

@@ -1,6 +1,7 @@
 """Corpora before and after people corrected them, as the benchmarks use them.
 
 A folder of pairs holds a folder for each, with `original.conll`, `corrected.conll` and perhaps `reference.conll`.
+Several tag columns are nested mentions. Two files that end in `.conllu` are compared by their parts of speech.
 """
 
 import tempfile
@@ -9,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from spanmend.corpus.model import Corpus, Spans
+from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.reading import read_corpus
 from spanmend.rank.options import RankOptions
 from spanmend.rank.scanning import Scan
@@ -26,13 +28,17 @@ class Pair:
     def name(self) -> str:
         return self.folder.name
 
+    def _read(self, version: str) -> Corpus:
+        (path,) = self.folder.glob(f"{version}.conll*")
+        return read_corpus([path], ReadOptions(column="UPOS" if path.suffix == ".conllu" else "all"))
+
     @cached_property
     def corpus(self) -> Corpus:
-        return read_corpus([self.folder / "original.conll"])
+        return self._read("original")
 
     @cached_property
     def truth(self) -> list[Spans]:
-        return read_truth(self.corpus, read_corpus([self.folder / "corrected.conll"]))
+        return read_truth(self.corpus, self._read("corrected"))
 
     @property
     def ranking(self) -> RankOptions:
@@ -55,7 +61,7 @@ class Pair:
 
 
 def load_pairs(*folders: Path) -> list[Pair]:
-    pairs = [Pair(path.parent) for folder in folders for path in sorted(folder.glob("*/original.conll"))]
+    pairs = [Pair(path.parent) for folder in folders for path in sorted(folder.glob("*/original.conll*"))]
     if not pairs:
         raise SystemExit("No pair was found: each is a folder with original.conll and corrected.conll.")
     return pairs

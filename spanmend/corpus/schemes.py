@@ -85,11 +85,25 @@ def to_bio(spans: Iterable[Span], length: int) -> list[str]:
     return tags
 
 
+def tag_sets(spans: Iterable[Span], length: int) -> list[set[str]]:
+    """For each token, the BIO tags of all the mentions that it is in."""
+    tags: list[set[str]] = [set() for _ in range(length)]
+    for start, end, kind in spans:
+        for token in range(start, end):
+            tags[token].add(f"{'B' if token == start else 'I'}-{kind}")
+    return tags
+
+
 def to_token_tags(spans: Iterable[Span], length: int) -> list[str]:
     tags = [UNTAGGED] * length
     for span in spans:
         tags[span.start] = span.type
     return tags
+
+
+def token_by_token(spans: Iterable[Span]) -> Spans:
+    """Each token of each span with that span's type, as a tag of its own."""
+    return tuple(sorted({Span(token, token + 1, kind) for start, end, kind in spans for token in range(start, end)}))
 
 
 def from_bio(tags: Sequence[str]) -> Spans:

@@ -76,7 +76,7 @@ def surprising_pairs(corpus: Corpus, options: DetectOptions = DetectOptions()) -
     def suspect(pair: _Pair, suspicion: float, reason: str) -> None:
         suspicions[pair] = max(suspicions.get(pair, (0.0, "")), (suspicion, reason))
 
-    places = [(number, span) for number, sentence in enumerate(corpus.sentences) for span in sentence.spans]
+    places = [(number, span) for number, sentence in enumerate(table.sentences) for span in sentence.spans]
     pairs = [(corpus.sentences[number].words(span), span.type) for number, span in places]
     surprises = Surprises(corpus, table, strict=options.strict)
     for subset in SURPRISES:

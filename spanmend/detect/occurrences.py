@@ -44,7 +44,7 @@ class Occurrence(NamedTuple):
     start: int
     end: int
     mentions: Spans
-    """Those that it touches."""
+    """The one that it is, or else those that it touches."""
 
     @property
     def type(self) -> str | None:
@@ -81,9 +81,11 @@ def occurrences(sentences: Sequence[Sentence], query: Query, types: Collection[s
     wording = query.wording()
     for number, sentence in enumerate(sentences):
         for start, end in wording.places(sentence):
-            found = Occurrence(number, start, end, tuple(filter(Span(start, end, "").overlaps, sentence.spans)))
-            if not types or found.type in types:
-                yield found
+            touched = tuple(filter(Span(start, end, "").overlaps, sentence.spans))
+            exact: list[Spans] = [(span,) for span in touched if span.bounds == (start, end)]
+            for found in (Occurrence(number, start, end, mentions) for mentions in exact or [touched]):
+                if not types or found.type in types:
+                    yield found
 
 
 def named_types(given: Iterable[str], types: Collection[str]) -> list[str]:

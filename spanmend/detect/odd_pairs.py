@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from spanmend.corpus.edits import Edit
-from spanmend.corpus.model import Sentence, Span, Spans
+from spanmend.corpus.model import Sentence, Spans
 from spanmend.corpus.table.tokens import TokenTable
 from spanmend.corpus.text import out_of, phrase
 from spanmend.detect.finding import ErrorGroup, Finding
@@ -56,7 +56,7 @@ def _within(sentence: Sentence, start: int, end: int) -> Spans:
 
 
 def _moved(spans: Spans, by: int) -> Spans:
-    return tuple(Span(start + by, end + by, type_name) for start, end, type_name in spans)
+    return tuple(span.shifted(by) for span in spans)
 
 
 def _mended(sentence: Sentence, start: int, end: int, rules: RuleSet) -> Spans:

@@ -11,12 +11,14 @@ from spanmend.detect.finding import Finding
 from spanmend.detect.fragments import find_fragments
 from spanmend.detect.malformed import find_malformed
 from spanmend.detect.misaligned import find_misaligned, shifted_sentences
+from spanmend.detect.nesting import find_odd_nesting
 from spanmend.detect.odd_pairs import find_odd_pairs
 from spanmend.detect.options import DetectOptions
 from spanmend.detect.rare_types import find_rare_types
 from spanmend.detect.rules import RuleSet
-from spanmend.detect.selection import FRAGMENTS, HARDEVAL, MENTION_LISTS
+from spanmend.detect.selection import FRAGMENTS, HARDEVAL, MENTION_LISTS, NESTING, VARIATION
 from spanmend.detect.surprises import Surprises
+from spanmend.detect.variation_ngrams import find_variation
 from spanmend.progress import Progress, silent
 
 _STEP = "Looking for suspicious mentions"
@@ -38,11 +40,14 @@ def detect(
     progress(_STEP, 0)
     rules = rules or RuleSet.for_corpus(corpus, options, reference)
     chosen = rules.detectors
+    table = table or TokenTable.of(corpus, reference)
+    if table.has_tags:  # all others are about mentions
+        return _in_order(find_variation(table, len(corpus.sentences)) if VARIATION in chosen else ())
+
     findings = [
         finding for number, sentence in enumerate(corpus.sentences) for finding in rules.check(sentence, number)
     ]
     progress(_STEP, 0.4)
-    table = table or TokenTable.of(corpus, reference)
     if FRAGMENTS in chosen:
         findings = _with_fragments(findings, find_fragments(table.sentences, len(corpus.sentences), rules))
     if not chosen.isdisjoint(MENTION_LISTS):
@@ -58,6 +63,12 @@ def detect(
         findings += find_malformed(corpus)
     if EDGES in chosen:
         findings += find_bad_edges(corpus)
+    if NESTING in chosen:
+        findings += find_odd_nesting(corpus)
+    if table.has_inner_mentions:  # most detectors have seen only the outermost
+        findings = [
+            one for one in findings if (one.fix or Edit()).fits(corpus.sentences[one.sentence].spans, nests=True)
+        ]
     if "misaligned" in chosen:
         slips = list(find_misaligned(corpus, table))
         shifted = shifted_sentences(slips)
@@ -69,6 +80,10 @@ def detect(
         if finding.detector in by_rules or not rules.forbids(corpus.sentences[finding.sentence], finding.fix or Edit())
     ]
     progress(_STEP, 1)
+    return _in_order(findings)
+
+
+def _in_order(findings: Iterable[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda finding: (finding.sentence, -finding.confidence))
 
 

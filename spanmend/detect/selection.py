@@ -14,8 +14,18 @@ SURPRISES = ("unseen-I", "diff-I", "diff-etype")
 HARDEVAL = (*SURPRISES, "unseen-O", "diff-O")
 ODD_PAIRS = ("odd-type", "odd-span", "odd-mention")
 MENTION_LISTS = (*ODD_PAIRS, "overlooked")
-FRAGMENTS = "fragments"
-_BY_DEFAULT = ("malformed", "misaligned", "edges", FRAGMENTS, *MENTION_LISTS, "rare-type", *SURPRISES)
+FRAGMENTS, NESTING, VARIATION = "fragments", "nesting", "variation"
+_BY_DEFAULT = (
+    "malformed",
+    "misaligned",
+    "edges",
+    FRAGMENTS,
+    NESTING,
+    VARIATION,
+    *MENTION_LISTS,
+    "rare-type",
+    *SURPRISES,
+)
 _OF_THE_QUEUE = TAGGER, LEARNED, DISAGREES = "tagger", "learned", "disagrees"
 """Named like detectors, but run by the review queue."""
 

@@ -5,7 +5,8 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from unicodedata import normalize
 
-from spanmend.corpus.model import Sentence, Text
+from spanmend.corpus.model import Sentence, Span, Text
+from spanmend.corpus.nesting import outermost
 from spanmend.corpus.text import UNSPACED, display, display_string
 
 _LETTER = rf"(?:(?!{UNSPACED.pattern})[^\W_])"
@@ -30,11 +31,7 @@ class Wording:
             found += self._phrases(sentence)
         if self._regex and self._regex.search(display_string(sentence)):
             found += _matches(self._regex, display(sentence))
-        kept: list[tuple[int, int]] = []
-        for start, end in sorted(found, key=lambda place: (place[0], -place[1])) if found else ():
-            if not kept or start >= kept[-1][1]:
-                kept.append((start, end))
-        return kept
+        return [span.bounds for span in outermost(Span(*place, "") for place in found)] if found else []
 
     def _may_be_in(self, tokens: tuple[str, ...]) -> bool:
         if not self._tokens_tried.issuperset(tokens):

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus, Sentence, Span, Spans
+from spanmend.corpus.nesting import extent_of, merged_extents
 from spanmend.corpus.text import bracketed, display
 from spanmend.detect.finding import Finding
 from spanmend.detect.selection import DISAGREES
@@ -43,7 +44,7 @@ def find_disagreements(corpus: Corpus, opinions: Sequence[Opinion]) -> list[Find
 def _disputed_places(present: Spans, versions: dict[str, Version]) -> list[Span]:
     """The stretches of overlapping mentions that not everyone has."""
     disputed = {span for one in versions.values() if one.spans != present for span in {*one.spans} ^ {*present}}
-    return [cluster.extent for cluster in Edit(added=tuple(disputed)).parts()] if disputed else []
+    return merged_extents(disputed)
 
 
 def _findings(number: int, sentence: Sentence, versions: dict[str, Version], place: Span) -> Iterator[Finding]:
@@ -59,7 +60,7 @@ def _findings(number: int, sentence: Sentence, versions: dict[str, Version], pla
             heads += 1
 
     def says(spans: Spans) -> str:
-        labelled = bracketed(display(sentence), spans, place)
+        labelled = bracketed(display(sentence), spans, extent_of((place, *spans)))
         return f"{', '.join(backers[spans])}: {labelled if spans else f'“{labelled}” is no mention'}"
 
     for spans, names in backers.items():

@@ -1,11 +1,12 @@
 """An opinion as the ranking takes it: on the corpus's tokens, and in its types."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from spanmend.corpus.model import Sentence, Span, Spans
+from spanmend.corpus.nesting import outermost
 from spanmend.corpus.table.arrays import Probabilities
 from spanmend.opinions.source import Statement, TypeProbabilities
 from spanmend.opinions.type_mapping import TypeMapping
@@ -30,24 +31,48 @@ class Opinion(NamedTuple):
     mapping: TypeMapping | None = None
     """None if it speaks in the corpus's types."""
     is_annotator: bool = False
+    nests: bool = False
+    """Whether it ever puts one mention inside another. If not, it says nothing of the corpus's inner mentions."""
 
 
 def versions_of(
-    sentences: Sequence[Sentence], statements: Mapping[int, Statement], mapping: TypeMapping, known: Collection[str]
+    sentences: Sequence[Sentence],
+    statements: Mapping[int, Statement],
+    mapping: TypeMapping,
+    known: Collection[str],
+    *,
+    nests: bool = False,
 ) -> dict[int, Version]:
     """From statements on the corpus's tokens. `known` are the corpus's types that the source can tell."""
-    return {number: _version(sentences[number].spans, one, mapping, known) for number, one in statements.items()}
+    versions = {}
+    for number, statement in statements.items():
+        ours = sentences[number].spans
+        if nests:
+            versions[number] = _version(ours, statement, mapping, known, Span.clashes)
+            continue
+        outer, theirs = outermost(ours), statement._replace(spans=outermost(statement.spans))
+        versions[number] = version = _version(outer, theirs, mapping, known, Span.overlaps)
+        if inner := [span for span in ours if span not in outer]:
+            moved = [span for span in version.spans if span not in ours]
+            spans = {*version.spans, *(span for span in inner if not any(map(span.clashes, moved)))}
+            versions[number] = version._replace(spans=tuple(sorted(spans)))
+    return versions
 
 
-def _version(ours: Spans, statement: Statement, mapping: TypeMapping, known: Collection[str]) -> Version:
+def _version(
+    ours: Spans,
+    statement: Statement,
+    mapping: TypeMapping,
+    known: Collection[str],
+    are_rivals: Callable[[Span, Span], bool],
+) -> Version:
     foreign = [span for span in statement.spans if not mapping.get(span.type)]
-    kept = [span for span in ours if span.type not in known or any(map(span.overlaps, foreign))]
-    present = {(span.start, span.end): span.type for span in ours}
-    spans = list(kept)
+    kept = [span for span in ours if span.type not in known or any(are_rivals(span, other) for other in foreign)]
+    spans = set(kept)
     for span in statement.spans:
-        if (types := mapping.get(span.type)) and not any(map(span.overlaps, kept)):
-            kind = present.get((span.start, span.end))
-            spans.append(Span(span.start, span.end, kind if kind and kind in types else types[0]))
+        if (types := mapping.get(span.type)) and not any(are_rivals(span, other) for other in kept):
+            meant = (span._replace(type=kind) for kind in types)
+            spans.add(next((one for one in meant if one in ours), span._replace(type=types[0])))
     doubts = _doubts(ours, statement.probabilities, mapping) if statement.probabilities else None
     return Version(tuple(sorted(spans)), (*kept, *foreign), doubts, statement.reason)
 

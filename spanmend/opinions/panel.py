@@ -6,6 +6,8 @@ from queue import SimpleQueue
 from threading import Event, Thread
 
 from spanmend.corpus.model import Corpus
+from spanmend.corpus.nesting import first_overlap
+from spanmend.corpus.schemes import token_by_token
 from spanmend.errors import CorpusError, SpanmendError
 from spanmend.opinions.aligning import Aligner
 from spanmend.opinions.opinion import Opinion, versions_of
@@ -101,6 +103,8 @@ class Panel:
 
     def _take(self, member: Member, statements: Sequence[Statement]) -> None:
         aligned, strays = self._aligner.align(statements)
+        if self._corpus.layer_kind == "tags":
+            aligned = {number: one._replace(spans=token_by_token(one.spans)) for number, one in aligned.items()}
         member.statements |= aligned
         member.strays += strays
         if not member.statements:
@@ -116,9 +120,13 @@ class Panel:
             labellings = ((sentences[number].spans, one.spans) for number, one in member.statements.items())
             mapping = map_types(labellings, types, self._overrides)
         known = {name for names in mapping.values() for name in names}
-        versions = versions_of(sentences, member.statements, mapping, known)
+        is_annotator = isinstance(source, Annotator)
+        nests = self._corpus.nests and (
+            is_annotator or any(first_overlap(one.spans) for one in member.statements.values())
+        )
+        versions = versions_of(sentences, member.statements, mapping, known, nests=nests)
         shown_mapping = None if source.in_corpus_types else mapping
-        member.opinion = Opinion(source.name, versions, shown_mapping, isinstance(source, Annotator))
+        member.opinion = Opinion(source.name, versions, shown_mapping, is_annotator, nests)
 
     def _check(self, member: Member, source: Predictions) -> None:
         sentences, given = self._corpus.sentences, member.statements

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus, Sentence, Span
-from spanmend.corpus.schemes import to_bio
+from spanmend.corpus.nesting import depths
+from spanmend.corpus.schemes import to_bio, to_token_tags
 from spanmend.corpus.text import bracketed, display, excerpt, place_of, place_record
 from spanmend.frames import data_frame
 from spanmend.rank.candidate import Candidate, Option
@@ -17,8 +18,15 @@ _CONTEXT_TOKENS = 12
 
 
 def suggested_tags(corpus: Corpus, candidate: Candidate) -> list[str] | None:
-    length = len(corpus.sentences[candidate.sentence].tokens)
-    return None if candidate.suggested is None else to_bio(candidate.suggested, length)
+    """In BIO, or as they are where each token has a tag. Those of nested mentions follow, each after a tab."""
+    if candidate.suggested is None:
+        return None
+    file, place = corpus.locate(candidate.sentence)
+    length = len(file.sentences[place].tokens)
+    if corpus.layer_kind == "tags":
+        return to_token_tags(candidate.suggested, length)
+    layers = depths(candidate.suggested, start=[()] * file.layout.depth)
+    return ["\t".join(tags) for tags in zip(*(to_bio(layer, length) for layer in layers), strict=True)]
 
 
 def option_records(candidate: Candidate) -> list[dict[str, Any]]:
@@ -81,8 +89,11 @@ def explanation(corpus: Corpus, candidate: Candidate) -> list[str]:
     fixes = {part for finding in offered for part in (finding.fix, *(finding.fix or Edit()).parts())}
     others = [finding for finding in candidate.findings if finding.fix not in fixes]
     doubted = Span(min(one.start for one in (*offered, *others)), max(one.end for one in (*offered, *others)), "")
+    spans = sentence.spans
+    if corpus.layer_kind == "tags":  # brackets around every token would hide the doubted ones
+        spans = tuple(span for span in spans if any(span.bounds == one.place.bounds for one in (*offered, *others)))
     return [
-        excerpt(sentence, sentence.spans, doubted, context=_CONTEXT_TOKENS),
+        excerpt(sentence, spans, doubted, context=_CONTEXT_TOKENS),
         *(_option_line(sentence, option) for option in candidate.options),
         *(f"{finding.detector}: {finding.reason}" for finding in others),
     ]

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from itertools import filterfalse
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,7 +14,7 @@ from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.table.arrays import Mask, Probabilities
 from spanmend.detect.finding import Finding
 from spanmend.detect.options import DetectOptions
-from spanmend.detect.selection import DISAGREES, LEARNED, MENTION_LISTS, TAGGER
+from spanmend.detect.selection import DISAGREES, LEARNED, MENTION_LISTS, TAGGER, VARIATION
 from spanmend.opinions.disagreements import find_disagreements
 from spanmend.opinions.source import Briefing
 from spanmend.progress import Progress, silent
@@ -22,7 +22,7 @@ from spanmend.rank.candidate import Candidate, Outcome
 from spanmend.rank.fixes.disputes import with_disputes
 from spanmend.rank.fixes.offering import Offer, options, pool, second_reason, suggest
 from spanmend.rank.fixes.vetoes import Vetoes
-from spanmend.rank.models.corrections import Corrections
+from spanmend.rank.level_ranking import LevelRanking
 from spanmend.rank.models.detector_precision import DetectorPrecision
 from spanmend.rank.models.exactness import Exactness
 from spanmend.rank.models.option_calibration import OptionCalibration
@@ -33,7 +33,6 @@ from spanmend.rank.settings import DETECTORS, QUEUE
 
 if TYPE_CHECKING:
     from spanmend.rank.models.prior import Priors
-    from spanmend.rank.site_ranking import SiteRanking
 
 UNFLAGGED = "unflagged"
 _MECHANICAL = ("malformed", "misaligned")  # their fixes are facts, which no guess should muddy
@@ -50,12 +49,9 @@ class ReviewQueue:
     def __init__(self, scan: Scan, priors: Priors | None = None, progress: Progress = silent) -> None:
         """It has the opinions that are at hand. `consult` or `panel.start` sets the slow sources to work."""
         self.corpus, self.panel, self.guidelines, self._scan = scan.corpus, scan.panel, scan.guidelines, scan
-        self._model: SiteRanking | None = None
-        if scan.views is not None:
-            from spanmend.rank import site_ranking  # it starts Numba
-
-            progress("Weighing the evidence", 0)
-            self._model = site_ranking.SiteRanking(scan, priors)
+        self._has_tagger = scan.views[0] is not None
+        progress("Weighing the evidence", 0)
+        self._levels = [LevelRanking(scan, *one, priors) for one in zip(scan.levels, scan.views, strict=True)]
         self._vetoes = Vetoes(scan)
         self._is_wanted: Mask = np.ones(len(self.corpus.sentences), bool)
         self._hear({})
@@ -107,31 +103,23 @@ class ReviewQueue:
         people = {opinion.name for opinion in opinions if opinion.is_annotator}
         is_asked = scan.detecting.names(DISAGREES)
         self._disputed = [one.sentence for one in self._disagreements if is_asked or not people.isdisjoint(one.backers)]
-        self._advisory = scan.advisory | {DISAGREES} if self._model else scan.advisory
+        self._advisory = scan.advisory | {DISAGREES} if self._has_tagger else scan.advisory
         self._precision = DetectorPrecision(
             [*scan.findings, *self._disagreements], len(self.corpus.sentences), self._advisory
         )
-        if self._model:
-            self._model.hear(opinions)
+        for level in self._levels:
+            level.hear(opinions)
         self.learn(outcomes)
 
     def learn(self, outcomes: Mapping[int, Outcome]) -> None:
         """Take in all that is settled so far, in the order of review, in place of what was told before."""
-        self._reviewed = reviewed = Reviewed(self.corpus.sentences, outcomes)
+        self._reviewed = reviewed = Reviewed(self.corpus.sentences, outcomes, nests=self.corpus.nests)
         self._precision.learn(reviewed)
         self._vetoes.learn(reviewed)
         self._calibration, self._exactness = OptionCalibration(reviewed), Exactness(self._disagreements, reviewed)
         found = self._precision.scores()
-        modelled: Probabilities = np.full(len(found), QUEUE.unexamined_score)
-        if self._model:
-            self._model.learn(reviewed, self._vetoes.refusals)
-            modelled = self._model.scores()
-        self._corrections: Corrections | None = None
-        if self._scan.detecting.allows(LEARNED) and reviewed.changes:
-            self._corrections = corrections = Corrections(self._scan.table, reviewed)
-            unseen = ~corrections.is_seen
-            floors = DETECTORS.correction_floor * corrections.confidence[unseen]
-            np.maximum.at(modelled, corrections.sentence[unseen], floors)
+        by_level = [level.learn(reviewed, self._vetoes.refusals) for level in self._levels]
+        modelled = reduce(lambda one, other: 1 - (1 - one) * (1 - other), by_level)
         self.scores = np.where(reviewed.whole, 0, 1 - (1 - found) * (1 - modelled))
         flagged = (found > 0) | (modelled >= QUEUE.flagged_score)
         flagged[self._disputed] = True
@@ -154,9 +142,7 @@ class ReviewQueue:
 
     def proposals(self) -> list[Finding]:
         """The open findings that can be decided in groups or as sections, at most one for a place."""
-        findings = list(self._precision.proposals())
-        if self._corrections:
-            findings += self._corrections.proposals()
+        findings = [*self._precision.proposals(), *(one for level in self._levels for one in level.proposals())]
         findings = [finding for finding in findings if not self._is_vetoed(finding)]
         findings.sort(key=lambda finding: (finding.sentence, self._precedence(finding), -finding.confidence))
         kept: list[Finding] = []
@@ -181,7 +167,7 @@ class ReviewQueue:
 
     def _candidates(self, numbers: Sequence[int]) -> list[Candidate]:
         guesses: dict[int, list[Offer]] = defaultdict(list)
-        for offer in self._model.offers(numbers, self.scores) if self._model else ():
+        for offer in (offer for level in self._levels for offer in level.guesses(numbers, self.scores)):
             if not self._is_vetoed(offer.finding):
                 guesses[offer.finding.sentence].append(offer)
         return [self._candidate(number, guesses[number]) for number in numbers]
@@ -194,15 +180,18 @@ class ReviewQueue:
             for finding, sunk in standing
             if finding in detected
         ]
-        if self._model and (disputes := [finding for finding, _ in standing if finding.backers]):
-            guesses = list(with_disputes(guesses, disputes, self._model.doubts(disputes).tolist(), self._exactness))
+        if self._has_tagger and (disputes := [finding for finding, _ in standing if finding.backers]):
+            doubts = np.max([level.doubts(disputes) for level in self._levels], axis=0)
+            guesses = list(with_disputes(guesses, disputes, doubts.tolist(), self._exactness))
             detected += (guess.finding for guess in guesses if guess.finding.backers)
         if not any(finding.detector in _MECHANICAL for finding in detected):
-            learned = filterfalse(self._is_vetoed, self._corrections.in_sentence(number) if self._corrections else ())
+            learned = [
+                one for level in self._levels for one in level.corrections_in(number) if not self._is_vetoed(one)
+            ]
             offers += [*(Offer(finding, 1 - finding.confidence, firm=True) for finding in learned), *guesses]
-        spans = self._reviewed.spans(number)
-        offers = pool(spans, offers)
-        chosen, suggested = suggest(spans, offers)
+        spans, nests = self._reviewed.spans(number), self.corpus.nests
+        offers = pool(spans, _with_contexts(offers, [finding for finding, _ in standing]), nests=nests)
+        chosen, suggested = suggest(spans, offers, nests=nests)
         told = {(finding.detector, finding.fix) for finding in chosen}
         findings = [*chosen, *(finding for finding in detected if (finding.detector, finding.fix) not in told)]
         score = float(self.scores[number])
@@ -210,7 +199,7 @@ class ReviewQueue:
         if not detected and score >= QUEUE.doubtful_score:
             findings += second_reason(findings, (finding for finding, _ in standing))
         chances = self._calibration.chances([offer.finding for offer in offers])
-        return Candidate(number, score, tuple(findings), suggested, options(offers, chances, score))
+        return Candidate(number, score, tuple(findings), suggested, options(offers, chances, score, nests=nests))
 
     def _bare_doubt(self, number: int, score: float, guesses: list[Offer]) -> Finding:
         """What to say of a sentence for which there is no fix."""
@@ -220,6 +209,17 @@ class ReviewQueue:
         if guesses:
             return max(guesses, key=lambda guess: guess.odds).finding._replace(fix=None)
         detector, reason = (
-            (TAGGER, "Unlike the rest of the corpus") if self._model else (LEARNED, "Like a corrected place")
+            (TAGGER, "Unlike the rest of the corpus") if self._has_tagger else (LEARNED, "Like a corrected place")
         )
         return Finding(*whole, detector, f"{reason}, though no fix is known", None, round(score, 3))
+
+
+def _with_contexts(offers: list[Offer], findings: Sequence[Finding]) -> list[Offer]:
+    """The same words with another tag are a better reason for a guess than the tagger's word."""
+    reasons = {finding.fix: finding.reason for finding in findings if finding.detector == VARIATION}
+    return [
+        offer._replace(finding=offer.finding._replace(reason=reasons[offer.fix]))
+        if offer.fix in reasons and not offer.firm
+        else offer
+        for offer in offers
+    ]

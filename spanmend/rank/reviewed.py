@@ -12,8 +12,8 @@ from spanmend.rank.candidate import Outcome
 class Reviewed:
     """Which sentences were read whole, what was changed, and which places of the others were judged."""
 
-    def __init__(self, sentences: Sequence[Sentence], outcomes: Mapping[int, Outcome]) -> None:
-        self.sentences, self.outcomes = sentences, dict(outcomes)
+    def __init__(self, sentences: Sequence[Sentence], outcomes: Mapping[int, Outcome], *, nests: bool = False) -> None:
+        self.sentences, self.outcomes, self.nests = sentences, dict(outcomes), nests
         self.whole = np.zeros(len(sentences), bool)
         self.whole[[number for number, outcome in outcomes.items() if outcome.whole]] = True
         self.changes = {
@@ -45,4 +45,4 @@ class Reviewed:
 
     def allows(self, number: int, edit: Edit) -> bool:
         """Whether the edit may still be suggested."""
-        return edit.fits(self.spans(number)) and not self.is_rejected(number, edit)
+        return edit.fits(self.spans(number), nests=self.nests) and not self.is_rejected(number, edit)

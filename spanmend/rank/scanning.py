@@ -20,7 +20,7 @@ from spanmend.detect.guidelines import read_guidelines
 from spanmend.detect.options import DetectOptions
 from spanmend.detect.rules import RuleSet
 from spanmend.detect.run import detect
-from spanmend.detect.selection import DISAGREES, HARDEVAL, MENTION_LISTS, TAGGER
+from spanmend.detect.selection import DISAGREES, HARDEVAL, MENTION_LISTS, TAGGER, VARIATION
 from spanmend.errors import SpanmendError
 from spanmend.opinions.panel import Panel
 from spanmend.opinions.source import Source
@@ -31,8 +31,8 @@ from spanmend.opinions.sources.models import Model
 from spanmend.opinions.sources.predictions import read_predictions
 from spanmend.opinions.type_mapping import read_overrides
 from spanmend.progress import Progress, silent
+from spanmend.rank.levels import Level, levels_of
 from spanmend.rank.options import RankOptions
-from spanmend.rank.settings import TAGGING
 from spanmend.rank.tagger.surprise import Surprises
 
 
@@ -51,7 +51,7 @@ class Scan:
         self.corpus, self.detecting = corpus, detecting
         self._reading = replace(reading.without_splits, exclude=())
         self.reference = read_corpus(ranking.reference, self._reading) if ranking.reference else None
-        self.advisory = frozenset(() if detecting.detector else (*HARDEVAL, *MENTION_LISTS))
+        self.advisory = frozenset(() if detecting.detector else (*HARDEVAL, *MENTION_LISTS, VARIATION))
         """Detectors whose counts the model weighs for itself, so that they only explain."""
         self.guidelines = read_guidelines(ranking.guidelines) if ranking.guidelines else ""
         overrides = read_overrides(ranking.map_type, corpus.type_counts)
@@ -65,7 +65,8 @@ class Scan:
                 entry.save(stored | {"findings": _packed(self.findings)})
         else:
             self.findings = _unpacked(stored["findings"])
-        self.views: Surprises | None = stored.get("views")
+        self.views: list[Surprises | None] = [stored.get(f"views_{depth}") for depth in range(len(self.levels))]
+        """For each level."""
 
     @cached_property
     def rules(self) -> RuleSet:
@@ -76,8 +77,13 @@ class Scan:
         return TokenTable.of(self.corpus, self.reference)
 
     @cached_property
+    def levels(self) -> list[Level]:
+        return levels_of(self.corpus, self.reference, self._all_types)
+
+    @property
     def table(self) -> TokenTable:
-        return self._all_types.with_common_types(TAGGING.most_types)
+        """That of the outermost mentions."""
+        return self.levels[0].table
 
     def _sources(self, ranking: RankOptions, cache: Path | None) -> list[Source]:
         corpus, detecting = self.corpus, self.detecting
@@ -107,7 +113,11 @@ class Scan:
             return {}
         from spanmend.rank.tagger.folds import out_of_fold  # it starts Numba, which the detectors alone do not need
 
-        return {"views": out_of_fold(self.table, len(self.corpus.sentences), progress)}
+        return {
+            f"views_{depth}": out_of_fold(level.table, len(level.sentence_of), progress)
+            for depth, level in enumerate(self.levels)
+            if level.table.types
+        }
 
     def _inputs(self) -> Iterator[str | bytes]:
         """All that the findings and the views depend on, this program's own code included."""
@@ -120,6 +130,7 @@ class Scan:
         for file in (*self.corpus.files, *(self.reference.files if self.reference else ())):
             yield "\n".join(["\0".join(sentence.tokens) for sentence in file.sentences])
             yield "\n".join([sentence.source.string for sentence in file.sentences if sentence.source])
+            yield file.data if file.layout.layer_kind == "tags" else b""  # for its other columns
             yield json.dumps([file.role, [(s.spans, s.document, s.malformed) for s in file.sentences]])
 
 

@@ -63,6 +63,7 @@ class SiteSettings(NamedTuple):
 class ErrorSettings(NamedTuple):
     most_expected_share: float = 0.08
     """Of the mentions, wrong or missed, until verdicts say more. On little data the tagger doubts everything."""
+    most_expected_tag_share: float = 0.01
     typical_log_odds: float = -3
     greatest_log_odds: float = 7
     base_rate_spread: float = 0.8

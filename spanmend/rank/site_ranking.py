@@ -1,4 +1,4 @@
-"""The sites of a corpus with their models: how likely each sentence is to be wrong, and what its fixes might be."""
+"""The sites of a level with their models: how likely each sentence is to be wrong, and what its fixes might be."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -8,7 +8,7 @@ from threadpoolctl import ThreadpoolController
 from spanmend.corpus.model import Span
 from spanmend.corpus.table.arrays import Probabilities, Rows, greatest_in_groups, mix
 from spanmend.corpus.table.stretches import Labelling
-from spanmend.detect.finding import Finding
+from spanmend.detect.rules import RuleSet
 from spanmend.opinions.opinion import Opinion
 from spanmend.rank.features.dissent import votes_of, with_claimed_gaps
 from spanmend.rank.features.evidence import Evidence
@@ -16,12 +16,13 @@ from spanmend.rank.features.gaps import find_gaps
 from spanmend.rank.features.sites import Sites
 from spanmend.rank.fixes.guessing import Guesser
 from spanmend.rank.fixes.offering import Offer, least_chances
+from spanmend.rank.levels import Level
 from spanmend.rank.models.error_model import ErrorModel
 from spanmend.rank.models.fix_model import FixModel
-from spanmend.rank.models.prior import FIX, Priors, shipped_priors
+from spanmend.rank.models.prior import Priors, shipped_priors
 from spanmend.rank.reviewed import Reviewed
-from spanmend.rank.scanning import Scan
 from spanmend.rank.settings import ERRORS, FIXES
+from spanmend.rank.tagger.surprise import Surprises
 
 _SITES_AT_ONCE = 2000
 _ALMOST_CERTAIN = 0.999
@@ -29,12 +30,11 @@ _BLAS = ThreadpoolController()  # our products are small: more threads than one 
 
 
 class SiteRanking:
-    def __init__(self, scan: Scan, priors: Priors | None) -> None:
-        assert scan.views is not None
-        self._priors, self._table = priors or shipped_priors(), scan.table
-        self._evidence = Evidence(scan.table, scan.views)
+    def __init__(self, level: Level, views: Surprises, rules: RuleSet, priors: Priors | None) -> None:
+        self._priors, self._table = priors or shipped_priors(), level.table
+        self._evidence = Evidence(level.table, views)
         self._gaps = find_gaps(self._evidence)
-        self._guesser = Guesser(scan, self._evidence)
+        self._guesser = Guesser(self._evidence, rules, level.scope)
 
     def hear(self, opinions: Sequence[Opinion]) -> None:
         """Weigh all the evidence anew, with these opinions. `learn` must follow."""
@@ -69,12 +69,12 @@ class SiteRanking:
         scores: Probabilities = -np.expm1(-hazard - ERRORS.hazard_per_token * lengths)
         return scores
 
-    def doubts(self, findings: Sequence[Finding]) -> Probabilities:
-        """For each finding's place, the probability that the likeliest site there is wrong."""
-        places = self._table.stretches((finding.sentence, [finding.place]) for finding in findings)
-        finding, site = self._sites.stretches.overlapping(places.start, places.end)
-        doubts = np.zeros(len(findings))
-        np.maximum.at(doubts, finding, self._doubt[site])
+    def doubts(self, places: Sequence[tuple[int, Span]]) -> Probabilities:
+        """For each place in a numbered sentence, the probability that the likeliest site there is wrong."""
+        start, end, _ = self._table.stretches((number, [span]) for number, span in places)
+        place, site = self._sites.stretches.overlapping(start, end)
+        doubts = np.zeros(len(places))
+        np.maximum.at(doubts, place, self._doubt[site])
         return doubts
 
     def offers(self, numbers: Iterable[int], scores: Probabilities) -> list[Offer]:
@@ -89,7 +89,7 @@ class SiteRanking:
 
     def _offers(self, rows: Rows, scores: Probabilities) -> Iterator[Offer]:
         if self._fixes is None:
-            self._fixes = FixModel(self._sites, self._priors[FIX], self._wrong, self._final)
+            self._fixes = FixModel(self._sites, self._priors, self._wrong, self._final)
         least = least_chances(scores[self._sites.sentence[rows]])
         alternatives, shares = self._fixes.weigh(rows, minor=self._doubt[rows] * FIXES.unusual_share < least)
         doubts, sentence = self._doubt[alternatives.site], self._sites.sentence[alternatives.site]

@@ -8,8 +8,10 @@ from itertools import chain, count
 
 import numpy as np
 
-from spanmend.corpus.model import Corpus, Sentence, Span, Spans
+from spanmend.corpus.model import Corpus, CorpusFile, Sentence, Span, Spans
+from spanmend.corpus.nesting import outermost
 from spanmend.corpus.table.arrays import Integers, Keys, Mask, Positions, TypeNumbers, ranges
+from spanmend.corpus.table.columns import TokenColumns, read_token_columns
 from spanmend.corpus.table.phrases import Phrases
 from spanmend.corpus.table.stretches import Labelling, Stretches
 from spanmend.corpus.table.words import Trait, casing_classes, word_traits
@@ -22,7 +24,11 @@ _FEWEST_DOCUMENTS = 20
 
 
 class TokenTable:
-    """What is not needed for plain counting is worked out on first use."""
+    """Of nested mentions, it holds the outermost. What plain counting does not need is worked out on first use."""
+
+    has_tags = False
+    """Whether the mentions are a tag for each token."""
+    _corpus_files: Sequence[CorpusFile] = ()
 
     def __init__(self, files: Sequence[Sequence[Sentence]], casing: Mapping[str, int] | None = None) -> None:
         """`casing` is that of another table, where this one is too small to show how its words are usually written."""
@@ -38,12 +44,21 @@ class TokenTable:
         self.sentence_of: Integers = np.repeat(np.arange(len(sentences), dtype=np.int32), np.diff(self.starts))
         self.types = sorted({span.type for sentence in sentences for span in sentence.spans})
         self.mentions = self.stretches(enumerate(sentence.spans for sentence in sentences))
+        overlapping = self.mentions.start[1:][self.mentions.start[1:] < self.mentions.end[:-1]]
+        self.has_inner_mentions = bool(len(overlapping))
+        if self.has_inner_mentions:
+            for number in np.unique(self.sentence_of[overlapping]).tolist():
+                sentences[number] = sentences[number]._replace(spans=outermost(sentences[number].spans))
+            self.mentions = self.stretches(enumerate(sentence.spans for sentence in sentences))
         self.labelling = Labelling(self.mentions, self.size)
 
     @classmethod
     def of(cls, corpus: Corpus, reference: Corpus | None = None) -> TokenTable:
         """The corpus, and after it any reference."""
-        return cls([file.sentences for file in (*corpus.files, *(reference.files if reference else ()))])
+        files = (*corpus.files, *(reference.files if reference else ()))
+        table = cls([file.sentences for file in files])
+        table.has_tags, table._corpus_files = corpus.layer_kind == "tags", files
+        return table
 
     def with_common_types(self, most: int) -> TokenTable:
         """The same table, in which all types but the `most` commonest are RARE_TYPES."""
@@ -99,6 +114,10 @@ class TokenTable:
         inner: Mask = self.labelling.owner >= 0
         inner[self.mentions.start] = False
         return inner
+
+    @cached_property
+    def columns(self) -> TokenColumns:
+        return read_token_columns(self._corpus_files, self.starts)
 
     # Words and phrases
 

@@ -2,12 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence, Set
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Self
 
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus, Sentence, Span, Spans
-from spanmend.corpus.schemes import to_bio
+from spanmend.corpus.nesting import depths
+from spanmend.corpus.schemes import tag_sets
 from spanmend.detect.finding import Finding
 from spanmend.detect.kinds import ONTONOTES, kind_of
 from spanmend.detect.options import DetectOptions
@@ -47,6 +48,8 @@ class RuleSet:
         """The rules that fit the corpus, guarded by how it, and the reference, label the same strings elsewhere."""
         profile = choose_profile(corpus, options)
         types = list(corpus.type_counts)
+        if corpus.layer_kind == "tags":
+            return cls([], Habits({}, {}, True, {}), select(options, profile, ()), set())
         if profile.name == "ontonotes" and corpus.type_counts.total() < FEW_MENTIONS:
             types += sorted(ONTONOTES)
         return cls._build(profile, options, types, [*corpus.sentences, *(reference.sentences if reference else ())])
@@ -80,7 +83,19 @@ class RuleSet:
 
     def check(self, sentence: Sentence, number: int = 0) -> list[Finding]:
         """A finding for each mention that breaks a rule. Its fix satisfies every rule, and clashes with no other."""
-        added = self._additions(sentence) if self._adding else {}
+        spans = sentence.spans
+        if len(spans) < 2 or not any(left.end > right.start for left, right in pairwise(spans)):
+            return self._check_flat(sentence, number, self._additions(sentence) if self._adding else {})
+        findings: list[Finding] = []
+        for depth, flat in enumerate(depths(spans)):
+            added = self._additions(sentence) if depth == 0 else {}
+            for finding in self._check_flat(sentence._replace(spans=flat), number, added):
+                if finding.fix and finding.fix.fits(spans):
+                    findings.append(finding)
+                    spans = finding.fix.apply(spans)
+        return findings
+
+    def _check_flat(self, sentence: Sentence, number: int, added: dict[Span, _Step]) -> list[Finding]:
         if added:
             sentence = sentence._replace(spans=tuple(sorted([*sentence.spans, *added])))
         findings = []
@@ -116,7 +131,7 @@ class RuleSet:
         if not objections:
             return False
         labellings = sentence.spans, fixed, Edit.union(objections).apply(fixed)
-        tags = (to_bio(spans, len(sentence.tokens)) for spans in labellings)
+        tags = (tag_sets(spans, len(sentence.tokens)) for spans in labellings)
         return any(now != then and now == at_last for now, then, at_last in zip(*tags, strict=True))
 
     def _additions(self, sentence: Sentence) -> dict[Span, _Step]:

@@ -37,7 +37,8 @@ class Predictions(Source):
 
 def read_predictions(paths: Sequence[Path], corpus: Corpus, reading: ReadOptions) -> list[Predictions]:
     """A source for each path. Probabilities without tokens must follow the corpus, and may go on from file to file."""
-    options = replace(reading, scheme=None, column=None, with_unannotated=True)
+    column = reading.column if corpus.layer_kind == "tags" or reading.has_all_columns else None
+    options = replace(reading, scheme=None, column=column, with_unannotated=True)
     names = [path.name for path in paths]
     sources, passed, without_tokens = [], 0, False
     for path in paths:
@@ -64,7 +65,7 @@ def _probabilities_in(path: Path, reading: ReadOptions) -> str | None:
 
 
 def _read_probabilities(path: Path, text: str, corpus: Corpus, passed: int) -> Iterator[Statement]:
-    if '"O"' not in text:
+    if '"O"' not in text and corpus.layer_kind != "tags":
         raise CorpusError(
             path, 'no token has a probability for "O". Name the tags as O, B-PER and I-PER, not by number.'
         )

@@ -29,11 +29,11 @@ class Alternatives:
     def __init__(self, sites: Sites, rows: Rows, usual_types: Sequence[int] = (), minor: Mask | None = None) -> None:
         """`usual_types` are tried on every span. A `minor` site gets only near bounds and likely types."""
         minor = np.zeros(len(rows), bool) if minor is None else minor
-        retyped, retypes = _retypes(sites, rows, usual_types, minor)
-        moved, moves = _moves(sites, rows, usual_types, minor)
-        owner = np.concatenate([retyped, moved])
+        kinds = (_retypes,) if sites.table.has_tags else (_retypes, _moves)
+        owners, stretches = zip(*(kind(sites, rows, usual_types, minor) for kind in kinds), strict=True)
+        owner = np.concatenate(owners)
         order = np.argsort(owner, kind="stable")
-        self.sites, self.stretches = sites, Stretches.join([retypes, moves]).take(order)
+        self.sites, self.stretches = sites, Stretches.join(stretches).take(order)
         self.owner: Rows = owner[order]
         """The position, in `rows`, of the site that each alternative belongs to."""
         self.site = rows[self.owner]
@@ -59,7 +59,8 @@ def _retypes(sites: Sites, rows: Rows, usual_types: Sequence[int], minor: Mask) 
     types = np.column_stack([np.full(len(rows), NO_TYPE), by_likelihood[:, : FIXES.most_types]])
     is_likely = (np.arange(types.shape[1]) <= FIXES.minor_site_types) | np.isin(types, usual_types)
     is_likely |= types == kind[:, None]
-    owner, column = np.nonzero((types != sites.present_type[rows, None]) & (is_likely | ~minor[:, None]))
+    is_possible = (types != sites.present_type[rows, None]) & ((types != NO_TYPE) | (not sites.table.has_tags))
+    owner, column = np.nonzero(is_possible & (is_likely | ~minor[:, None]))
     return owner, Stretches(start[owner], end[owner], types[owner, column])
 
 

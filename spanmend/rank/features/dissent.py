@@ -53,7 +53,7 @@ class Votes(NamedTuple):
 
 def with_claimed_gaps(gaps: Stretches, table: TokenTable, opinions: Sequence[Opinion]) -> Stretches:
     """The gaps, and a further one wherever an opinion has a mention on tokens that are in no site."""
-    if not opinions:
+    if not opinions or table.has_tags:
         return gaps
     theirs = Stretches.join(_changed_mentions(table, opinion) for opinion in opinions)
     theirs = theirs.take(table.labelling.state(theirs.start, theirs.end) == NO_TYPE)

@@ -1,5 +1,6 @@
 """What the features are made from: the tagger's views of each token under review, and the corpus's counts."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from spanmend.corpus.table.stretches import Labelling, Stretches
 from spanmend.corpus.table.tokens import TokenTable
 from spanmend.rank.compiling import compiled
 from spanmend.rank.features.concordance import Concordance
+from spanmend.rank.features.of_tags import TagEvidence
 from spanmend.rank.settings import SITES
 from spanmend.rank.tagger.model import decode
 from spanmend.rank.tagger.surprise import PROBABILITY, Surprises
@@ -49,7 +51,6 @@ class Evidence:
         """The tokens after these belong to the reference."""
         reviewed_starts = table.starts[table.starts <= self.reviewed_tokens]
         self.predicted = Labelling(decode(views[View.INFORMED], reviewed_starts), table.size)
-        self.concordance = Concordance(table)
         type_counts = np.bincount(table.mentions.type, minlength=len(table.types) + 1)
         self.type_shares = (type_counts + 1) / (table.mentions.size + 1)
         # By word:
@@ -59,6 +60,14 @@ class Evidence:
         # By sentence:
         capitals = np.bincount(table.sentence_of, self.is_capital[table.words], len(table.sentences))
         self.capital_shares = capitals / (np.diff(table.starts) + 1)
+
+    @cached_property
+    def concordance(self) -> Concordance:
+        return Concordance(self.table)
+
+    @cached_property
+    def tags(self) -> TagEvidence:
+        return TagEvidence(self.table, self.views)
 
     def read(self, stretches: Stretches, view: View = View.SPELLING) -> Reading:
         start, end, kind = stretches

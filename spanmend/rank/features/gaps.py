@@ -24,6 +24,8 @@ class _Proposals(NamedTuple):
 def find_gaps(evidence: Evidence) -> Stretches:
     """Of rivals for one place, the likeliest. Each has the type that it would likely be."""
     table, size = evidence.table, evidence.reviewed_tokens
+    if table.has_tags:
+        return table.mentions.take(slice(0))
     is_free = table.labelling.owner[:size] < 0
     may_go_on = np.append(is_free[1:] & (table.sentence_of[1:size] == table.sentence_of[: size - 1]), False)
     proposals = [

@@ -9,11 +9,14 @@ from spanmend.corpus.table.stretches import NO_TYPE, PARTIAL
 from spanmend.rank.features.columns import Column, Columns, by_name, columns_of
 from spanmend.rank.features.evidence import READING_FLOOR
 from spanmend.rank.features.of_spans import SPAN_FEATURES
+from spanmend.rank.features.of_tags import describe_tags
 from spanmend.rank.features.sites import Sites
 from spanmend.rank.tagger.templates import View
 
 
 def describe_sites(sites: Sites) -> Columns:
+    if sites.table.has_tags:
+        return describe_tags(sites.evidence.tags, sites.stretches)
     as_spans = by_name(columns_of(SPAN_FEATURES, sites.evidence, sites.stretches))
     return as_spans | by_name(columns_of(SITE_FEATURES, sites))
 

@@ -3,12 +3,14 @@
 Each function gives families of keys. Verdicts teach a weight for each key, as readily as its family's spread allows.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import combinations
 
 import numpy as np
 
-from spanmend.corpus.table.arrays import Keys, Rows, mix
+from spanmend.corpus.table.arrays import Keys, Numbers, Positions, Rows, TypeNumbers, mix
 from spanmend.corpus.table.stretches import NO_TYPE, PARTIAL
+from spanmend.corpus.table.tokens import TokenTable
 from spanmend.corpus.table.words import Trait
 from spanmend.rank.features.alternatives import Alternatives
 from spanmend.rank.features.sites import Sites
@@ -21,6 +23,8 @@ type Family = tuple[float, Keys]
 def site_keys(sites: Sites, rows: Rows) -> Iterator[Family]:
     """For sites that are all mentions or all gaps."""
     evidence, table = sites.evidence, sites.evidence.table
+    if table.has_tags:
+        return _tag_keys(sites, rows)
     start, end, kind = stretches = sites.stretches.take(rows)
     present, phrase, sentence = sites.present_type[rows], sites.phrase[rows], sites.sentence[rows]
     document = table.documents[sentence]
@@ -89,14 +93,65 @@ def site_keys(sites: Sites, rows: Rows) -> Iterator[Family]:
         (present, earlier),
         (present, later),
     )
-    tiers = (ERRORS.strong_key_spread, strong), (ERRORS.fair_key_spread, fair), (ERRORS.weak_key_spread, weak)
-    return ((spread, mix(*columns)) for spread, keys in tiers for columns in keys)
+    return _by_strength(strong, fair, weak)
+
+
+def _tag_keys(sites: Sites, rows: Rows) -> Iterator[Family]:
+    table, (start, end, tag) = sites.table, sites.stretches.take(rows)
+    word, columns = table.traits_at(start).T, [values[start] for values in table.columns.values.values()]
+    lower, head = word[Trait.LOWER], table.columns.heads[start]
+    previous, following, governor = (
+        table.traits[table.word_at(at), Trait.LOWER] for at in (table.beside(start, -1), table.beside(start, 1), head)
+    )
+    left, right, above = (table.labelling.type_at(at) for at in (table.beside(start, -1), table.beside(start, 1), head))
+    shares = sites.evidence.likeliest_types(start, end)
+    shares[np.arange(len(tag)), tag] = -1
+    rival = shares.argmax(axis=1)
+
+    strong = (
+        (tag, lower),
+        (tag, word[Trait.FORM]),
+        (tag, word[Trait.STEM]),
+        *((tag, values) for values in columns),
+        *((tag, lower, values) for values in columns),
+    )
+    fair = (
+        (tag,),
+        (tag, rival),
+        (tag, word[Trait.SHAPE], word[Trait.CASING]),
+        (tag, word[Trait.PREFIX3]),
+        (tag, word[Trait.SUFFIX3]),
+        (tag, word[Trait.SUFFIX2]),
+        (tag, lower, previous),
+        (tag, lower, following),
+        (tag, lower, right),
+        (tag, lower, above),
+        (tag, previous),
+        (tag, following),
+        *((tag, *pair) for pair in combinations(columns, 2)),
+    )
+    weak = ((tag, left), (tag, right), (tag, above), (tag, governor), (tag, table.document_at(start)), (lower,))
+    return _by_strength(strong, fair, weak)
+
+
+def _by_strength(*tiers: Iterable[Iterable[Numbers]]) -> Iterator[Family]:
+    spreads = ERRORS.strong_key_spread, ERRORS.fair_key_spread, ERRORS.weak_key_spread
+    return ((spread, mix(*columns)) for spread, keys in zip(spreads, tiers, strict=True) for columns in keys)
+
+
+def _tag_fix_keys(table: TokenTable, positions: Positions, old: TypeNumbers, new: TypeNumbers) -> Iterator[Family]:
+    word = table.traits_at(positions).T
+    traits = (word[trait] for trait in (Trait.NONE, Trait.LOWER, Trait.STEM, Trait.SHAPE, Trait.SUFFIX3))
+    columns = (values[positions] for values in table.columns.values.values())
+    return ((FIXES.key_spread, mix(old, new, likeness)) for likeness in (*traits, *columns))
 
 
 def fix_keys(alternatives: Alternatives) -> Iterator[Family]:
     sites, table, site = alternatives.sites, alternatives.sites.table, alternatives.replaced
     present, phrase = sites.present_type[alternatives.site], sites.phrase[alternatives.site]
     (start, end, kind), deletes = alternatives.stretches, alternatives.deletes
+    if table.has_tags:
+        return _tag_fix_keys(table, start, present, kind)
     left, right = np.sign(start - site.start), np.sign(end - site.end)  # which way each bound moves
     move = mix(left, right, deletes, present == NO_TYPE)
     edges = start, end - 1, table.beside(start, -1), table.beside(end - 1, 1)

@@ -19,6 +19,8 @@ class Fault(StrEnum):
     MISPLACED = auto()
     MISSED = auto()
     """A wholly new mention touches the gap. Growing a neighbour into it is that neighbour's fault."""
+    MISTAGGED = auto()
+    """A token's own tag changes."""
 
 
 MENTION_FAULTS, GAP_FAULTS = (Fault.WRONG, Fault.MISTYPED, Fault.SPURIOUS, Fault.MISPLACED), (Fault.MISSED,)
@@ -60,6 +62,7 @@ class Sites:
         return {
             Fault.WRONG: state != self.present_type[rows],
             Fault.MISTYPED: (state >= 0) & (state != kind),
+            Fault.MISTAGGED: state != kind,
             Fault.SPURIOUS: state == NO_TYPE,
             Fault.MISPLACED: state == PARTIAL,
             Fault.MISSED: np.isin(rows, self.stretches.overlapping(new.start, new.end)[1]),

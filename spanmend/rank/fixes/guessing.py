@@ -12,18 +12,17 @@ from spanmend.corpus.table.stretches import NO_TYPE, Labelling, Stretches
 from spanmend.corpus.table.tokens import RARE_TYPES
 from spanmend.corpus.table.words import Trait
 from spanmend.detect.finding import Finding
+from spanmend.detect.rules import RuleSet
 from spanmend.detect.selection import TAGGER
 from spanmend.rank.features.evidence import Evidence
 from spanmend.rank.fixes.offering import Offer
 from spanmend.rank.fixes.reasons import Grounds, explain, subject_of
 from spanmend.rank.reviewed import Reviewed
-from spanmend.rank.scanning import Scan
 
 
 class Guesser:
-    def __init__(self, scan: Scan, evidence: Evidence) -> None:
-        self._evidence, self._table = evidence, scan.table
-        self._rules = scan.rules
+    def __init__(self, evidence: Evidence, rules: RuleSet, scope: str) -> None:
+        self._evidence, self._table, self._rules, self._scope = evidence, evidence.table, rules, scope
 
     def learn(self, reviewed: Reviewed, final: Labelling, wrong: Stretches) -> None:
         """`final` holds the mentions of the reviewed sentences, and `wrong` are the sites that were changed."""
@@ -46,7 +45,7 @@ class Guesser:
         for (number, fix), grounds, chance, doubt in zip(
             fixes, all_grounds, chances[rows].tolist(), doubts[rows].tolist(), strict=True
         ):
-            reason, group = explain(table.sentences[number].tokens, fix, grounds)
+            reason, group = explain(table.sentences[number].tokens, fix, grounds, self._scope)
             start, end, _ = fix.extent
             yield Offer(Finding(number, start, end, TAGGER, reason, fix, round(chance, 4), group), 1 - doubt)
 

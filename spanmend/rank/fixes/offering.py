@@ -51,11 +51,11 @@ def least_chances(scores: Probabilities) -> Probabilities:
     return least
 
 
-def pool(spans: Spans, offers: Iterable[Offer]) -> list[Offer]:
+def pool(spans: Spans, offers: Iterable[Offer], *, nests: bool) -> list[Offer]:
     """One offer for each fix that fits. The first source to propose it gives the reason, and the surest the odds."""
     pooled: dict[Edit, Offer] = {}
     for offer in offers:
-        if offer.finding.fix is None or not offer.fix.fits(spans):
+        if offer.finding.fix is None or not offer.fix.fits(spans, nests=nests):
             continue
         first = pooled.get(offer.fix, offer)
         confidence = max(first.finding.confidence, offer.finding.confidence)
@@ -64,7 +64,7 @@ def pool(spans: Spans, offers: Iterable[Offer]) -> list[Offer]:
     return list(pooled.values())
 
 
-def options(offers: Sequence[Offer], chances: Sequence[float], score: float) -> tuple[Option, ...]:
+def options(offers: Sequence[Offer], chances: Sequence[float], score: float, *, nests: bool) -> tuple[Option, ...]:
     """The offers that are worth reading, likeliest first. The sure ones come ticked, but never two rivals."""
     least = max(OPTIONS.offered_chance * score, OPTIONS.least_chance)
     worthy = [
@@ -76,7 +76,7 @@ def options(offers: Sequence[Offer], chances: Sequence[float], score: float) -> 
     for offer, chance in sorted(kept, key=lambda pair: -pair[1]):
         is_guess = offer.finding.detector in (TAGGER, LEARNED, DISAGREES)
         is_sure = round(chance, 2) >= (OPTIONS.ticked_guess if is_guess else OPTIONS.ticked_rule)
-        is_sure = is_sure and not any(map(offer.fix.excludes, ticked))
+        is_sure = is_sure and not any(offer.fix.excludes(other, nests=nests) for other in ticked)
         if is_sure:
             ticked.append(offer.fix)
         shown.append(Option(offer.finding, is_sure, round(chance, 3)))
@@ -99,7 +99,7 @@ def _bundled(worthy: list[tuple[Offer, float]]) -> list[tuple[Offer, float]]:
     return [*firm[: MOST_OPTIONS - 1], (rest[0]._replace(finding=finding), min(chances))]
 
 
-def suggest(spans: Spans, offers: Iterable[Offer]) -> tuple[list[Finding], Spans | None]:
+def suggest(spans: Spans, offers: Iterable[Offer], *, nests: bool) -> tuple[list[Finding], Spans | None]:
     """Each fix that is likelier than no change, or else the likeliest plausible one: their findings, and the result."""
     chosen: list[Offer] = []
     for offer in sorted(offers, key=lambda offer: (not offer.firm, -min(offer.odds, 1), -offer.finding.confidence)):
@@ -107,20 +107,21 @@ def suggest(spans: Spans, offers: Iterable[Offer]) -> tuple[list[Finding], Spans
         backers = {name for other in chosen for name in other.finding.backers}
         goes_along = not chosen or not backers.isdisjoint(offer.finding.backers)
         wanted = offer.firm or offer.odds > 1 or (goes_along and offer.is_plausible)
-        if wanted and not any(_compete(offer, other) for other in chosen):
+        if wanted and not any(_compete(offer, other, nests=nests) for other in chosen):
             chosen.append(offer)
     findings = sorted((offer.finding for offer in chosen), key=lambda finding: (not finding.fix, -finding.confidence))
     return findings, Edit.union(offer.fix for offer in chosen).apply(spans) if chosen else None
 
 
-def _compete(offer: Offer, other: Offer) -> bool:
+def _compete(offer: Offer, other: Offer, *, nests: bool) -> bool:
     """Two parts of one mention make a split only where the model believes in both about alike."""
     is_split = (
         not (other.firm or other.finding.backers)
         and offer.finding.confidence > OPTIONS.split_share * other.finding.confidence
     )
     shares_mention = not set(offer.fix.removed).isdisjoint(other.fix.removed)
-    return offer.fix.excludes(other.fix) or (shares_mention and not is_split)
+    only_add = not (offer.fix.removed or other.fix.removed)  # then two that overlap are guesses at one mention
+    return offer.fix.excludes(other.fix, nests=nests and not only_add) or (shares_mention and not is_split)
 
 
 def second_reason(findings: Sequence[Finding], advice: Iterable[Finding]) -> list[Finding]:

@@ -35,12 +35,12 @@ def subject_of(fix: Edit) -> Span:
     return (fix.added or fix.removed)[0]
 
 
-def explain(tokens: Sequence[str], fix: Edit, grounds: Grounds) -> tuple[str, ErrorGroup]:
-    """The strongest true statement in favour of the fix."""
+def explain(tokens: Sequence[str], fix: Edit, grounds: Grounds, scope: str) -> tuple[str, ErrorGroup]:
+    """The strongest true statement in favour of the fix. `scope` says what was counted, if not everything."""
     subject = subject_of(fix)
     quoted, label = f"“{phrase(tokens[subject.start : subject.end])}”", subject.type if fix.added else "not a mention"
     if 2 * grounds.agreeing > grounds.places:
-        return f"{quoted} is {label} in {out_of(grounds.agreeing, grounds.places)}", "inconsistent"
+        return f"{quoted} is {label} in {out_of(grounds.agreeing, grounds.places)}{scope}", "inconsistent"
     if grounds.probability >= OPTIONS.quoted_reading:
         reading = label if fix.added else "no mention"
         return f"The tagger reads {quoted} as {reading} ({min(grounds.probability, 0.99):.0%})", "wrong"

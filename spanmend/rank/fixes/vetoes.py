@@ -57,7 +57,9 @@ class Vetoes:
         if not is_from_a_person and (deletes_a_piece or not self._mostly_pieces.isdisjoint(added)):
             return True
         spans = self._reviewed.spans(number)
-        return fix.fits(spans) and self._scan.rules.forbids(self._sentences[number]._replace(spans=spans), fix)
+        return fix.fits(spans, nests=self._reviewed.nests) and self._scan.rules.forbids(
+            self._sentences[number]._replace(spans=spans), fix
+        )
 
     def _pair(self, number: int, span: Span) -> _Pair:
         return self._sentences[number].words(span), span.type

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from spanmend.corpus.edits import Edit
-from spanmend.corpus.model import Span, Spans
+from spanmend.corpus.model import Span
 from spanmend.corpus.table.arrays import Keys, Positions, find, mix, ranges
 from spanmend.corpus.table.stretches import NO_TYPE, Stretches
 from spanmend.corpus.table.tokens import TokenTable
@@ -28,7 +28,7 @@ class Corrections:
         cases, case_of_edit = np.unique(self._case_keys(made.start, made.end), return_inverse=True)
         fixes: dict[int, Counter[Edit]] = defaultdict(Counter)
         for case, (_, edit, extent) in zip(case_of_edit.tolist()[::-1], edits[::-1], strict=True):
-            fixes[case][_moved(edit, -extent.start)] += 1  # latest first, which then wins a tie
+            fixes[case][edit.shifted(-extent.start)] += 1  # latest first, which then wins a tie
         usual = [fixes[case].most_common(1)[0] for case in range(len(cases))]
         self._fixes = [fix for fix, _ in usual]
         self._titles: dict[int, str] = {}
@@ -55,7 +55,9 @@ class Corrections:
         self.confidence = self.made / (self.seen + doubt)
 
     def fix(self, row: int) -> Edit:
-        return _moved(self._fixes[self.case[row]], int(self.places.start[row] - self.table.starts[self.sentence[row]]))
+        return self._fixes[int(self.case[row])].shifted(
+            int(self.places.start[row] - self.table.starts[self.sentence[row]])
+        )
 
     def in_sentence(self, number: int) -> Iterator[Finding]:
         """The corrections that fit there, and that reviewers have made more often than not."""
@@ -90,10 +92,3 @@ class Corrections:
         np.add.at(labels, owner, mix(inside - start[owner], table.labels[inside]))
         runs_on = table.continues[end]
         return mix(table.phrases.keys(start, end), labels, runs_on)
-
-
-def _moved(edit: Edit, by: int) -> Edit:
-    def moved(spans: Spans) -> Spans:
-        return tuple(Span(start + by, end + by, kind) for start, end, kind in spans)
-
-    return Edit(moved(edit.removed), moved(edit.added))

@@ -29,9 +29,10 @@ class ErrorModel:
 
     def __init__(self, sites: Sites, priors: Priors, votes: Sequence[Votes]) -> None:
         self._sites, columns = sites, describe_sites(sites)
+        self._faults = (Fault.MISTAGGED,) if sites.table.has_tags else MENTION_FAULTS
         self._groups = [
             _SiteGroup(sites, np.flatnonzero(chosen), columns, faults, priors, votes)
-            for chosen, faults in ((~sites.is_gap, MENTION_FAULTS), (sites.is_gap, GAP_FAULTS))
+            for chosen, faults in ((~sites.is_gap, self._faults), (sites.is_gap, GAP_FAULTS))
             if chosen.any()
         ]
 
@@ -48,7 +49,7 @@ class ErrorModel:
                     log_odds = log_odds + regression.fit(log_odds[seen[kept]], found[fault][kept])(group.examples)
                 hazard[group.rows] += np.log1p(np.exp(np.minimum(log_odds, ERRORS.greatest_log_odds)))
         # A mention is judged twice, as a whole and fault by fault.
-        self.hazard = hazard / np.where(self._sites.is_gap, 1, 2)
+        self.hazard = hazard / np.where(self._sites.is_gap, 1, min(len(self._faults), 2))
 
 
 class _SiteGroup:
@@ -66,7 +67,8 @@ class _SiteGroup:
         self.rows = rows
         inputs = priors[faults[0]].stack({name: column[rows] for name, column in columns.items()})
         by_prior = {fault: priors[fault](priors[fault].standardize(inputs)) for fault in faults}
-        most_errors = ERRORS.most_expected_share * np.count_nonzero(~sites.is_gap) + 1
+        most_share = ERRORS.most_expected_tag_share if sites.table.has_tags else ERRORS.most_expected_share
+        most_errors = most_share * np.count_nonzero(~sites.is_gap) + 1
         excess = _excess(by_prior[faults[0]], most_errors)
         by_prior = {fault: log_odds - excess for fault, log_odds in by_prior.items()}
         opinions = weigh_votes(votes, rows, by_prior[faults[0]])

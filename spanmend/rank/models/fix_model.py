@@ -10,15 +10,15 @@ from spanmend.rank.features.alternatives import Alternatives
 from spanmend.rank.features.of_fixes import describe_fixes
 from spanmend.rank.features.shared_keys import fix_keys
 from spanmend.rank.features.sites import Sites
-from spanmend.rank.models.prior import Prior
+from spanmend.rank.models.prior import FIX, TAG_FIX, Priors
 from spanmend.rank.models.regression import Adjustment, Examples, Regression
 from spanmend.rank.settings import FIXES
 
 
 class FixModel:
-    def __init__(self, sites: Sites, prior: Prior, wrong: Rows, final: Labelling) -> None:
+    def __init__(self, sites: Sites, priors: Priors, wrong: Rows, final: Labelling) -> None:
         """`wrong` are the sites that reviewers changed into what `final` holds."""
-        self._sites, self._prior = sites, prior
+        self._sites, self._prior = sites, priors[TAG_FIX if sites.table.has_tags else FIX]
         self._adjustment: Adjustment | None = None
         table, mentions = sites.table, final.mentions
         added = mentions.type[table.labelling.state(mentions.start, mentions.end) != mentions.type]

@@ -10,7 +10,7 @@ import numpy as np
 from spanmend.corpus.table.arrays import Floats, LogOdds, Matrix
 from spanmend.rank.features.columns import Columns
 
-FIX = "fix"
+FIX, TAG_FIX = "fix", "tag_fix"
 _FARTHEST_DEVIATIONS = 5
 
 
@@ -36,7 +36,7 @@ class Prior(NamedTuple):
 
 
 type Priors = Mapping[str, Prior]
-"""One for each Fault, and one for the FIX."""
+"""One for each Fault, one for the FIX of a mention, and one for that of a tag."""
 
 
 def shipped_priors() -> Priors:

@@ -7,7 +7,8 @@ It departs from the textbook in these ways, each for speed:
 - **All folds at once.** A row of weights holds every fold's labels side by side, so one pass trains them all.
 - **Hashed features.** Features that hash to one row share their weights.
 - **Easy tokens are skipped.** An unlabelled token that was already predicted well is left out of most epochs, and the
-  chain is cut there. That is nearly exact, since no mention can run through such a token.
+  chain is cut there. That is nearly exact, since no mention can run through such a token. The same goes for any
+  token where each has a tag of its own.
 - **exp is approximated**, within about 1% for scores up to 10, and **log** is looked up, within one step of `surprise`.
 """
 
@@ -33,6 +34,7 @@ class Text(NamedTuple):
     starts: Positions
     traits: Keys
     notes: Integers
+    has_tags: bool
 
 
 class Learning(NamedTuple):
@@ -49,7 +51,7 @@ def _hash_features(
     text: Text, first: int, last: int, place: int, templates: Integers, mask: int, rows: Integers
 ) -> None:
     """Fill `rows` with each template's row of weights for one token, in the sentence from `first` to `last`."""
-    words, _, traits, notes = text
+    words, _, traits, notes, _ = text
     for template in range(len(templates)):
         key = np.uint64(template + 1)
         for part in range(0, 6, 2):
@@ -163,7 +165,7 @@ def train_epoch(
                         if fold != folds[sentence]:
                             odds[token, fold * size + label] -= _ONE
                             error = max(error, -odds[token, fold * size + label])
-                    easy[place - length + token] = label == 0 and error < settings.easy_error
+                    easy[place - length + token] = (label == 0 or text.has_tags) and error < settings.easy_error
                     if error > settings.least_error:
                         _step(weights, learning.squares, rows[token, :seen], odds[token], rate, initial_squares)
                 length = 0

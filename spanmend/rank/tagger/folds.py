@@ -7,7 +7,7 @@ from spanmend.progress import Progress, silent
 from spanmend.rank.settings import TAGGING
 from spanmend.rank.tagger import crf
 from spanmend.rank.tagger.surprise import PROBABILITY, Surprises, to_surprise
-from spanmend.rank.tagger.templates import TEMPLATES, TEMPLATES_SEEN, View, label_notes
+from spanmend.rank.tagger.templates import View, notes_on, templates_for
 from spanmend.rank.tagger.training import text_of, train
 
 _TRAINING_VIEWS = (View.CONTEXT, *[View.SPELLING] * 2, *[View.INFORMED] * 2)
@@ -18,7 +18,7 @@ def out_of_fold(table: TokenTable, reviewed: int, progress: Progress = silent) -
     rounds = int(np.clip(TAGGING.small_corpus_cells // (table.size * table.label_count), 1, TAGGING.most_rounds))
     fold_count = TAGGING.small_corpus_folds if rounds > 1 else TAGGING.folds
     epochs = int(np.clip(TAGGING.tokens_to_read // table.size, TAGGING.fewest_epochs, TAGGING.most_epochs))
-    notes = label_notes(table)
+    notes = notes_on(table)
 
     def tag(seed: int) -> Surprises:
         def report(step: str, share: float) -> None:
@@ -35,8 +35,15 @@ def out_of_fold(table: TokenTable, reviewed: int, progress: Progress = silent) -
             seed=seed,
             progress=report,
         )
-        text, types = text_of(table, notes), len(table.types)
-        return crf.surprises(text, TEMPLATES, TEMPLATES_SEEN, folds[:reviewed], types, weights, TAGGING.caution)
+        text, types, templates = text_of(table, notes), len(table.types), templates_for(table)
+        return crf.surprises(
+            text,
+            *templates,
+            folds[:reviewed],
+            types,
+            weights,
+            TAGGING.caution,
+        )
 
     if rounds == 1:
         return tag(0)

@@ -13,7 +13,7 @@ from spanmend.corpus.table.tokens import TokenTable
 from spanmend.rank.settings import TAGGING
 from spanmend.rank.tagger import crf
 from spanmend.rank.tagger.surprise import Surprises
-from spanmend.rank.tagger.templates import NO_NOTES, TEMPLATES, TEMPLATES_SEEN, View
+from spanmend.rank.tagger.templates import FOR_MENTIONS, NO_NOTES, View
 from spanmend.rank.tagger.training import text_of, train
 
 _TRAINING_VIEWS = (View.CONTEXT, *[View.SPELLING] * 6)
@@ -46,9 +46,15 @@ class Tagger:
         table = TokenTable([[Sentence(tuple(tokens)) for tokens in token_lists]], self.casing)
         found: list[list[Span]] = [[] for _ in table.sentences]
         if table.size:
-            seen, folds = TEMPLATES_SEEN[[View.SPELLING]], np.zeros(len(found), np.int64)
+            seen, folds = FOR_MENTIONS.seen[[View.SPELLING]], np.zeros(len(found), np.int64)
             (surprise,) = crf.surprises(
-                text_of(table), TEMPLATES[: seen[0]], seen, folds, len(self.types), self.weights, TAGGING.caution
+                text_of(table),
+                FOR_MENTIONS.rows[: seen[0]],
+                seen,
+                folds,
+                len(self.types),
+                self.weights,
+                TAGGING.caution,
             )
             mentions = decode(surprise, table.starts)
             for (number, start, end), kind in zip(

@@ -1,6 +1,7 @@
 """What the tagger sees of a token. Each template joins up to three traits of nearby words into one hashed feature."""
 
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,12 +17,12 @@ class View(IntEnum):
     """The neighbours and the token's shape, but not its spelling."""
     SPELLING = 1
     INFORMED = 2
-    """Also how its word is labelled elsewhere in the document."""
+    """Also how its word is labelled elsewhere in the document or, for a tag, what the rest of its row says."""
 
 
 _WORD, _LOWER, _SHAPE, _CASING = Trait.WORD, Trait.LOWER, Trait.SHAPE, Trait.CASING
 _AFFIXES = range(Trait.PREFIX2, Trait.HEAD + 1)
-# A template is written as offset, trait, offset, trait... A negative trait is a column of `label_notes`.
+# A template is written as offset, trait, offset, trait... A negative trait is a column of `notes_on`.
 _SPELLING: tuple[tuple[int, ...], ...] = (
     *((0, trait) for trait in (_WORD, _LOWER, *_AFFIXES)),
     (-1, _LOWER, 0, _LOWER),
@@ -50,14 +51,52 @@ _NEARBY: tuple[tuple[int, ...], ...] = (
     (0, -1, 0, -2, 0, _SHAPE),
     (0, -3, 0, -4),
 )
-TEMPLATES = np.array([(*template, 0, 0, 0, 0, 0, 0)[:6] for template in _CONTEXT + _SPELLING + _NEARBY], np.int64)
-TEMPLATES_SEEN = np.cumsum([len(_CONTEXT), len(_SPELLING), len(_NEARBY)])
-"""How many of them, from the first, each View sees."""
+_COLUMNS, _LEFT_TAG, _RIGHT_TAG, _HEAD_TAG = (-4, -5, -6, -7), -1, -2, -3
+_ROW: tuple[tuple[int, ...], ...] = (
+    *((0, note) for note in (*_COLUMNS, _LEFT_TAG, _RIGHT_TAG)),
+    *((0, note, 0, _HEAD_TAG) for note in _COLUMNS),
+    (0, _LEFT_TAG, 0, _RIGHT_TAG),
+    (0, _LOWER, 0, _RIGHT_TAG),
+)
+
+
+class Templates(NamedTuple):
+    rows: Integers
+    seen: Integers
+    """How many of them, from the first, each View sees."""
+
+    @classmethod
+    def of(cls, *by_view: tuple[tuple[int, ...], ...]) -> Templates:
+        padded = [(*template, 0, 0, 0, 0, 0, 0)[:6] for templates in by_view for template in templates]
+        return cls(np.array(padded, np.int64), np.cumsum(list(map(len, by_view))))
+
+
+FOR_MENTIONS, FOR_TAGS = Templates.of(_CONTEXT, _SPELLING, _NEARBY), Templates.of(_CONTEXT, _SPELLING, _ROW)
+
 NO_NOTES = np.zeros((0, 4), np.int16)
 _POSITION_BITS = np.uint64(30)
 
 
-def label_notes(table: TokenTable) -> Integers:
+def templates_for(table: TokenTable) -> Templates:
+    return FOR_TAGS if table.has_tags else FOR_MENTIONS
+
+
+def notes_on(table: TokenTable) -> Integers:
+    """A row for each token, with what the INFORMED view sees."""
+    return _row_notes(table) if table.has_tags else _label_notes(table)
+
+
+def _row_notes(table: TokenTable) -> Integers:
+    """From the last column back: the tags of its neighbours and its head, and its values in the other columns."""
+    positions, (columns, heads) = np.arange(table.size), table.columns
+    tags = (table.labelling.type_at(at) for at in (table.beside(positions, -1), table.beside(positions, 1), heads))
+    notes = np.zeros((table.size, -min(_COLUMNS)), np.int16)
+    for column, values in enumerate((*tags, *columns.values()), 1):
+        notes[:, -column] = values.astype(np.int16)  # beyond 65,536 values, some share a number
+    return notes
+
+
+def _label_notes(table: TokenTable) -> Integers:
     """Four columns for each token: how its two word pairs, its word and its stem are labelled where its document
     has them just before and just after. A note holds the greater of those two labels, and whether they differ.
     """

@@ -9,14 +9,14 @@ from spanmend.corpus.table.tokens import TokenTable
 from spanmend.progress import Progress, silent
 from spanmend.rank.settings import TAGGING
 from spanmend.rank.tagger import crf
-from spanmend.rank.tagger.templates import NO_NOTES, TEMPLATES, TEMPLATES_SEEN, View
+from spanmend.rank.tagger.templates import NO_NOTES, View, templates_for
 
 _SPARE_ROWS = 1024
 _TOKENS_PER_REPORT = 100_000
 
 
 def text_of(table: TokenTable, notes: Integers = NO_NOTES) -> crf.Text:
-    return crf.Text(table.words, table.starts, table.traits, notes)
+    return crf.Text(table.words, table.starts, table.traits, notes, table.has_tags)
 
 
 def train(
@@ -41,13 +41,15 @@ def train(
     learning = crf.Learning(
         np.zeros((rows, width), np.float32), np.zeros((rows, width), np.float32), np.zeros(table.size, bool)
     )
-    text, random = text_of(table, notes), np.random.default_rng(seed)
+    text, templates, random = text_of(table, notes), templates_for(table), np.random.default_rng(seed)
     for epoch in range(epochs if table.size else 0):
         order = random.permutation(np.flatnonzero(~table.is_repeat))
-        seen = random.choice(TEMPLATES_SEEN[list(views)], len(folds))
+        seen = random.choice(templates.seen[list(views)], len(folds))
         parts = np.array_split(order, 1 + table.size // _TOKENS_PER_REPORT)
         for done, part in enumerate(parts):
             progress("Training a tagger", (epoch + done / len(parts)) / epochs)
             dice = int(random.integers(1 << 62))
-            crf.train_epoch(text, table.labels, TEMPLATES, part, seen, folds, len(table.types), learning, TAGGING, dice)
+            crf.train_epoch(
+                text, table.labels, templates.rows, part, seen, folds, len(table.types), learning, TAGGING, dice
+            )
     return learning.weights
