@@ -14,6 +14,10 @@
     .spanmend .head .aside { font-size: 13px; opacity: .7 }
     .spanmend .head .heading { font-size: 12px; font-weight: 600; letter-spacing: .06em; margin-top: 8px; opacity: .7; text-transform: uppercase }
     .spanmend .head .problem { background: #e5484d26; border-left: 4px solid #e5484d; border-radius: 6px; padding: 6px 12px }
+    .spanmend .head .tags bdi { display: flex; flex-wrap: wrap; gap: 2px 4px; margin: 6px 0 }
+    .spanmend .head .tags span { border-radius: 4px; display: flex; flex-direction: column; line-height: 1.25; padding: 2px 3px; text-align: center }
+    .spanmend .head .tags small { font-size: 10px; font-weight: 400; margin: 0; opacity: .7 }
+    .spanmend .head .tags .doubted { background: #ffc53d55 }
     .spanmend .context { color: #8a8a8a; font-size: 15px }
     .spanmend .sentence .lsf-htx-richtext { font-size: 21px; line-height: 2 }
     .spanmend .sentence .htx-highlight { unicode-bidi: isolate }

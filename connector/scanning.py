@@ -90,7 +90,8 @@ def scanned_planner(
     # Pairs that were ticked in an earlier list must still come back.
     earlier = [task for task in review.tasks.values() if task.kind == "list"]
     pairs = []
-    if groups or lists or any(task.lists_frequent_pairs for task in earlier):
+    has_names = corpus.layer_kind != "tags"
+    if (groups and has_names) or lists or any(task.lists_frequent_pairs for task in earlier):
         pairs += frequent_pairs(corpus)
     if lists or not all(task.lists_frequent_pairs for task in earlier):
         pairs += surprising_pairs(corpus, detecting)

@@ -18,9 +18,9 @@ from ml_backend.results import (
     to_regions,
 )
 from ml_backend.suggestions import Knowledge, Suggester, as_sentence
-from spanmend.corpus.edits import Edit
 from spanmend.corpus.formats.records.offsets.regions import answers_of, regions_on
 from spanmend.corpus.model import Span
+from spanmend.corpus.nesting import merged_extents
 
 Task = Mapping[str, Any]
 Prediction = dict[str, Any]
@@ -80,8 +80,8 @@ class SpanmendModel(LabelStudioMLBase):  # type: ignore[misc]
             sentence = as_sentence(data.text, spans, data.tokens)
             if fix := sentence and self._suggesters[field.name].fix(sentence):
                 changed = set(map(tuple, spans)) ^ set(map(tuple, fix.marks))
-                places = Edit(added=tuple(Span(start, end, "") for start, end, _ in changed)).parts()
-                shown |= {"drawn": fix.marks, "doubts": [(*place.extent[:2], DOUBT) for place in places]}
+                places = merged_extents(Span(start, end, "") for start, end, _ in changed)
+                shown |= {"drawn": fix.marks, "doubts": [(*place.bounds, DOUBT) for place in places]}
                 score = fix.confidence if score is None else score
         return review_prediction(shown, score or 0.0)
 

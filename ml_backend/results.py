@@ -89,10 +89,10 @@ def read_marks(regions: Iterable[Mapping[str, Any]], string: str) -> tuple[list[
         return [], str(problem)
 
 
-def place_marks(marks: Iterable[Mark], text: Text) -> ReadSpans:
-    """Marks as spans of whole tokens, which must not overlap."""
+def place_marks(marks: Iterable[Mark], text: Text, *, nests: bool = False) -> ReadSpans:
+    """Marks as spans of whole tokens, which may overlap only if `nests`."""
     placed = _on_tokens(marks, text)
-    if overlap := first_overlap(placed.spans):
+    if not nests and (overlap := first_overlap(placed.spans)):
         left, right = (f"{in_quotes(_covered(text, *span[:2]))} ({span.type})" for span in overlap)
         return ReadSpans((), [], f"{left} and {right} overlap, and a word can be in only one mention.")
     return placed

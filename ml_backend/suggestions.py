@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 from ml_backend.fields import match_types
 from ml_backend.results import MODEL_VERSION, Mark, place_marks, to_marks
 from spanmend.corpus.model import Corpus, Sentence, Span, Text
+from spanmend.corpus.nesting import outermost
 from spanmend.corpus.sentences import first_tokens
 from spanmend.corpus.text import display
 from spanmend.corpus.tokenizing import tokenize
@@ -104,7 +105,7 @@ def source_of(tokenised: Sentence) -> Text:
 def _cut_as_raw_text(sentence: Sentence) -> Sentence:
     """The tagger must learn from the tokens that it will be given, and those are ours, whatever the corpus's are."""
     text = display(sentence)
-    return as_sentence(text.string, to_marks(sentence.spans, text)) or sentence
+    return as_sentence(text.string, to_marks(outermost(sentence.spans), text)) or sentence
 
 
 def _sentences(whole: Sentence) -> Iterable[tuple[int, int]]:

@@ -1,5 +1,6 @@
 """`spanmend patch make` and `spanmend patch apply`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -54,6 +55,7 @@ def apply(
     from spanmend.corpus.writing import protect_originals, write_files
 
     wanted = read_patch(patch)
+    reading = replace(reading, column=reading.column or wanted.column)
     with progress_bar() as progress:
         corpus = read_corpus([file], reading, exclude=[patch, output], progress=progress)
         to_folder = file.is_dir() or output.is_dir() or len(corpus.files) > 1

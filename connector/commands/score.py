@@ -45,5 +45,5 @@ def score(
         print_table(result.frame(), style)
     else:
         print_tables(result.tables(), style)
-        if not train:
+        if not train and result.accuracy is None:
             say("Without --train, the subsets compare each tenth of the gold labels with the other nine.")

@@ -37,7 +37,7 @@ def stats(
 
 
 def print_statistics(original: Corpus, corrected: Corpus, style: str = Style.TABLE, by: Grouping | None = None) -> None:
-    from spanmend.measure.change_tables import corrections_table, types_table, unshared_table
+    from spanmend.measure.change_tables import confusion_table, corrections_table, types_table, unshared_table
     from spanmend.measure.changes import compare
 
     comparison = compare(original, corrected)
@@ -47,4 +47,5 @@ def print_statistics(original: Corpus, corrected: Corpus, style: str = Style.TAB
         print_table(comparison.frame(by), style)
     else:
         unshared = [unshared_table(comparison, _UNSHARED_LISTED)] if comparison.unshared else []
-        print_tables([corrections_table(comparison, by), types_table(comparison, by), *unshared], style)
+        confusion = [confusion_table(comparison)] if comparison.layer_kind == "tags" and comparison.changes else []
+        print_tables([corrections_table(comparison, by), types_table(comparison, by), *confusion, *unshared], style)

@@ -13,8 +13,10 @@ from connector.sync.people import People, Person
 from ml_backend.fields import Field, match_types, read_fields
 from ml_backend.results import Mark, place_marks, read_marks
 from ml_backend.suggestions import source_of
+from spanmend.corpus.edits import Edit
 from spanmend.corpus.formats.records.offsets.regions import regions_on
 from spanmend.corpus.model import Corpus, Sentence, Span, Spans, Text
+from spanmend.corpus.nesting import first_overlap, outermost
 from spanmend.corpus.text import phrase
 from spanmend.corpus.tokenizing import tokenize
 from spanmend.progress import Progress, silent
@@ -51,6 +53,8 @@ class _Planner:
         # Annotators could not have marked a type that their project lacks, so their silence deletes none of it.
         # An export does not list the project's types, so only those that it uses are known to be within reach.
         self._out_of_reach = corpus.type_counts.keys() - self._renamed.values()
+        self._anyone_nests = False
+        """If nobody has put one mention inside another, their silence deletes no nested mention either."""
         self._answers: dict[tuple[int, ...], list[Answer]] = defaultdict(list)
         self._times_seen: Counter[tuple[int, ...]] = Counter()
         self._new: dict[tuple[str, ...], NewSentence] = {}
@@ -93,11 +97,12 @@ class _Planner:
         tokens, text = list(offsets), Text(string, tuple(offsets.values()))
         answers = []
         for answer, marks in marked:
-            spans, adjustments, problem = place_marks(marks, text)
+            spans, adjustments, problem = place_marks(marks, text, nests=self._corpus.nests)
             if problem:
                 return f"{answer.author.name}: {problem}"
             self.plan.remarks += (f"Task {answer.task.id}: {adjustment}" for adjustment in adjustments)
             drawn = tuple(Span(tokens[a], tokens[b - 1] + 1, self._renamed.get(kind, kind)) for a, b, kind in spans)
+            self._anyone_nests |= first_overlap(drawn) is not None
             answers.append(answer._replace(drawn=drawn, spans=drawn))
         if numbers:
             self._answers[tuple(numbers)] += answers
@@ -140,8 +145,14 @@ class _Planner:
             self.plan.changes[number] = answers
 
     def _keeping(self, number: int, spans: Spans) -> Spans:
-        unseen = [span for span in self._corpus.sentences[number].spans if span.type in self._out_of_reach]
-        return tuple(sorted([*spans, *(old for old in unseen if not any(map(old.overlaps, spans)))]))
+        present = self._corpus.sentences[number].spans
+        seen = present if self._anyone_nests else outermost(present)
+        unseen = (span for span in present if span.type in self._out_of_reach or span not in seen)
+        moved = [span for span in spans if span not in present]
+        kept = (
+            old for old in unseen if Edit(added=tuple(moved)).fits((old,), nests=old not in seen or self._corpus.nests)
+        )
+        return tuple(sorted({*spans, *kept}))
 
     def _give_up(self, sentence: Sentence, answers: Sequence[Answer], reason: str) -> None:
         self.plan.unplaced.append(Unplaced(answers[0].task.id, phrase(sentence.tokens), reason))

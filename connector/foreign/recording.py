@@ -178,7 +178,7 @@ def _as_it_stood(resolution: Resolution, number: int, answer: Answer) -> Spans:
         return spans
     for part in Edit.between(spans, state.spans).parts():
         made = (change.decision.time for change in state.changes if change.edit.extent.overlaps(part.extent))
-        is_shared = tuple(filter(part.extent.overlaps, answer.spans)) == part.added
+        is_shared = part.stands_in(answer.spans, nests=resolution.corpus.nests)
         if saved is None or is_shared or all(time <= saved for time in made):
             spans = part.apply(spans)
     return spans

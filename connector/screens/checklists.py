@@ -27,6 +27,8 @@ def checklist_body(corpus: Corpus, task: Task, numbers: Sequence[int | None]) ->
         intro = list(_range_samples([item for _, item, _ in rows], list(links.values())))
         boxes = [keyed_box(0, f"Move the labels in all {len(rows):,} sentences", OPTION_KEYS[0], ticked=True)]
     else:
+        if task.items[0].layer_kind == "tags":
+            title += f", {sum(number is not None for number in numbers):,} places"
         intro = [paragraph("Untick the exceptions. The doubtful ones come first.")]
         boxes = [Box(position, _occurrence(item, link), ticked=True) for position, item, link in rows]
     if task.sampled:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Span, Text
-from spanmend.corpus.text import cut_at_spans, direction, printable
+from spanmend.corpus.text import direction, marked_up, printable
 
 _QUOTED = re.compile(r"(?<=“)[^”]+(?=”)|(?<=\[)[^]]+(?=])")
 
@@ -35,11 +35,11 @@ def words(text: Text, start: int, end: int) -> str:
 
 def labelled(text: Text, spans: Iterable[Span], tag: str, stretch: Span | None = None) -> str:
     """A sentence, or a stretch of it, with its mentions wrapped in `tag` and followed by their types."""
-    pieces = (
-        escape(piece) if kind is None else f"<{tag}>{escape(piece)}{kind and f'<small>{escape(kind)}</small>'}</{tag}>"
-        for piece, kind in cut_at_spans(text, spans, stretch)
-    )
-    return f'<bdi dir="{direction(text.string)}">{"".join(pieces)}</bdi>'
+
+    def closing(kind: str) -> str:
+        return f"<small>{escape(kind)}</small></{tag}>" if kind else f"</{tag}>"
+
+    return f'<bdi dir="{direction(text.string)}">{marked_up(text, spans, stretch, f"<{tag}>", closing, escape)}</bdi>'
 
 
 def difference(text: Text, edit: Edit) -> str:

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from connector.screens.config import OPTION_KEYS, shown_name
 from connector.screens.markup import because, difference, escape, labelled, paragraph, prose
 from connector.screens.parts import Body, Box, keyed_box
+from connector.screens.token_tags import all_tags, doubted_tags
 from ml_backend.results import DOUBT, Mark, to_marks
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus, Span, Spans, Text
+from spanmend.corpus.nesting import inner_first, merged_extents, outer_first
 from spanmend.corpus.text import direction, neighbour
 from spanmend.review.record.records import LISTED, Cue, Item, Task
 
@@ -30,25 +32,39 @@ def sentence_body(corpus: Corpus, task: Task, number: int) -> Body:
     head = [*_disputed_answers(task), *(paragraph(_doubt(text, cue)) for cue in doubts)]
     if direction(text.string) == "rtl":
         head.append(paragraph("", "right-to-left"))
-    if not options:
-        head.append(paragraph("No fix is known: edit the spans, or keep them.", "aside"))
+    if advice := " ".join(filter(None, ["No fix is known." * (not options), _advice(item)])):
+        head.append(paragraph(advice, "aside"))
     places = [option.fix.extent for option in options if option.fix]
     places += (cue.place for cue in doubts if not _is_everywhere(text, cue))
+    if item.layer_kind == "tags":
+        head.append(all_tags(item))
+        places = []
     data = {
         "text": text.string,
         "before": neighbour(corpus, number, -1)[-_CONTEXT_CHARACTERS:],
         "after": neighbour(corpus, number, 1)[:_CONTEXT_CHARACTERS],
-        "spans": _marks(item.shown, text),
-        "fixes": [_marks((option.fix or Edit()).apply(item.shown), text) for option in options],
-        "doubts": to_marks((part.extent._replace(type=DOUBT) for part in Edit(added=tuple(places)).parts()), text),
+        "spans": _in_editor(item, item.shown),
+        "fixes": [_in_editor(item, (option.fix or Edit()).apply(item.shown)) for option in options],
+        "doubts": to_marks((place._replace(type=DOUBT) for place in merged_extents(places)), text),
     }
     if task.replaces and (drawn := task.earlier[-1].drawn) is not None:
-        data["drawn"] = _marks(drawn, text)
-    return Body(head, [_option(text, box, option) for box, option in enumerate(options)], data)
+        data["drawn"] = _in_editor(item, drawn)
+    return Body(head, [_option(item, box, option) for box, option in enumerate(options)], data)
 
 
-def _option(text: Text, box: int, option: Cue) -> Box:
-    change = difference(text, option.fix) if option.fix else "Write the same mentions cleanly"
+def _advice(item: Item) -> str:
+    if item.layer_kind == "tags":
+        return "To give a word another tag, choose the tag and then double-click the word in the large sentence."
+    if item.nests:
+        return "Mentions may nest: drawing one does not remove those that it overlaps."
+    return "" if item.offered else "Edit the spans, or keep them."
+
+
+def _option(item: Item, box: int, option: Cue) -> Box:
+    change = difference(item.text, option.fix) if option.fix else "Write the same mentions cleanly"
+    around = [span for span in item.shown if option.fix and span.holds(option.fix.extent)]
+    if around:
+        change += f" <small>in {escape(min(around, key=inner_first).type)}</small>"
     return keyed_box(box, change + because(option.reason), OPTION_KEYS[box], ticked=option.ticked)
 
 
@@ -86,5 +102,7 @@ def _disputed_answers(task: Task) -> Iterator[str]:
         yield paragraph(f"<b>{escape(answer.reviewer)}</b> {_CHOICES[answer.choice]}{changes and ': '}{changes}{note}")
 
 
-def _marks(spans: Spans, text: Text) -> list[Mark]:
-    return to_marks((span._replace(type=shown_name(span.type)) for span in spans), text)
+def _in_editor(item: Item, spans: Spans) -> list[Mark]:
+    """An outer mention comes before those inside it, or the editor would draw it within them."""
+    shown = doubted_tags(item, spans) if item.layer_kind == "tags" else sorted(spans, key=outer_first)
+    return to_marks((span._replace(type=shown_name(span.type)) for span in shown), item.text)

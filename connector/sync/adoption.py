@@ -11,6 +11,7 @@ from spanmend.corpus.model import Spans
 from spanmend.corpus.nesting import first_overlap
 from spanmend.corpus.text import display
 from spanmend.review.record.records import WHOLE_SENTENCE_KINDS, Cue, Item, Task
+from spanmend.review.resolve.answers import drawn_over
 from spanmend.review.session import Review
 
 
@@ -39,9 +40,9 @@ def _as_shown(review: Review, remote: RemoteTask, number: int) -> Item | None:
 
     def as_spans(marks: list[Mark]) -> Spans:
         spans, _, problem = own_spans(review, list(to_regions(marks, item.text.string, "x", "x", "")), "x", item.text)
-        if problem or first_overlap(spans):
+        if problem or (first_overlap(spans) and not item.nests):
             raise ValueError(problem)
-        return spans
+        return drawn_over(item, spans) if item.layer_kind == "tags" else spans
 
     try:
         answer = next(annotation for annotation in remote.annotations if not annotation.was_cancelled)

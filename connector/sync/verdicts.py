@@ -8,6 +8,7 @@ from connector.screens.config import shown_name
 from connector.studio.remote import Annotation, RemoteTask
 from connector.sync.people import Person
 from ml_backend.results import read_spans
+from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Spans, Text
 from spanmend.corpus.text import printable
 from spanmend.review.record.records import SET_ASIDE, WHOLE_SENTENCE_KINDS, Choice, Task, Verdict
@@ -93,7 +94,9 @@ def _meaning(review: Review, task: Task, remote: RemoteTask, answer: Answer) -> 
     (item,), (number,) = task.items, review.locate(task)
     if "options" not in remote.data:  # a screen from format 1, which showed its fix whole
         answer = answer._replace(ticked=range(len(item.offered)))
-    return sentence_answer(item, answer, lambda spans: review.objection(number, spans))
+    # A task from format 3 or before shows no nested mention.
+    never_shown = Edit() if number is None else Edit.between(item.original, review.original.sentences[number].spans)
+    return sentence_answer(item, answer, lambda spans: review.objection(number, never_shown.apply(spans)))
 
 
 def _drawing(
@@ -106,8 +109,10 @@ def _drawing(
     drawn, remarks, problem = own_spans(review, annotation.result, "label", item.text)
     if problem:
         return None, remarks, problem
+    if item.layer_kind == "tags":  # no tag is lost by its absence from the editor
+        return drawn_over(item, drawn), remarks, None
     if not _was_prefilled(annotation) and not set(item.shown) <= set(drawn):
-        restored = drawn_over(item.shown, tuple({*item.shown, *drawn}))
+        restored = drawn_over(item, tuple({*item.shown, *drawn}))
         return restored, remarks, "The editor may have opened without the original spans."
     return drawn, remarks, None
 

@@ -54,6 +54,10 @@ class Edit(NamedTuple):
     def is_made_in(self, spans: Spans) -> bool:
         return all(span in spans for span in self.added) and not any(span in spans for span in self.removed)
 
+    def stands_in(self, spans: Spans, *, nests: bool) -> bool:
+        """Whether it is made and, unless mentions nest, nothing else has come to stand on its tokens."""
+        return self.is_made_in(spans) if nests else tuple(filter(self.extent.overlaps, spans)) == self.added
+
     def apply(self, spans: Spans) -> Spans:
         return tuple(sorted({*(span for span in spans if span not in self.removed), *self.added}))
 

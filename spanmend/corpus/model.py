@@ -132,6 +132,11 @@ class CorpusFile:
     def in_layout(self, place: int) -> int:
         return place if self.layout_places is None else self.layout_places[place]
 
+    def without_inner(self, place: int) -> Spans:
+        """A sentence's mentions as a review or a patch has them that was stored before nested ones were read."""
+        inner = self.layout.inner.get(self.in_layout(place), ())
+        return tuple(span for span in self.sentences[place].spans if span not in inner)
+
     def cannot_hold(self, place: int, spans: Spans) -> str | None:
         """Why the file could not store these spans for that sentence, or None if it can."""
         return self.layout.cannot_hold(self.in_layout(place), spans)

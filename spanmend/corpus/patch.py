@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import quote, unquote
 
 from spanmend.corpus.aligning import common_runs, counterparts_in, joined, may_be_cut_differently
 from spanmend.corpus.earlier import earlier_readings
@@ -22,7 +23,10 @@ from spanmend.corpus.writing import render
 from spanmend.errors import CorpusError, SpanmendError
 
 _DIGITS = 32
-_HEADER = re.compile(r"sentences=(?P<sentences>[0-9]{1,12})\s+text=(?P<text>[0-9a-f]*)\s+labels=(?P<labels>[0-9a-f]*)")
+_HEADER = re.compile(
+    r"sentences=(?P<sentences>[0-9]{1,12})\s+text=(?P<text>[0-9a-f]*)\s+labels=(?P<labels>[0-9a-f]*)"
+    r"(?:\s+column=(?P<column>\S+))?"
+)
 _NUMBER = "([0-9]{1,12})"
 _CHANGE = re.compile(rf"{_NUMBER}\s+(?:!|([-+])\s+{_NUMBER}(?:<{_NUMBER})?\s+{_NUMBER}(?:>{_NUMBER})?\s+(\S.*))")
 
@@ -54,10 +58,12 @@ class Patch:
     version: int = VERSION
     """The format that it was read from. It is always written in the latest."""
     unfinished_type: _UnfinishedType | None = None
+    column: str | None = None
+    """The --column that gives its layer, if that is not the one that a file is read by unasked."""
 
     def to_bytes(self) -> bytes:
         header = f"sentences={self.sentences} text={self.text_fingerprint} labels={self.label_fingerprint}"
-        lines = [header]
+        lines = [f"{header} column={quote(self.column, errors='replace')}" if self.column else header]
         for number, change in sorted(self.changes.items()):
             signed = [("-", place) for place in change.removed] + [("+", place) for place in change.added]
             lines += [f"{number}\t{sign}\t{_written(place)}" for sign, place in signed] or [f"{number}\t!"]
@@ -85,7 +91,9 @@ def make_patch(original: Corpus, corrected: Corpus) -> Patch:
         raise CorpusError(path, problem, others[min(right.stop, len(others) - 1)].line)
     digits = _safe_digits(original.sentences)
     text, labels = (fingerprint[:digits] for fingerprint in _fingerprints(original.sentences))
-    return Patch(len(original.sentences), text, labels, changes)
+    layout = original.files[0].layout
+    column = None if layout.layer_kind == "flat" else layout.options.column
+    return Patch(len(original.sentences), text, labels, changes, column=column)
 
 
 def _changes_in_run(original: Corpus, numbers: range, new: Sentence) -> dict[int, Change]:
@@ -129,7 +137,8 @@ def read_patch(path: Path) -> Patch:
             raise CorpusError(path, f"{problem}. {GET_IT_AGAIN}", line.number) from error
         if place and line == file.may_be_cut:
             unfinished = _UnfinishedType(place.type, path, line.number)
-    return Patch(sentences, header["text"], header["labels"], changes, file.version, unfinished)
+    column = header["column"] and unquote(header["column"])
+    return Patch(sentences, header["text"], header["labels"], changes, file.version, unfinished, column)
 
 
 def _read_change(line: str, version: int) -> tuple[int, str | None, Place | None]:
@@ -186,10 +195,20 @@ def read_as_for(patch: Patch, corpus: Corpus) -> Corpus:
         if len(reading.sentences) == patch.sentences:
             text, labels = _fingerprints(reading.sentences)
             if text.startswith(patch.text_fingerprint):
-                if labels.startswith(patch.label_fingerprint):
+                if _has_its_labels(patch, reading, labels):
                     return reading
                 same_text = same_text or reading
     return same_text or corpus
+
+
+def _has_its_labels(patch: Patch, corpus: Corpus, labels: str) -> bool:
+    """`labels` is the corpus's fingerprint. That of a patch from before nested mentions were read leaves those out."""
+    if not labels.startswith(patch.label_fingerprint) and any(file.layout.inner for file in corpus.files):
+        outer = [
+            one._replace(spans=file.without_inner(n)) for file in corpus.files for n, one in enumerate(file.sentences)
+        ]
+        _, labels = _fingerprints(outer)
+    return labels.startswith(patch.label_fingerprint)
 
 
 def _carried_over(patched: Corpus, corpus: Corpus) -> dict[int, Spans]:
@@ -209,14 +228,16 @@ def _patched_spans(corpus: Corpus, patch: Patch, *, other_labels: bool) -> dict[
     text, labels = _fingerprints(corpus.sentences)
     if not text.startswith(patch.text_fingerprint):
         raise SpanmendError("The patch is for another text. Give the corpus that it was made from, in the same order.")
-    if not other_labels and not labels.startswith(patch.label_fingerprint):
+    if not other_labels and not _has_its_labels(patch, corpus, labels):
         raise SpanmendError(
             "The text is right, but the labels are not those that the patch was made from; it may be applied already. "
             "To apply it to another version of the labels, add --other-labels."
         )
     if patch.unfinished_type:
         _refuse_cut_type(corpus, patch, patch.unfinished_type)
-    return {number: _patched(corpus, number, change) for number, change in patch.changes.items()}
+    # In other labels, a mention that lands on one of theirs is a misfit, and no sign that the patch makes them nest.
+    nests = corpus.nests or not other_labels
+    return {number: _patched(corpus, number, change, nests=nests) for number, change in patch.changes.items()}
 
 
 def _refuse_cut_type(corpus: Corpus, patch: Patch, last: _UnfinishedType) -> None:
@@ -229,18 +250,22 @@ def _refuse_cut_type(corpus: Corpus, patch: Patch, last: _UnfinishedType) -> Non
         raise CorpusError(last.path, f"{problem} {GET_IT_AGAIN} {remedy}", last.line)
 
 
-def _patched(corpus: Corpus, number: int, change: Change) -> Spans:
+def _patched(corpus: Corpus, number: int, change: Change, *, nests: bool = True) -> Spans:
     sentence = corpus.sentences[number]
     removed, added = ([span_at(sentence.tokens, place) for place in part] for part in (change.removed, change.added))
     edit = Edit(tuple(filter(None, removed)), tuple(filter(None, added)))
     if None in removed or None in added:
         problem = "a mention would start or end inside a token"
-    elif not edit.fits(sentence.spans):
+    elif not (_replaces(edit, sentence.spans) if nests else edit.fits(sentence.spans)):
         problem = "the mentions here are not those that it expects"
     elif not (problem := corpus.cannot_hold(number, edit.apply(sentence.spans)) or ""):
         return edit.apply(sentence.spans)
     path = corpus.locate(number)[0].path
     raise CorpusError(path, f"the patch does not fit: {problem}. Nothing was changed.", sentence.line)
+
+
+def _replaces(edit: Edit, spans: Spans) -> bool:
+    return set(edit.removed) <= set(spans) and set(edit.added).isdisjoint(spans)
 
 
 def _written(place: Place) -> str:

@@ -1,5 +1,7 @@
 """The paper's Tables 1 and 2, worded and formatted for reading."""
 
+from collections import Counter, defaultdict
+
 from spanmend.corpus.text import bracketed, display
 from spanmend.measure.changes import Comparison, Counts, Grouping
 from spanmend.measure.table import Table
@@ -21,6 +23,8 @@ _LABELS = {
     "mentions_after": "Mentions after",
     **KIND_LABELS,
 }
+_TAG_LABELS = {"changed_tokens": "Changed tags", "changed_sentences": "Changed sentences"}
+_MOST_TAG_CHANGES = 40
 _UNSHARED_LABELS = {
     "sentences_only_before": "Sentences only before",
     "mentions_only_before": "Mentions in those",
@@ -31,7 +35,7 @@ _UNSHARED_LABELS = {
 
 def corrections_table(comparison: Comparison, by: Grouping | None = None) -> Table:
     names, groups = zip(*comparison.columns(by), strict=True)
-    labels = dict(_LABELS)
+    labels = dict(_TAG_LABELS if comparison.layer_kind == "tags" else _LABELS)
     if comparison.total.statistics["repaired_tags"]:
         labels["repaired_tags"] = "Malformed tags repaired"
     if comparison.total.statistics["appended_sentences"]:
@@ -55,10 +59,27 @@ def types_table(comparison: Comparison, by: Grouping | None = None) -> Table:
         ]
         for kind in total.types
     ]
+    if comparison.layer_kind == "tags":
+        return Table(
+            "Table 2. Changes in the frequency of each tag", ["Tag", "Before", *changes], [r[:-1] for r in rows]
+        )
     note = "Relabelled: the part of the change that comes from retyping, splitting and merging mentions."
     return Table(
         "Table 2. Changes in the frequency of each type", ["Type", "Before", *changes, "Relabelled"], rows, note
     )
+
+
+def confusion_table(comparison: Comparison) -> Table:
+    """Which tag became which, and the words that changed most often in that way."""
+    words: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for change in comparison.changes:
+        words[change.tags][change.original.tokens[change.edit.extent.start].lower()] += 1
+    rows = [
+        [old, new, f"{count:,}", ", ".join(f"{word} {times:,}" for word, times in words[old, new].most_common(3))]
+        for (old, new), count in comparison.confusion.most_common(_MOST_TAG_CHANGES)
+    ]
+    note = f"These are the commonest {len(rows)} of {len(words):,}; --json has all." * (len(words) > len(rows))
+    return Table("Tag changes", ["From", "To", "Tokens", "Commonest words"], rows, note)
 
 
 def unshared_table(comparison: Comparison, most: int, *, with_text: bool = True) -> Table:

@@ -7,8 +7,8 @@ from operator import ne
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from spanmend.corpus.edits import Edit
-from spanmend.corpus.model import Corpus, CorpusFile, Sentence
-from spanmend.corpus.schemes import to_bio
+from spanmend.corpus.model import Corpus, CorpusFile, LayerKind, Sentence
+from spanmend.corpus.schemes import UNTAGGED, tag_sets
 from spanmend.frames import data_frame
 from spanmend.measure.pairing import FilePair
 from spanmend.measure.releases import Unshared, align_releases
@@ -39,6 +39,12 @@ class Change(NamedTuple):
     original: Sentence
     edit: Edit
     kind: str
+
+    @property
+    def tags(self) -> tuple[str, str]:
+        """Where each token has a tag: the old one and the new."""
+        old, new = (spans[0].type if spans else UNTAGGED for spans in self.edit)
+        return old, new
 
     def __repr__(self) -> str:
         return f"Change({self.file.name}:{self.original.line}, {self.kind}, {self.edit})"
@@ -83,6 +89,7 @@ class Comparison:
     files: dict[CorpusFile, Counts]
     unshared: list[Unshared]
     """The sentences that only one version has. Their mentions are in no change, and in no count of a type."""
+    layer_kind: LayerKind = "flat"
 
     def __repr__(self) -> str:
         return f"Comparison(changes={len(self.changes)}, files={len(self.files)})"
@@ -107,7 +114,15 @@ class Comparison:
     def to_dict(self, by: Grouping | None = None) -> dict[str, Any]:
         groups = {name: counts.to_dict() for name, counts in self.grouped(by or "file").items()}
         unshared = [{"only": only, "file": file.name, "line": one.line} for only, file, one in self.unshared]
-        return {**self.total.to_dict(), f"{by or 'file'}s": groups, "unshared": unshared}
+        figures = {**self.total.to_dict(), f"{by or 'file'}s": groups, "unshared": unshared}
+        if self.layer_kind == "tags":
+            figures["confusion"] = [{"from": a, "to": b, "count": n} for (a, b), n in self.confusion.most_common()]
+        return figures
+
+    @property
+    def confusion(self) -> Counter[tuple[str, str]]:
+        """Where each token has a tag: how often one became another."""
+        return Counter(change.tags for change in self.changes)
 
     def statistics(self, by: Grouping | None = None) -> DataFrame:
         """Table 1: a row for each statistic, a column for each group of files."""
@@ -134,7 +149,7 @@ class Comparison:
 def compare(original: Corpus, corrected: Corpus) -> Comparison:
     """Align by overlap the mentions of the sentences that two versions share, in any formats and tag schemes."""
     pairs, unshared, earlier_of = align_releases(original, corrected)
-    comparison = Comparison([], {}, unshared)
+    comparison = Comparison([], {}, unshared, original.layer_kind)
     appended = {earlier_of.get(file): file.appended for file in corrected.files}
     for pair, start in zip(pairs, original.starts, strict=False):
         changes = [
@@ -190,7 +205,7 @@ def _count(pair: FilePair, changes: list[Change], appended: Sequence[Sentence]) 
         if old.spans != new.spans:
             length = len(old.tokens)
             statistics["changed_sentences"] += 1
-            statistics["changed_tokens"] += sum(map(ne, to_bio(old.spans, length), to_bio(new.spans, length)))
+            statistics["changed_tokens"] += sum(map(ne, tag_sets(old.spans, length), tag_sets(new.spans, length)))
         if old.malformed:
             statistics["repaired_tags"] += max(len(old.malformed) - len(new.malformed), 0)
     relabelled: Counter[str] = Counter()

@@ -9,7 +9,8 @@ from itertools import product
 from pathlib import Path
 from typing import Literal
 
-from spanmend.corpus.model import Corpus, Spans
+from spanmend.corpus.model import Corpus, Sentence, Spans
+from spanmend.corpus.nesting import first_overlap, outermost
 from spanmend.detect.kinds import VALUES, kind_of
 from spanmend.errors import SpanmendError
 from spanmend.measure.cache import Cache
@@ -52,6 +53,9 @@ def measure_impact(
     """Train on both versions, with each trainer and seed. With a cache, runs are reused and the study is saved."""
     if options.seeds < 1 or not options.trainers:
         raise SpanmendError("A study needs at least one trainer and one seed.")
+    has_tags = original.layer_kind == "tags"
+    if has_tags and set(options.trainers) != {"tagger"}:
+        raise SpanmendError("Only the built-in tagger learns a tag for each token. Leave out --trainer.")
     presets = {trainer: choose_preset(trainer, options.preset, options.epochs) for trainer in options.trainers}
     releases = align_releases(original, corrected)
     versions = _on_same_tokens(releases.pairs)
@@ -74,7 +78,10 @@ def measure_impact(
     gold = [{number: version.sentences[number].spans for number in test} for version in versions]
     types = frozenset(versions[0].type_counts + versions[1].type_counts)
     tested = {span.type for labelling in gold for spans in labelling.values() for span in spans}
-    parts = [(split.test, _type_columns(types, tested)), *_breakdown(versions[0], split, types, options.by)]
+    parts = [
+        (split.test, _type_columns(types, tested, has_tags=has_tags)),
+        *_breakdown(versions[0], split, types, options.by),
+    ]
     results: list[Result] = []
     for done, (model, (documents, columns)) in enumerate(product(predicted, parts)):
         progress("Resampling the test set", done / len(predicted) / len(parts))
@@ -88,6 +95,7 @@ def measure_impact(
         sentences={"train": len(train), "dev": len(dev), "test": len(test)},
         unshared_sentences=len(releases.unshared),
         results=results,
+        layer_kind=original.layer_kind,
     )
     if cache:
         Cache(cache).save_study(_fingerprint(releases), study)
@@ -100,15 +108,22 @@ def saved_study(original: Corpus, corrected: Corpus, cache: Path) -> Study | Non
 
 
 def _on_same_tokens(pairs: Sequence[FilePair]) -> tuple[Corpus, Corpus]:
+    """With the outermost mentions only, since no trainer learns nested ones."""
+
+    def flat(sentences: Sequence[Sentence]) -> list[Sentence]:
+        return [one._replace(spans=outermost(one.spans)) if first_overlap(one.spans) else one for one in sentences]
+
     return (
-        Corpus([replace(pair.file, sentences=pair.first) for pair in pairs]),
-        Corpus([replace(pair.file, sentences=pair.second) for pair in pairs]),
+        Corpus([replace(pair.file, sentences=flat(pair.first)) for pair in pairs]),
+        Corpus([replace(pair.file, sentences=flat(pair.second)) for pair in pairs]),
     )
 
 
-def _type_columns(types: Collection[str], tested: set[str]) -> list[Column]:
+def _type_columns(types: Collection[str], tested: set[str], *, has_tags: bool) -> list[Column]:
     """All types together; names and values, where the test data has both; then each type that it has."""
     kinds = {name: "values" if kind_of(name) in VALUES else "names" for name in sorted(types)}
+    if has_tags:
+        kinds = dict.fromkeys(kinds, "tags")
     groups = {group: frozenset(name for name in kinds if kinds[name] == group) for group in ("names", "values")}
     has_both = all(members & tested for members in groups.values())
     return [

@@ -36,6 +36,8 @@ def caveats(study: Study) -> list[str]:
         _FLATTERY: "tagger" in study.trainers,
         "With one seed, the intervals leave out the variance of training.": study.seeds == 1,
         f"The test set has under {FEWEST_MENTIONS} mentions: too few to judge.": study.results[0].rare,
+        "Models are trained and scored on the outermost mentions.": study.layer_kind == "nested",
+        "Each token has one tag, so F1 over all tags is the accuracy.": study.layer_kind == "tags",
         f"Sentences that only one version has are left out: {left_out:,}.": left_out > 0,
     }
     return [caveat for caveat in applies if applies[caveat]]
@@ -64,7 +66,7 @@ def _overall_table(study: Study) -> Table:
 def _types_table(study: Study) -> Table:
     pairs = sorted(_beside(study, "training"), key=lambda pair: (pair[0].scope, pair[0].name))
     rows: list[list[str]] = []
-    for kind in ("names", "values"):
+    for kind in ("names", "values", "tags"):
         if members := [
             pair for pair in pairs if pair[0].kind == kind or (pair[0].scope, pair[0].name) == ("kind", kind)
         ]:

@@ -56,9 +56,12 @@ class Score:
     hardeval: dict[str, TokenErrors] = field(repr=False)
     malformed: int
     """How many malformed tags the two sides hold. With none, both modes give the same result."""
+    accuracy: float | None = None
+    """Where each token has a tag: the share of the gold tags that were predicted, from 0 to 100."""
 
     def to_dict(self) -> dict[str, Any]:
         return {
+            **({} if self.accuracy is None else {"accuracy": self.accuracy}),
             **self.overall.to_dict(),
             "mode": self.mode,
             "malformed": self.malformed,
@@ -72,6 +75,8 @@ class Score:
         """A row for all mentions, one for each type, and one for each HardEval subset."""
         figures = self.to_dict()
         rows = [{"scope": "all", "name": "all", **self.overall.to_dict()}]
+        if self.accuracy is not None:
+            rows[0]["accuracy"] = self.accuracy
         for scope, key in (("type", "types"), ("hardeval", "hardeval")):
             rows += [{"scope": scope, "name": name, **row} for name, row in figures[key].items()]
         columns = list(dict.fromkeys(column for row in rows for column in row))
@@ -89,8 +94,12 @@ class Score:
         ]
         fate = "repaired, as conlleval does" if self.mode == "conlleval" else "dropped"
         note = f"Mode: {self.mode}. Mentions with a malformed tag are {fate}. Malformed tags: {self.malformed:,}."
+        header = ["Precision", "Recall", "F1", "Gold", "Predicted", "Correct"]
+        if self.accuracy is not None:
+            title = f"Accuracy: {self.accuracy:.2f}% of {self.overall.gold:,} tags"
+            return [Table(title, ["Tag", *header], spans[1:])]
         return [
-            Table("Mentions", ["Type", "Precision", "Recall", "F1", "Gold", "Predicted", "Correct"], spans, note),
+            Table("Mentions", ["Type", *header], spans, note),
             Table("Tokens, by HardEval subset", ["Subset", "Tokens", "Errors", "Error rate"], subsets),
         ]
 
@@ -112,7 +121,8 @@ def score(gold: Corpus, predicted: Corpus, *, train: Corpus | None = None, mode:
     )
     types = {kind: Matches(*(count[kind] for count in counts)) for kind in sorted({*counts[0], *counts[1]})}
     overall = Matches(*(count.total() for count in counts))
-    return Score(mode, overall, types, _token_errors(truth, guesses, train), malformed)
+    accuracy = _percent(overall.correct, overall.gold) if gold.layer_kind == "tags" else None
+    return Score(mode, overall, types, _token_errors(truth, guesses, train), malformed, accuracy)
 
 
 def _in_scheme_of(gold: CorpusFile, predicted: CorpusFile) -> CorpusFile:

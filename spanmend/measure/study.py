@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import BaseModel, Field
 
+from spanmend.corpus.model import LayerKind
 from spanmend.frames import data_frame
 
 if TYPE_CHECKING:
@@ -57,6 +58,7 @@ class Study(BaseModel, frozen=True):
     """How many are in train, dev and test."""
     unshared_sentences: int = 0
     """How many were left out, since only one version has them."""
+    layer_kind: LayerKind = "flat"
     results: list[Result] = Field(repr=False)
 
     def frame(self) -> DataFrame:

@@ -89,6 +89,7 @@ def relabel(review: Review, query: Query, *, to: str | None = None, delete: bool
     """Work out how to give all that the query finds the type `to`, or to delete it, in the corpus as it stands now.
 
     Unless the query names types, `to` also labels the words where they are no mention, or hold shorter ones.
+    Where the corpus nests, the mentions inside and around them stay.
     """
     check_action(to, delete=delete)
     sentences = review.original.with_spans(review.resolution.changes).sentences
@@ -104,7 +105,12 @@ def relabel(review: Review, query: Query, *, to: str | None = None, delete: bool
         wanted = () if to is None else (Span(found.start, found.end, to),)
         if found.mentions == wanted:
             continue
-        if found.type is None and (delete or found.cuts_a_mention):
+        if found.type is None and review.original.nests and (addition := Edit(added=wanted)):
+            if addition.fits(sentences[found.sentence].spans, nests=True):
+                edits[found.sentence].append(addition)
+            else:
+                left_alone.append(found)
+        elif found.type is None and (delete or found.cuts_a_mention):
             left_alone.append(found)
         else:
             edits[found.sentence].append(Edit(found.mentions, wanted))

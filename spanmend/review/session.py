@@ -8,6 +8,7 @@ from typing import Self
 
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus, Spans
+from spanmend.corpus.nesting import first_overlap
 from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.text import display
 from spanmend.progress import Progress, silent
@@ -151,16 +152,17 @@ class Review:
 
     def item(self, number: int, fix: Edit | None = None, cues: Iterable[Cue] = ()) -> Item:
         """A sentence as it stands now, for a new task."""
-        sentence = self.original.sentences[number]
+        sentence, spans = self.original.sentences[number], self.resolution.spans(number)
         return Item(
             anchor=self.locator.anchor(number),
             line=sentence.line,
             text=display(sentence),
             original=sentence.spans,
-            shown=self.resolution.spans(number),
+            shown=spans,
             fix=fix,
             cues=tuple(cues),
             record=sentence.record,
+            layer_kind="nested" if first_overlap(spans) else self.original.layer_kind,
         )
 
     def item_with_options(self, number: int, options: Iterable[Cue], cues: Iterable[Cue] = ()) -> Item:

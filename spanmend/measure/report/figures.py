@@ -69,7 +69,7 @@ def intervals(study: Study) -> Intervals:
     return Intervals(Axis.over(ends, least_step=0.1), effects)
 
 
-def transitions(changes: Sequence[Change]) -> Transitions:
+def transitions(changes: Sequence[Change], *, has_tags: bool = False) -> Transitions:
     """Each old mention is counted against every new one that it overlaps."""
     counts: Counter[tuple[str | None, str | None]] = Counter()
     for change in changes:
@@ -81,4 +81,4 @@ def transitions(changes: Sequence[Change]) -> Transitions:
     for pair, count in counts.items():
         involved.update({kind: count for kind in pair if kind is not None})
     shown = sorted(kind for kind, _ in involved.most_common(_MOST_TYPES))
-    return Transitions([*shown, None], counts, len(involved) - len(shown))
+    return Transitions([*shown] if has_tags else [*shown, None], counts, len(involved) - len(shown))

@@ -38,7 +38,7 @@ def render_report(
 ) -> str:
     """The page, as HTML. Without text it holds no token, reason, note or annotator's name. It names no reviewer."""
     comparison = compare(original, corrected)
-    changes = comparison.changes
+    changes, has_tags = comparison.changes, comparison.layer_kind == "tags"
     causes = recorded_causes(changes, summary) if summary else inferred_causes(changes, original, progress)
     progress("Writing the report", 0.9)
     assets = files("spanmend.measure.report") / "assets"
@@ -56,6 +56,7 @@ def render_report(
         title=title,
         version=version("spanmend"),
         with_text=with_text,
+        has_tags=has_tags,
         file_count=len(original.files),
         total=comparison.total.statistics,
         table_1=corrections_table(comparison),
@@ -65,7 +66,7 @@ def render_report(
         unshared=unshared_table(comparison, _UNSHARED_LISTED, with_text=with_text) if comparison.unshared else None,
         kinds=Counter(KIND_LABELS[change.kind] for change in changes),
         groups=Counter(_GROUP_LABELS[cause.error_group] for cause in causes),
-        transitions=figures.transitions(changes),
+        transitions=figures.transitions(changes, has_tags=has_tags),
         impact=study and {"tables": impact_tables(study), "intervals": figures.intervals(study)},
         review=summary and _review(summary, with_text),
         annotators=summary and _annotators(summary, with_text),

@@ -47,4 +47,4 @@ def _labellings(file: CorpusFile) -> list[object]:
 def _count_found(file: CorpusFile, items: Sequence[Item]) -> int:
     index = FileIndex(file.name, file.sentences)
     places = ((index.find(item.anchor), item) for item in items)
-    return sum(place is not None and file.sentences[place].spans == item.original for place, item in places)
+    return sum(place is not None and file.without_inner(place) == item.original for place, item in places)

@@ -16,6 +16,7 @@ class Locator:
     def __init__(self, corpus: Corpus, originals: Originals, tasks: Mapping[str, Task]) -> None:
         self._corpus, self._tasks, self._layer = corpus, tasks, originals.files.layer
         self._versions = {file.name: originals.tracked[file.name].version for file in corpus.files}
+        self._tasks_without_inner = originals.files.tasks_without_inner
         self._index = CorpusIndex(corpus)
         self.anchor, self.find = self._index.anchor, self._index.find
         overruled = (entry for file in corpus.files for entry in originals.tracked[file.name].overruled)
@@ -42,9 +43,12 @@ class Locator:
 
     def _find(self, item: Item, order: int) -> int | None:
         number = self._index.find(item.anchor)
-        if number is None or self._corpus.sentences[number].spans != item.original:
+        if number is None or order < self._overruled.get(number, 0):
             return None
-        return None if order < self._overruled.get(number, 0) else number
+        if order < self._tasks_without_inner:
+            file, place = self._corpus.locate(number)
+            return number if file.without_inner(place) == item.original else None
+        return number if self._corpus.sentences[number].spans == item.original else None
 
     def _end_of_file(self, item: Item) -> int | None:
         """The last sentence of the file that a new one is for, unless that file has it by now."""

@@ -70,6 +70,13 @@ class Originals:
                 for version in tracked.versions:
                     version.guesses = file.layout.guesses
         self.files.unsettled = []
+        for tracked in map(self.tracked.__getitem__, self.files.written_without_inner):
+            for version in (version for version in tracked.versions if version.applied):
+                copy_path, options = self._copy(tracked, version), tracked.options(self.files.parsing)
+                with suppress(CorpusError):
+                    source = copy_path if copy_path.exists() else self.path(tracked)
+                    version.add_inner_mentions(self._read_as(tracked, source, None, options, version.guesses))
+        self.files.written_without_inner = []
 
     def read_with(self, options: ReadOptions, *, answered: bool) -> None:
         """Parse the files this way from now on, unless that would part corrections from their verdicts."""
@@ -286,5 +293,5 @@ class Originals:
         data = copy.read_bytes() if copy.exists() else None
         return data if data is not None and fingerprint(data) == tracked.version.original else None
 
-    def _copy(self, tracked: Tracked) -> Path:
-        return self._workspace.folder / "originals" / tracked.version.original / tracked.name
+    def _copy(self, tracked: Tracked, version: Version | None = None) -> Path:
+        return self._workspace.folder / "originals" / (version or tracked.version).original / tracked.name

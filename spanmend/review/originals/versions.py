@@ -5,6 +5,7 @@ from hashlib import sha256
 
 from pydantic import BaseModel, Field
 
+from spanmend.corpus.edits import Edit
 from spanmend.corpus.formats.input import Guesses
 from spanmend.corpus.model import CorpusFile, Role, Sentence, Spans
 from spanmend.corpus.options import ReadOptions
@@ -78,6 +79,15 @@ class Version(BaseModel):
             return [self.in_place.spans[place], self.applied[place][-1]]
         return self.applied[place]
 
+    def add_inner_mentions(self, file: CorpusFile) -> None:
+        """Complete the labellings that were noted while nested mentions were written back unread."""
+        for place in (place for place in self.applied if place < len(file.sentences)):
+            add_inner = Edit.between(file.without_inner(place), file.sentences[place].spans).apply
+            self.applied[place] = list(map(add_inner, self.applied[place]))
+            for by_place in (self.before, self.in_place.spans if self.in_place else {}):
+                if place in by_place:
+                    by_place[place] = add_inner(by_place[place])
+
     def note_written(
         self, file: CorpusFile, data: bytes, changes: Mapping[int, Spans], appended: Sequence[Sentence]
     ) -> None:
@@ -143,6 +153,10 @@ class Files(Remembered):
     """Folders of corrected copies, which are no part of the corpus."""
     unsettled: list[str] = Field(default_factory=list)
     """After an upgrade from format 2: the files of which we have yet to find out how they were read."""
+    tasks_without_inner: int = 0
+    """So many of the first tasks are from format 3 or before, and show no nested mention."""
+    written_without_inner: list[str] = Field(default_factory=list)
+    """After an upgrade from those: the files whose versions do not list their nested mentions yet."""
 
     def change_layer(self, old: str, new: str) -> None:
         self.layers = list(dict.fromkeys([*(self.layers or [old]), new]))

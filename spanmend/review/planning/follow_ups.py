@@ -56,8 +56,9 @@ def _versions(review: Review, number: int, conflicts: list[Change], votes: list[
     changes = [*(edit for edit, _ in conflicts), *(part for part in backers if any(map(part.extent.overlaps, places)))]
     options = []
     for edit in dict.fromkeys(changes + [Edit()] * bool(review.original.sentences[number].malformed)):
-        if edit.fits(shown):
-            leads = edit.fits(leading) and not review.objection(number, edit.apply(leading))
+        if edit.fits(shown, nests=review.original.nests):
+            has_room = edit.fits(leading, nests=review.original.nests)
+            leads = has_room and not review.objection(number, edit.apply(leading))
             leading = edit.apply(leading) if leads else leading
             reason = f"Chosen by {', '.join(dict.fromkeys(backers[edit]))}" if backers.get(edit) else ""
             options.append(Cue.offering(edit, reason, ticked=leads))
@@ -72,6 +73,6 @@ def overtaken(review: Review, work: Workload) -> list[int]:
         if number is not None and number not in work.seen and review.original.locate(number)[0].address:
             present = review.original.sentences[number].spans
             edits = (part for vote in decision.votes for part in decision.edit_of(vote).parts())
-            if any(tuple(filter(edit.extent.overlaps, present)) != edit.added for edit in edits):
+            if not all(edit.stands_in(present, nests=review.original.nests) for edit in edits):
                 numbers[number] = None
     return list(numbers)

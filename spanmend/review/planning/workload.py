@@ -49,8 +49,8 @@ class Workload:
             return False
         if any(fix.extent.overlaps(place) for place in self._grouped.get(number, ())):
             return False
-        spans = review.resolution.spans(number)
-        return fix.fits(spans) and not review.original.cannot_hold(number, fix.apply(spans))
+        corpus, spans = review.original, review.resolution.spans(number)
+        return fix.fits(spans, nests=corpus.nests) and not corpus.cannot_hold(number, fix.apply(spans))
 
 
 def with_overlap(review: Review, drafts: Iterable[Task]) -> Iterator[Task]:

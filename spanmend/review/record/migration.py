@@ -28,14 +28,14 @@ _REMOVED_MEMBER = "Deleted"
 def upgrade(database: Database, found: int) -> None:
     if found == 1:
         _upgrade_format_1(database)
-    _upgrade_format_2(database)
-
-
-def _upgrade_format_2(database: Database) -> None:
-    """Its tasks may be about whole records. How each file was read is found out when the files are next opened."""
     for (value,) in database.read("SELECT value FROM facts WHERE name = 'files'"):
         files = json.loads(value)
-        files["unsettled"] = [tracked["name"] for tracked in files.get("tracked", [])]
+        names = [tracked["name"] for tracked in files.get("tracked", [])]
+        # The rest of these two steps needs the files, and is done when they are next opened.
+        if found <= 2:  # its tasks may be about whole records
+            files["unsettled"] = names
+        ((tasks,),) = database.read("SELECT count(*) FROM tasks")
+        files |= {"written_without_inner": names, "tasks_without_inner": tasks}
         database.write("UPDATE facts SET value = ? WHERE name = 'files'", [(json.dumps(files),)])
 
 

@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from spanmend.corpus.edits import Edit
-from spanmend.corpus.model import RecordId, Sentence, Span, Spans, Text
+from spanmend.corpus.model import LayerKind, RecordId, Sentence, Span, Spans, Text
 from spanmend.corpus.text import join_tokens, location, printable
 from spanmend.detect.finding import ErrorGroup, Finding
 from spanmend.review.record.anchors import Anchor
@@ -95,6 +95,12 @@ class Item(Record):
     marked: tuple[int, ...] = ()
     """In a list: the surprising tokens."""
     record: RecordId | None = None
+    layer_kind: LayerKind = "flat"
+    """What its reviewer was told: whether mentions may nest here, or each token has a tag."""
+
+    @property
+    def nests(self) -> bool:
+        return self.layer_kind == "nested"
 
     @property
     def location(self) -> str:

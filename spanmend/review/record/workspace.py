@@ -14,7 +14,7 @@ from spanmend.files import is_private, make_private_folder
 from spanmend.review.record import log
 from spanmend.review.record.database import Database, Remembered
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 DATABASE = "workspace.sqlite"
 _MAY_COME_FIRST = ("cache", "impact", "lost+found")  # commands that need no review keep their results here too
 

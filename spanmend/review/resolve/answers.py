@@ -7,6 +7,7 @@ from typing import NamedTuple
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Span, Spans
 from spanmend.corpus.nesting import first_overlap
+from spanmend.corpus.schemes import token_by_token
 from spanmend.corpus.text import bracketed
 from spanmend.review.record.records import SET_ASIDE, Choice, Item, Task
 
@@ -39,63 +40,81 @@ def sentence_answer(item: Item, answer: Answer, objection: Callable[[Spans], str
         return Meaning({}, _UNKNOWN_BOX)
     ticked = [options[box] for box in sorted(answer.ticked)] if answer.choice != "edit" else []
     chosen, left_ticked = ([one.fix or Edit() for one in ticked if one.ticked is came] for came in (False, True))
-    drawn = drawn_over(item.shown, answer.drawn)
+    drawn = drawn_over(item, answer.drawn)
     if answer.choice == "keep":
         if answer.is_second_thought or (drawn == item.shown and not chosen):
             return Meaning({})
         done = "A fix was ticked" if drawn == item.shown else "The spans were edited"
         return Meaning({}, f"{done}, but the verdict was to keep the original.")
-    if overlap := first_overlap(drawn):
+    if not item.nests and (overlap := first_overlap(drawn)):
         left, right = (bracketed(item.text, [span], span) for span in overlap)
-        return Meaning({}, f"{left} and {right} overlap, and a word can be in only one mention.")
+        rule = "have only one tag" if item.layer_kind == "tags" else "be in only one mention"
+        return Meaning({}, f"{left} and {right} overlap, and a word can {rule}.")
     if answer.choice == "accept" and not ticked and drawn == item.shown:
         return Meaning({})
-    result, problem = _with_fixes(item.shown, drawn, chosen, left_ticked)
+    result, problem = _with_fixes(item, drawn, chosen, left_ticked)
     if problem := problem or (objection(result) if result != item.shown else None):
         return Meaning({}, problem)
     return Meaning({0: Edit.between(item.shown, result)})
 
 
-def drawn_over(shown: Spans, drawn: Spans) -> Spans:
-    """A mention that was there gives way to one that the reviewer drew over it, even if they had retyped it."""
-    old_bounds = {span[:2] for span in shown}
+def drawn_over(item: Item, drawn: Spans) -> Spans:
+    """A mention that was there gives way to one that the reviewer drew over it, even if they had retyped it.
+
+    Where mentions nest, both stay. Where each token has a tag, one that has none in the editor keeps its own.
+    """
+    if item.nests:
+        return tuple(sorted(set(drawn)))
+    if item.layer_kind == "tags":
+        drawn = tuple({*token_by_token(drawn), *item.shown})
+    old_bounds = {span.bounds for span in item.shown}
 
     def newness(span: Span) -> int:
-        return (span not in shown) + (span[:2] not in old_bounds)
+        return (span not in item.shown) + (span.bounds not in old_bounds)
 
+    edited = [span for span in drawn if newness(span)]
     return tuple(
-        span for span in sorted(drawn) if not any(span.overlaps(new) and newness(new) > newness(span) for new in drawn)
+        span for span in sorted(drawn) if not any(span.overlaps(new) and newness(new) > newness(span) for new in edited)
     )
 
 
 def _with_fixes(
-    shown: Spans, drawn: Spans, chosen: Sequence[Edit], left_ticked: Sequence[Edit]
+    item: Item, drawn: Spans, chosen: Sequence[Edit], left_ticked: Sequence[Edit]
 ) -> tuple[Spans, str | None]:
     """What the reviewer ticked or drew overrules a rival that merely came ticked."""
-    edited = [part.extent for part in Edit.between(shown, drawn).parts()]
+    by_hand = Edit.between(item.shown, drawn).parts()
+
+    def are_rivals(first: Edit, second: Edit) -> bool:
+        return first.excludes(second, nests=item.nests)
+
+    def touches(fix: Edit, edit: Edit) -> bool:
+        if item.nests:
+            return are_rivals(fix, edit) or not set(fix.removed).isdisjoint(edit.removed)
+        return fix.extent.overlaps(edit.extent)
 
     def is_edited(fix: Edit) -> bool:
-        return bool(fix) and any(map(fix.extent.overlaps, edited)) and not _on_retyped(fix, drawn)
+        touching = [edit for edit in by_hand if fix and touches(fix, edit)]
+        return bool(touching) and not (len(touching) == 1 and _on_retyped(fix, touching))
 
-    if any(first.excludes(second) for first, second in combinations(chosen, 2)):
+    if any(are_rivals(*pair) for pair in combinations(chosen, 2)):
         return drawn, "Two rival fixes for one place were ticked."
     if any(is_edited(fix) and not fix.is_made_in(drawn) for fix in chosen):
         return drawn, "A fix was ticked, but the same mention was also edited in another way."
     parts = (part for fix in left_ticked for part in fix.parts())
-    unopposed = (part for part in parts if not any(map(part.excludes, chosen)))
-    fixes = [_on_retyped(fix, drawn) or fix for fix in (*chosen, *unopposed) if not is_edited(fix)]
+    unopposed = (part for part in parts if not any(are_rivals(part, fix) for fix in chosen))
+    fixes = [_on_retyped(fix, by_hand) or fix for fix in (*chosen, *unopposed) if not is_edited(fix)]
     return Edit.union(fixes).apply(drawn), None
 
 
-def _on_retyped(fix: Edit, drawn: Spans) -> Edit | None:
+def _on_retyped(fix: Edit, by_hand: Sequence[Edit]) -> Edit | None:
     """A fix that only moves a mention's edges, carried over to the type that the reviewer gave that mention."""
     if len(fix.removed) != 1 or len(fix.added) != 1 or fix.removed[0].type != fix.added[0].type:
         return None
     (old,), (new,) = fix
-    there = [span for span in drawn if span.overlaps(fix.extent)]
-    if len(there) != 1 or there[0] == old or there[0]._replace(type=old.type) != old:
-        return None
-    return Edit((there[0],), (new._replace(type=there[0].type),))
+    for removed, added in by_hand:
+        if removed == (old,) and [span.bounds for span in added] == [old.bounds]:
+            return Edit(added, (new._replace(type=added[0].type),))
+    return None
 
 
 def checklist_answer(task: Task, answer: Answer, boxes: Collection[int]) -> Meaning:

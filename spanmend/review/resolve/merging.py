@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from spanmend.corpus.edits import Edit
+from spanmend.corpus.nesting import merged_extents
 
 
 class Merged(NamedTuple):
@@ -22,8 +23,7 @@ def merge(edits: Sequence[Edit], fix: Edit | None, policy: str, *, abstaining: b
         return Merged(edits[0].parts(), [])
     merged = Merged([], [])
     offered = (fix.removed + fix.added) if fix else ()
-    touched = Edit(added=tuple({span for edit in edits for span in edit.removed + edit.added}))
-    for place in (part.extent for part in touched.parts()):
+    for place in merged_extents(span for edit in edits for span in edit.removed + edit.added):
         all_have_a_say = not abstaining or any(place.overlaps(span) for span in offered)
         here = [
             Edit(tuple(filter(place.overlaps, edit.removed)), tuple(filter(place.overlaps, edit.added)))

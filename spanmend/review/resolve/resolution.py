@@ -4,17 +4,19 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus, Sentence, Spans
+from spanmend.corpus.nesting import first_overlap
 from spanmend.corpus.positions import visible
 from spanmend.detect.finding import Finding
 from spanmend.rank.candidate import Outcome
 from spanmend.review.record.records import SET_ASIDE, WHOLE_SENTENCE_KINDS, Item, Task, Verdict
 from spanmend.review.resolve.ballots import Ballot, count_ballots
 from spanmend.review.resolve.merging import merge
+from spanmend.review.resolve.placing import Stake, flat_stake, nested_stake
 from spanmend.review.resolve.standing import Standing
 
 Locate = Callable[[Task], Sequence[int | None]]
@@ -148,20 +150,20 @@ class Resolution:
             for number, state in self.sentences.items()
             if (made := [change.edit for change in state.changes if change.decision.task.is_bulk])
         }
-        files = []
+        files, fitting = [], partial(_with_fitting, nests=self.corpus.nests)
         for file, own in self.corpus.by_file(edits).items():
             sentences = list(file.sentences)
             for place, made in own.items():
                 old = sentences[place]
-                versions = tuple(one._replace(spans=_with_fitting(one.spans, made)) for one in old.versions)
-                sentences[place] = old._replace(spans=_with_fitting(old.spans, made), malformed=(), versions=versions)
+                versions = tuple(one._replace(spans=fitting(one.spans, made)) for one in old.versions)
+                sentences[place] = old._replace(spans=fitting(old.spans, made), malformed=(), versions=versions)
             files.append(replace(file, sentences=sentences, changes={place: sentences[place].spans for place in own}))
         return Corpus(files) if edits else self.corpus
 
 
-def _with_fitting(spans: Spans, edits: Sequence[Edit]) -> Spans:
+def _with_fitting(spans: Spans, edits: Sequence[Edit], *, nests: bool) -> Spans:
     for edit in edits:
-        spans = edit.apply(spans) if edit.fits(spans) else spans
+        spans = edit.apply(spans) if edit.fits(spans, nests=nests) else spans
     return spans
 
 
@@ -202,7 +204,7 @@ def resolve(corpus: Corpus, tasks: Mapping[str, Task], standing: Standing, locat
         state = resolution.sentences[number] = SentenceState(corpus.sentences[number].spans)
         for decision in decisions[number]:
             if decision.task.kind == "adjudication":
-                _start_from_what_was_shown(state, decision.task, withdrawn[number])
+                _start_from_what_was_shown(state, decision.task, corpus.sentences[number].spans, withdrawn[number])
             _decide(corpus, number, state, decision, policy)
     _close_needless_adjudications(resolution, locate)
     return resolution
@@ -228,7 +230,8 @@ def _decide(corpus: Corpus, number: int, state: SentenceState, decision: Decisio
     state.decisions.append(decision)
     state.conflicts += [Change(edit, decision) for edit in merged.disputed]
     before = state.spans
-    placed = [edit for edit in merged.agreed if _place(state, Change(edit, decision))]
+    changes = (Change(edit, decision) for edit in merged.agreed)
+    placed = [change.edit for change in changes if _place(state, change, _stake(corpus, number, state, change))]
     if state.spans != before and corpus.cannot_hold(number, state.spans):
         state.spans = before
         state.changes = [change for change in state.changes if change.decision is not decision]
@@ -258,20 +261,22 @@ def _backs_repair(decision: Decision, vote: Verdict, *, has_bad_tags: bool) -> b
     return has_bad_tags or not decision.edit_of(vote) or (is_ticked and vote.choice == "accept")
 
 
-def _start_from_what_was_shown(state: SentenceState, task: Task, withdrawn: Mapping[str, Edit]) -> None:
+def _start_from_what_was_shown(
+    state: SentenceState, task: Task, original: Spans, withdrawn: Mapping[str, Edit]
+) -> None:
     """An adjudication is final, so later changes to earlier answers are dropped, and so are all conflicts.
 
     But a correction that it merely showed is not its own, and goes when the owner withdraws a verdict behind it.
     """
     (item,) = task.items
-    still_there = Edit.between(item.original, state.spans).parts()
+    still_there = Edit.between(original, state.spans).parts()
     unwanted = [part for verdict, edit in withdrawn.items() if verdict not in task.outlasts for part in edit.parts()]
-    state.spans, state.conflicts = item.original, []
+    state.spans, state.conflicts = original, []
     for shown in Edit.between(item.original, item.shown).parts():
         is_withdrawn = any(part.added == shown.added and part.extent.overlaps(shown.extent) for part in unwanted)
         if shown in still_there or not is_withdrawn:
             state.spans = shown.apply(state.spans)
-    kept = [part.extent for part in Edit.between(item.original, state.spans).parts()]
+    kept = [part.extent for part in Edit.between(original, state.spans).parts()]
     state.changes = [change for change in state.changes if any(map(change.edit.extent.overlaps, kept))]
 
 
@@ -286,24 +291,33 @@ def _withdrawn_edits(
     return edits
 
 
-def _place(state: SentenceState, change: Change) -> bool:
+def _stake(corpus: Corpus, number: int, state: SentenceState, change: Change) -> Stake:
+    item, original = change.decision.item, corpus.sentences[number].spans
+    earlier = [other.edit for other in state.changes if other.decision is not change.decision]
+    if not (item.nests or corpus.nests or first_overlap(original)):
+        return flat_stake(change.edit, state.spans, earlier)
+    own_work = (span for other in state.changes if other.decision is change.decision for span in other.edit.added)
+    never_shown = Edit.between(item.original, original).added
+    return nested_stake(change.edit, state.spans, earlier, item, (*own_work, *never_shown))
+
+
+def _place(state: SentenceState, change: Change, stake: Stake) -> bool:
     """Put a change into the sentence, unless it clashes with one that its reviewers did not see."""
-    edit, place = change.edit, change.edit.extent
-    present = tuple(filter(place.overlaps, state.spans))
-    if any(held.edit and held.edit.extent.overlaps(place) for held in state.conflicts):
+    edit = change.edit
+    if any(held.edit and held.edit.extent.overlaps(edit.extent) for held in state.conflicts):
         state.conflicts.append(change)
         return False
-    saw_what_is_there = present == edit.removed and not change.decision.task.blind
-    if present != edit.added and not saw_what_is_there:
-        rivals = [other for other in state.changes if other.edit.extent.overlaps(place)]
+    saw_what_is_there = stake.present == edit.removed and not change.decision.task.blind
+    if stake.present != edit.added and not saw_what_is_there:
+        rivals = [other for other in state.changes if other.edit in stake.rivals]
         for rival in reversed(rivals):
             state.changes.remove(rival)
-            if (undo := Edit(rival.edit.added, rival.edit.removed)).fits(state.spans):
+            if (undo := Edit(rival.edit.added, rival.edit.removed)).fits(state.spans, nests=stake.nests):
                 state.spans = undo.apply(state.spans)
         if rivals:
             state.conflicts += [*reversed(rivals), change]
             return False
         # With no rival, its reviewers' result stands, even if they saw a change that has since been withdrawn.
-    state.spans = Edit(present, edit.added).apply(state.spans)
+    state.spans = Edit(stake.present, edit.added).apply(state.spans)
     state.changes.append(change)
     return True
