@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from html import escape
-from itertools import pairwise
+from itertools import combinations
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -46,9 +46,12 @@ class Editor:
     def objection(self, moves: Sequence[Move]) -> str | None:
         """To moves whose marks count in the whole file's text."""
         leaving = self._leaving(moves)
-        drawn = sorted(self._tagged_extent(new) for _, new in moves if new and new.key < 0)
-        if any(later[0] < earlier[1] for earlier, later in pairwise(drawn)):
-            return "two mentions would share a token, and OntoNotes tags whole tokens"
+        for left, right in combinations([new for _, new in moves if new and new.key < 0], 2):
+            (start, end), (later_start, later_end) = sorted(map(self._tagged_extent, (left, right)))
+            if later_start < end and (left.end <= right.start or right.end <= left.start):
+                return "two mentions would share a token, and OntoNotes tags whole tokens"
+            if start < later_start < end < later_end:
+                return f"the {left.type} and {right.type} mentions cross, which tags cannot show"
         for old, new in moves:
             if not new:
                 continue
@@ -64,20 +67,22 @@ class Editor:
 
     def splices(self, moves: Sequence[Move]) -> list[Splice]:
         leaving = self._leaving(moves)
-        closing_tags, opening_tags = [], []
+        of_old_tags: list[Splice] = []
+        drawn: list[tuple[Extent, str, str]] = []
         for old, new in moves:
             element = self.elements[old.key] if old else None
             opening, closing = self._tags(element, new) if new else ("", "")
             if element:
                 stays = element not in leaving
-                opening_tags.append(Splice(element.open_start, element.open_end, opening if stays else ""))
-                closing_tags.append(Splice(element.close_start, element.close_end, closing if stays else ""))
+                of_old_tags.append(Splice(element.open_start, element.open_end, opening if stays else ""))
+                of_old_tags.append(Splice(element.close_start, element.close_end, closing if stays else ""))
             if new and new.key < 0:
-                start, end = self._places(self._tagged_extent(new), leaving)
-                opening_tags.append(Splice(start, start, opening))
-                closing_tags.append(Splice(end, end, closing))
-        # Splices at one place keep this order: one mention closes before the next opens, and twins nest.
-        return [*reversed(closing_tags), *opening_tags]
+                drawn.append((self._places(self._tagged_extent(new), leaving), opening, closing))
+        # Splices at one place keep their order: the inner closes first, and then the outer of the next opens.
+        drawn.sort(key=lambda one: (one[0][0], -one[0][1]))
+        closing_tags = [Splice(end, end, closing) for (_, end), _, closing in reversed(drawn)]
+        opening_tags = [Splice(start, start, opening) for (start, _), opening, _ in drawn]
+        return [*closing_tags, *opening_tags, *of_old_tags]
 
     def emptied(self, old: Mark) -> Splice:
         """The mention's element with nothing in it, in the place of its opening tag."""

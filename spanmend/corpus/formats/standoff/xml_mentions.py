@@ -50,8 +50,11 @@ class Mentions:
         # Any other element with a type may be a section or a turn, so it is judged by where it stands.
         sure = {element for element, tag in tags.items() if tag.attribute and element.key in xml_names.GENERIC}
         self._inline_names = self._names_in_running_text([element for element in elements if element not in sure])
-        self.tags = {element: tag for element, tag in tags.items() if element in sure or self._is_type(element)}
+        self.tags: dict[Element, Tag] = {}
         """For each mention, in the order of the file."""
+        for element, tag in tags.items():
+            if element in sure or self._is_type(element) or self._is_nested(element):
+                self.tags[element] = tag
         self.unread_attribute = "" if wanted else self._prefer_names()
         for element in elements:
             if not element.is_closed:
@@ -122,6 +125,10 @@ class Mentions:
             is_first = not markup.text_before(element).strip()
             return not is_first and markup.is_inline(element.open_start, element.close_end)
         return parent.name in self._prose_holders and markup.shares_its_line(element)
+
+    def _is_nested(self, element: Element) -> bool:
+        """A mention may have no words but those of the mentions in it, which then stand in no running text."""
+        return element.parent in self.tags and element.is_closed and self.may_name_element(element.name, element.key)
 
     def _is_type(self, element: Element) -> bool:
         root = self._markup.root
