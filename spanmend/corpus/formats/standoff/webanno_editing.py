@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import count
@@ -52,16 +53,23 @@ class Editor:
     def splices(self, moves: Sequence[Move]) -> Iterator[Splice]:
         annotations = self.table.annotations
         pairs = [(annotations[old.key] if old else Annotation("", "", 0, 0, [], 0), new) for old, new in moves]
-        leaving = {annotation for annotation, new in pairs if not new or new.key < 0}
-        plans = {annotation: self._plan(annotation, new, leaving) for annotation, new in pairs}
+        plans = self._with_ids({annotation: self._plan(annotation, new) for annotation, new in pairs})
         self._redirect_references(plans)
         values = {annotation: self._values(annotation, plan) for annotation, plan in plans.items()}
         for annotation, plan in plans.items():
             for row in set(annotation.rows) - set(plan.rows):
                 self._take_off(annotation, row)
+        arrivals = []
         for annotation, plan in plans.items():
             for row in plan.rows:
-                self._put_on(annotation, row, plan, values[annotation])
+                if row in annotation.rows:
+                    self._respell(annotation, row, values[annotation], plan.id)
+                else:
+                    arrivals.append((annotation, row))
+        for annotation, plan in plans.items():
+            annotation.id = plan.id
+        for annotation, row in arrivals:
+            self._put_on(annotation, row, values[annotation])
         extents, line_end = line_extents(self.written), line_end_of(self.written)
         for row, cells in self.cells.items():
             if row in self.row_above:
@@ -75,15 +83,28 @@ class Editor:
             self.cells[row] = self.table.cells(row)
         return self.cells[row]
 
-    def _plan(self, annotation: Annotation, new: Mark | None, leaving: set[Annotation]) -> _Plan:
+    def _plan(self, annotation: Annotation, new: Mark | None) -> _Plan:
         if not new:
             return _Plan("", "", [])
-        if new.key >= 0:
-            return _Plan(new.type, annotation.id, annotation.rows)
-        rows = self._rows_under(new)
-        is_stacked = any(other not in leaving for other in self.table.stacks.get(rows[0], ()))
-        needs_id = len(rows) > 1 or is_stacked
-        return _Plan(new.type, annotation.id or (str(next(self.fresh_ids)) if needs_id else ""), rows)
+        return _Plan(new.type, annotation.id, annotation.rows if new.key >= 0 else self._rows_under(new))
+
+    def _with_ids(self, plans: dict[Annotation, _Plan]) -> dict[Annotation, _Plan]:
+        """An annotation needs an id once it has several rows or shares one, even if it was not itself edited."""
+        sharing: dict[int, list[Annotation]] = defaultdict(list)
+        for annotation, plan in plans.items():
+            for row in plan.rows:
+                sharing[row].append(annotation)
+        in_need = [annotation for annotation, plan in plans.items() if len(plan.rows) > 1]
+        for row, planned in sharing.items():
+            stack = planned + [other for other in self.table.stacks.get(row, ()) if other not in plans]
+            if len(stack) > 1 and any(row not in annotation.rows for annotation in planned):
+                in_need += stack
+        numbered = dict(plans)
+        for annotation in dict.fromkeys(in_need):
+            if not annotation.id:
+                plan = plans.get(annotation, _Plan(annotation.type, "", annotation.rows))
+                numbered[annotation] = plan._replace(id=str(next(self.fresh_ids)))
+        return numbered
 
     def _rows_under(self, mark: Mark) -> list[int]:
         tokens = self.table.tokens
@@ -164,17 +185,29 @@ class Editor:
                 self._pop(row, column, place)
         self.table.stacks[row].remove(annotation)
 
-    def _put_on(self, annotation: Annotation, row: int, plan: _Plan, values: dict[int, str]) -> None:
-        stack = self.table.stacks.setdefault(row, [])
+    def _respell(self, annotation: Annotation, row: int, values: dict[int, str], own_id: str) -> None:
         for column, value in values.items():
-            entry = f"{value}[{plan.id}]" if plan.id and column not in self.slot_targets else value
-            stacked = self._entries(row, column)
-            if annotation not in stack:
-                self._set(row, column, [*stacked, entry])
-            elif (place := self._place(annotation, row, column)) is not None:
-                self._set(row, column, [*stacked[:place], entry, *stacked[place + 1 :]])
-        if annotation not in stack:
-            stack.append(annotation)
+            if (place := self._place(annotation, row, column)) is not None:
+                stacked = self._entries(row, column)
+                stacked[place] = self._entry(column, value, own_id)
+                self._set(row, column, stacked)
+
+    def _put_on(self, annotation: Annotation, row: int, values: dict[int, str]) -> None:
+        """A cell's entries go with the row's annotations by their order, so one with no value holds its place."""
+        stack = self.table.stacks.setdefault(row, [])
+        for column in self.types.layer.features:
+            stacked, blank = self._entries(row, column), self._blank(column)
+            if column in values or (stacked and len(stacked) == len(stack)):
+                stacked = stacked or [self._entry(column, blank, other.id) for other in stack]
+                self._set(row, column, [*stacked, self._entry(column, values.get(column, blank), annotation.id)])
+        stack.append(annotation)
+
+    def _blank(self, column: int) -> str:
+        """For a feature with no value. A slot has two columns."""
+        return EMPTY if column in self.slot_targets or column + 1 in self.slot_targets else NO_VALUE
+
+    def _entry(self, column: int, value: str, own_id: str) -> str:
+        return f"{value}[{own_id}]" if own_id and column not in self.slot_targets else value
 
     def _place(self, annotation: Annotation, row: int, column: int) -> int | None:
         """Which of a cell's entries is the annotation's, if any is."""
