@@ -36,12 +36,12 @@ class Target(NamedTuple):
 
 
 def related(record: Json, items: Sequence[Json]) -> set[str]:
-    """What relations know their spans by: ids, offsets in Prodigy, and places in the list in SpERT."""
+    """What relations know their spans by: an id, or a place in the list. Prodigy's hold a copy of the span."""
     names = set()
     for relation in (*items_at(record, ("relations",)), *items):
         if isinstance(relation, dict) and ("from_id" in relation or "head" in relation):
             names |= {f"id {relation[end]}" for end in ("from_id", "to_id") if end in relation}
-            names |= {f"at {_extent(relation[span])}" for _, span in _RELATION_ENDS if span in relation}
+            names |= {f"item {_original(relation[span], items)}" for _, span in _RELATION_ENDS if span in relation}
             names |= {f"item {relation[end]}" for end in _INDEXED_ENDS if _is_indexed(relation)}
     return names
 
@@ -55,7 +55,13 @@ def has_unknown_relations(record: Json) -> bool:
 
 
 def is_related(names: set[str], key: int, item: Json) -> bool:
-    return not names.isdisjoint((f"id {get(item, ('id',))}", f"at {_extent(item)}", f"item {key}"))
+    return not names.isdisjoint((f"id {get(item, ('id',))}", f"item {key}"))
+
+
+def _original(copy: Json, items: Sequence[Json]) -> int | None:
+    """The place of the span that a relation has copied. Of several with its offsets, the one with its label."""
+    alike = [key for key, item in enumerate(items) if _extent(item) == _extent(copy)]
+    return max(alike, key=lambda key: get(items[key], ("label",)) == get(copy, ("label",)), default=None)
 
 
 def _extent(span: Json) -> tuple[Json, Json]:
@@ -97,8 +103,7 @@ class SpanWriter:
         record = with_spans(record, path, [item for _, item in keyed], grouped=self.grouped)
         if relations := items_at(record, ("relations",)):
             places = {key: place for place, (key, _) in enumerate(keyed)}
-            moved = {_extent(old[key]): item for key, item in redrawn.items() if item}
-            record = put(record, ("relations",), [_relinked(relation, places, moved) for relation in relations])
+            record = put(record, ("relations",), [_relinked(relation, places, old, redrawn) for relation in relations])
         return record
 
     def new_span(self, record: Json, beside: Sequence[Json], mark: Mark, target: Target) -> Json:
@@ -119,14 +124,17 @@ class SpanWriter:
             item = put(item, shape.type[:-1], get(item, shape.type[:-1])[:1])
         if "id" in item:
             is_numbered = isinstance(item["id"], int)
-            item["id"] = next(self._ids) if is_numbered else self._name_for(record, mark)
+            item["id"] = next(self._ids) if is_numbered else self._name_for(record, mark, beside)
         if "answer" in item:
             item["answer"] = "accept"
         return self._drawn(item, mark, target, is_new=True)
 
-    def _name_for(self, record: Json, mark: Mark) -> str:
+    def _name_for(self, record: Json, mark: Mark, beside: Sequence[Json]) -> str:
         """An id for a new span, which is the same each time that the span is written."""
-        return f"{crc32(ascii((record['id'] if self.is_live else record, mark)).encode()):010d}"
+        first = crc32(ascii((record["id"] if self.is_live else record, mark)).encode())
+        # A span that was made at this place may since have grown around it, and kept its id.
+        taken = [get(item, ("id",)) for item in beside]
+        return next(name for number in count(first) if (name := f"{number:010d}") not in taken)
 
     def _drawn(self, item: Json, mark: Mark, target: Target, *, is_new: bool = False) -> Json:
         """The span with the mark's place and type, and whatever else it has."""
@@ -177,12 +185,13 @@ def _following_answers(results: Sequence[Json], redrawn: Mapping[int, Json]) -> 
     return following
 
 
-def _relinked(relation: Json, places: Mapping[int, int], moved: Mapping[tuple[Json, Json], Json]) -> Json:
+def _relinked(relation: Json, places: Mapping[int, int], old: Sequence[Json], redrawn: Mapping[int, Json]) -> Json:
     """SpERT's relations count places in the list of spans. Prodigy's hold copies of theirs, and their last tokens."""
     if _is_indexed(relation):
         return relation | {end: places.get(relation[end], relation[end]) for end in _INDEXED_ENDS}
     for token, name in _RELATION_ENDS:
-        if isinstance(copy := get(relation, (name,)), dict) and isinstance(span := moved.get(_extent(copy)), dict):
+        key = _original(copy, old) if isinstance(copy := get(relation, (name,)), dict) else None
+        if key is not None and isinstance(span := redrawn.get(key), dict):
             relation = relation | {name: {part: span.get(part, value) for part, value in copy.items()}}
             for edge in ("token_end", "token_start"):
                 if edge in span and edge in copy and relation.get(token) == copy[edge]:
