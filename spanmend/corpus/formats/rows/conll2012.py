@@ -40,6 +40,29 @@ class Brackets:
 
 
 class BracketLayout(RowLayout):
+    def __init__(self, scanner: RowScanner) -> None:
+        tagged = scanner.tagged
+        reading = Reading(Brackets(), [], {}, _without_entity_layer(tagged))
+        self._as_written: dict[int, list[Span]] = {}
+        """Where mentions overlap, their order in the file, which says which of two equal ones is outside."""
+        inner: dict[int, Spans] = {}
+        for place, cells in enumerate(tagged.tags):
+            written, problems = _mentions(cells)
+            spans = outer = outermost(written)
+            if len(outer) < len(written):
+                self._as_written[place], spans = written, tuple(sorted(set(written)))
+            if len(outer) < len(spans):
+                inner[place] = tuple(span for span in spans if span not in outer)
+            reading.spans.append(spans)
+            if problems:
+                reading.problems[place] = sorted(problems)
+        super().__init__(scanner, reading)
+        self.can_nest, self.inner = True, inner
+
+    def tags(self, sentence: int, spans: Spans) -> list[str]:
+        staying = [span for span in self._as_written.get(sentence, ()) if span in spans]
+        return super().tags(sentence, (*staying, *(span for span in spans if span not in staying)))
+
     def is_same(self, old: str, new: str) -> bool:
         return _parts(old) == _parts(new)
 
@@ -65,18 +88,8 @@ def read(source: Input) -> Layout | None:
     roles = Roles(_ENTITIES + 2, _WORD, _ENTITIES, Content.TAGS)
     dialect = Dialect("CoNLL-2012", splitter, roles, widths_vary=True)
     scanner = RowScanner(source, dialect)
-    tagged = scanner.scan()
-    reading, inner = Reading(Brackets(), [], {}, _without_entity_layer(tagged)), {}
-    for place, cells in enumerate(tagged.tags):
-        spans, problems = _mentions(cells)
-        reading.spans.append(tuple(sorted(set(spans))))
-        if len(outer := outermost(spans)) < len(reading.spans[-1]):
-            inner[place] = tuple(span for span in reading.spans[-1] if span not in outer)
-        if problems:
-            reading.problems[place] = sorted(problems)
-    layout = BracketLayout(scanner, reading)
-    layout.can_nest, layout.inner = True, inner
-    return layout
+    scanner.scan()
+    return BracketLayout(scanner)
 
 
 def _without_entity_layer(tagged: Tagged) -> list[int]:
