@@ -9,7 +9,7 @@ from spanmend.corpus.schemes import UNTAGGED
 from spanmend.corpus.tagging import is_tag, lettered
 
 _NAMES = {"\t": "tab", " ": "space", ",": "comma", ";": "semicolon", "|": "bar"}
-_FURTHER_LAYERS = re.compile(r"\|(O(?![^|])|[BIESLU][-_.:]).*")
+_FURTHER_LAYERS = re.compile(r"\|(O(?![^|])|[BIESLUMW][-_.:]).*")
 _BETWEEN_TAGS = re.compile(r"[\s,;+]+")
 
 

@@ -9,6 +9,7 @@ from spanmend.corpus.formats.input import Input
 from spanmend.corpus.formats.rows.cells import TagCell
 from spanmend.corpus.formats.rows.headers import (
     DOCUMENT_NAME,
+    PART_OF_SPEECH_NAME,
     SENTENCE_NAME,
     TAG_NAME,
     TOKEN_NAMES,
@@ -18,6 +19,7 @@ from spanmend.corpus.formats.rows.headers import (
 )
 from spanmend.corpus.formats.rows.token_column import (
     Column,
+    are_numbers,
     counts_sentences_and_tokens,
     counts_tokens,
     find_token_column,
@@ -101,7 +103,7 @@ def find_roles(source: Input, rows: list[list[str]], names: Sequence[str], *, ha
         tag = _tag_column(source, columns, contents, names)
     if tag is None:
         return None
-    depths = _depth_columns(contents, names, tag) if source.options.has_all_columns and not types else [tag]
+    depths = _depth_columns(columns, contents, names, tag) if source.options.has_all_columns and not types else [tag]
     tag = depths[0]
     tagged = [at for at, held in enumerate(contents) if held >= Content.CHUNKS]
     token = find_token_column(columns, names, tag, _plainly_tags(contents))
@@ -111,11 +113,12 @@ def find_roles(source: Input, rows: list[list[str]], names: Sequence[str], *, ha
         runs = (at for at in before if has_runs(columns[at]) and contents[at] != Content.BLANK and at not in tagged)
         sentence = next((at for at in runs if at != document), None)
     tags = _tags_in(columns[tag])
+    has_token_tags = _are_token_tags(source, columns, names, contents[tag], tag, token)
     return Roles(
         width,
         token,
         tag,
-        contents[tag],
+        Content.OTHER if has_token_tags else contents[tag],
         numbering=next((at for at in before if at != sentence and counts_tokens(columns[at])), None),
         sentence=sentence,
         document=document,
@@ -127,24 +130,39 @@ def find_roles(source: Input, rows: list[list[str]], names: Sequence[str], *, ha
         types=types if types and types.letter == tag else None,
         ids=next((at for at in before if counts_sentences_and_tokens(columns[at])), None),
         depths=tuple(at for at in depths[1:] if at != token),
-        has_token_tags=_are_token_tags(source, columns[tag], contents[tag]),
+        has_token_tags=has_token_tags,
     )
 
 
-def _depth_columns(contents: Sequence[Content], names: Sequence[str], tag: int) -> list[int]:
+def _depth_columns(columns: Sequence[Column], contents: Sequence[Content], names: Sequence[str], tag: int) -> list[int]:
     """The columns that are written as the likeliest is, or are empty. Chunks, links and predictions are no depths."""
+    if contents[tag] < Content.NO_MENTIONS:  # a column of integer tags looks like any other of numbers
+        return [tag]
     alike = (contents[tag], Content.NO_MENTIONS, Content.TAGS)
     predicted = [at for at, name in enumerate(names) if says_predicted(name)]
-    return [at for at, held in enumerate(contents) if at == tag or (held in alike and at not in predicted)]
+    found = [at for at, held in enumerate(contents) if at == tag or (held in alike and at not in predicted)]
+    outside = outside_among(_tags_in(columns[tag]))
+    for at in range(tag + 1, len(columns)):  # where outside is written _ or 0, an empty depth has nothing else
+        if at not in found and at - 1 in found and set(columns[at]) == {outside}:
+            found.append(at)
+    return sorted(found)
 
 
-def _are_token_tags(source: Input, column: Column, content: Content) -> bool:
+def _are_token_tags(
+    source: Input, columns: Sequence[Column], names: Sequence[str], content: Content, tag: int, token: int
+) -> bool:
     """A column that the user named, with no tag for outside, and with values that recur as words would not."""
     options = source.options
-    if not options.column or options.has_all_columns or content != Content.OTHER:
+    is_chosen = tag == _chosen_column(source, names, len(columns))
+    if not is_chosen or (options.scheme or "").upper() == "IO" or source.guesses.as_before_documents:
         return False
-    recur = len(set(column)) <= max(_FEW_TAGS, len(column) // 4)
-    return recur and (options.scheme or "").upper() != "IO" and not source.guesses.as_before_documents
+    if tag in named(PART_OF_SPEECH_NAME, names):  # then O may be a pronoun, and _ a token that has no tag yet
+        return content in (Content.OTHER, Content.SPARSE_NAMES, Content.BARE_TYPES)
+    if content != Content.OTHER or tag in named(TOKEN_NAMES[0], names):
+        return False
+    kinds, words = len(set(columns[tag])), len(set(columns[token]))
+    are_the_words = token not in named(TOKEN_NAMES[0], names) and (kinds > words or (kinds == words and tag < token))
+    return kinds <= max(_FEW_TAGS, len(columns[tag]) // 4) and not are_the_words and not are_numbers(columns[token])
 
 
 def _plainly_tags(contents: Sequence[Content]) -> list[int]:

@@ -10,7 +10,7 @@ from spanmend.corpus.formats.layout import Layout
 from spanmend.corpus.formats.rows.cells import NumberCell, Quoted, Spaces, Splitter, WholeCell
 from spanmend.corpus.formats.rows.column_roles import Content, Roles, find_roles
 from spanmend.corpus.formats.rows.dialect import Dialect, samples
-from spanmend.corpus.formats.rows.headers import declared_names, find_header, says_predicted
+from spanmend.corpus.formats.rows.headers import declared_names, find_header, is_header, says_predicted
 from spanmend.corpus.formats.rows.layout import RowLayout
 from spanmend.corpus.formats.rows.markers import DOCUMENT_START, REMARK_STARTS
 from spanmend.corpus.formats.rows.scanner import RowScanner, several_tags_error
@@ -91,7 +91,7 @@ def read_rows(source: Input, dialect: Dialect) -> RowLayout:
     # With no B tag, IOB1 looks like IO. CoNLL-2003's own layout is IOB1, and elsewhere we add no new kind of tag.
     is_conll_2003 = width in (4, 5) and (token, tag_column) == (0, width - 1) and first.startswith("I-")
     usual_scheme = "IOB1" if is_conll_2003 else "BIO"
-    if scanner.further_tags or dialect.roles.depths:
+    if (scanner.further_tags or dialect.roles.depths) and not dialect.roles.types:
         return read_stacked(scanner, usual_scheme)
     return RowLayout(scanner, tagged.read(source, usual_scheme))
 
@@ -114,9 +114,9 @@ def find_dialect(source: Input) -> Dialect | None:
 
 def _best_dialect(source: Input, lines: list[str]) -> Dialect | None:
     """The way of cutting lines that gives the likeliest column of tags."""
-    found = []
+    found: list[Dialect] = []
     for dialect in filter(None, (_dialect(source, lines, splitter) for splitter in _splitters(source, lines))):
-        if dialect.roles.content == Content.TAGS:
+        if dialect.roles.content == Content.TAGS or (dialect.roles.has_token_tags and not found):
             return dialect
         found.append(dialect)
     return max(found, key=lambda dialect: dialect.roles.content, default=None)
@@ -158,6 +158,16 @@ def _joins_tags(rows: list[str], separator: str) -> bool:
 
 def _dialect(source: Input, lines: list[str], splitter: Splitter) -> Dialect | None:
     header_line, names = find_header(lines, splitter)
+    dialect = _dialect_below(source, lines, splitter, header_line, names)
+    is_guessed = header_line > 1 and not is_header(names) and (source.options.column or "").isdecimal()
+    if dialect and dialect.roles.has_token_tags and is_guessed:  # it is a row with a rare tag
+        return _dialect_below(source, lines, splitter, 0, [])
+    return dialect
+
+
+def _dialect_below(
+    source: Input, lines: list[str], splitter: Splitter, header_line: int, names: list[str]
+) -> Dialect | None:
     body = lines[header_line:]
     filled = [line for line in body if line.replace(splitter.separator, "").strip()]
     rows = list(map(splitter.cells, _without_remarks(filled)))
@@ -171,6 +181,9 @@ def _dialect(source: Input, lines: list[str], splitter: Splitter) -> Dialect | N
     if roles is None:
         return None
     tokens = [row[roles.token] for row in rows if len(row) == roles.width]
+    is_entity_column = roles.content >= Content.NO_MENTIONS
+    if splitter.is_csv and not is_entity_column and all(len(token.split()) > 1 for token in tokens):
+        return None  # the separator is a part of tags such as N|sg
     prefix = _LANGUAGE_PREFIX.match(tokens[0])
     return Dialect(
         "CSV" if splitter.is_csv else "columns",

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 
 from spanmend.corpus.formats.input import Input
-from spanmend.corpus.formats.rows.cells import Spaces, Splitter, TagCell
+from spanmend.corpus.formats.rows.cells import NumberCell, Spaces, Splitter, TagCell
 from spanmend.corpus.formats.rows.column_roles import Content, Roles
 from spanmend.corpus.tagging import OUTSIDE, is_tag, lettered
 
@@ -69,6 +70,12 @@ class Dialect:
     def is_tag(self, tag: str) -> bool:
         return is_tag(tag) or tag == self.roles.outside or (self.is_bare and bool(tag))
 
+    def is_row_with_hash(self, token: str, tag: str) -> bool:
+        """With a tag for each token: whether a line is a row although its first cell is #, as a comment's is."""
+        if self.splitter.separator != " " or token == tag:
+            return True
+        return self.roles.token == 0 and (tag.isupper() or tag in self.roles.usual_tags)
+
     def token_in(self, cell: str) -> str:
         token = (cell.strip(" \r") or cell).removeprefix(self.prefix)
         return re.sub(r"(?<=.)[0-9]{1,2}$", "", token) if self.numbered_characters else token
@@ -91,7 +98,7 @@ class Dialect:
         is_last = tag == self.roles.width - 1
         is_tab_token = splitter.separator == "\t" and extra == 1 and cells[token] == cells[token + 1] == ""
         is_pushed_right = is_tab_token or (extra > 0 and not self._other_tags_are_in_place(cells))
-        if is_last and not is_pushed_right and self._are_layers(cells[tag:]):
+        if is_last and not is_pushed_right and self.are_layers(cells[tag:]):
             return in_place
         is_blank_token = line.startswith((" ", "\t")) if token == 0 else " \t " in line
         if extra < 0 and is_blank_token and splitter.separator == " " and token < tag:
@@ -109,11 +116,28 @@ class Dialect:
                 return tokens, slice(tags.start, len(cells)) if spaced_type else tags
         return None
 
+    def tags_after(self, cells: list[str], tag: slice) -> list[str]:
+        """The tags of nested mentions that go on from the last column. Anything else there is someone's note."""
+        roles = self.roles
+        if not roles.token < roles.tag == roles.width - 1 or roles.has_token_tags:
+            return []
+        if isinstance(self.tag_cell, NumberCell):
+            return []
+        further = list(takewhile(self._may_be_further_tag, map(str.strip, cells[tag.stop :])))
+        while further and not further[-1]:
+            further.pop()
+        return further
+
+    def _may_be_further_tag(self, cell: str) -> bool:
+        if self.is_bare and " " not in cell:
+            return True
+        return is_tag(cell) or cell in ("", self.roles.outside)
+
     def _other_tags_are_in_place(self, cells: list[str]) -> bool:
         """They are not where a token that holds the separator has pushed them on."""
         return all(self.is_tag(cells[at].strip()) for at in self.roles.further_tags if at < self.roles.tag)
 
-    def _are_layers(self, cells: list[str]) -> bool:
+    def are_layers(self, cells: list[str]) -> bool:
         """Whether they are a token's tag and then those of nested mentions, and not the end of a token with spaces."""
         if len(cells) < 2:
             return False

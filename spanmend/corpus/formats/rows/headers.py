@@ -8,6 +8,7 @@ from spanmend.corpus.tagging import is_tag
 
 TOKEN_NAMES = (re.compile(r"(?i)(token|word|form|char(acter)?)s?|tok"), re.compile(r"(?i)text|term|surface"))
 TAG_NAME = re.compile(r"(?i)(.*:)?((ner?|entity|bio|iob2?)([-_ :].*|tags?|labels?)?|tags?|labels?|entities|class)")
+PART_OF_SPEECH_NAME = re.compile(r"(?i)[ux]?pos([-_ ]?tags?)?")
 _NUMBERING = r"[ _.-]?(#|id|idx|no\.?|nr|num|number|index)?"
 SENTENCE_NAME = re.compile(rf"(?i)sent(ence)?{_NUMBERING}|sid")
 DOCUMENT_NAME = re.compile(rf"(?i)(doc(ument)?|article|file(_?name)?){_NUMBERING}")
@@ -48,7 +49,7 @@ def find_header(lines: list[str], splitter: Splitter) -> tuple[int, list[str]]:
     for number, line in enumerate(lines[:20], 1):
         cells = splitter.cells(line)
         if len(cells) > 1 and any(cells) and not cells[0].startswith(("# ", "##")):
-            if _is_header(cells) and not _ends_like_a_row(cells, lines[number:]):
+            if is_header(cells) and not _ends_like_a_row(cells, lines[number:]):
                 return number, cells
             if any(is_tag(cell.strip()) for cell in cells):
                 break
@@ -61,12 +62,13 @@ def find_header(lines: list[str], splitter: Splitter) -> tuple[int, list[str]]:
     return 0, []
 
 
-def _is_header(cells: Sequence[str]) -> bool:
+def is_header(cells: Sequence[str]) -> bool:
     names = [cell.strip() for cell in cells]
     has_token = any(named(pattern, names) for pattern in TOKEN_NAMES)
     has_tag = bool(named(TAG_NAME, names[1:]))
     has_gold, has_predicted = (any(map(says, names[1:])) for says in (says_gold, says_predicted))
     names_tags = has_tag or has_gold or has_predicted or TAG_NAME.fullmatch(names[0]) is not None
+    names_tags = names_tags or bool(named(PART_OF_SPEECH_NAME, names))
     known = (has_token and (names_tags or len(names) > 2)) or (has_gold and has_predicted)
     return (known or (has_tag and names[-1].islower())) and not any(map(is_tag, names))
 

@@ -16,6 +16,7 @@ from spanmend.corpus.formats.rows.twins import Rows, TwinColumn, find_twins
 from spanmend.corpus.formats.rows.type_column import joined
 from spanmend.corpus.formats.rows.unbroken import sentences_of
 from spanmend.corpus.model import Sentence, Span, Spans
+from spanmend.corpus.nesting import first_overlap
 from spanmend.corpus.tagging import NOT_ANNOTATED, OUTSIDE, Reading, Tagging
 from spanmend.errors import CorpusError
 
@@ -60,7 +61,12 @@ class RowLayout(Layout):
         return find_twins(self.source, self.dialect, self.notation, lambda: self._well_formed_rows(text))
 
     def _well_formed_rows(self, text: str) -> Rows:
-        return ((one, rows) for one, rows in self._rows_by_sentence(text) if not one.malformed and not one.unannotated)
+        for place, (sentence, rows) in enumerate(self._rows_by_sentence(text)):
+            if not sentence.malformed and not sentence.unannotated:
+                yield sentence._replace(spans=self._in_tag_column(place)), rows
+
+    def _in_tag_column(self, sentence: int) -> Spans:
+        return self.sentences[sentence].spans
 
     def _rows_by_sentence(self, text: str) -> Rows:
         lines = _lines_numbered(text, chain.from_iterable(self.lines))
@@ -75,7 +81,9 @@ class RowLayout(Layout):
         return old == new or (stays_unannotated and not self.source.guesses.as_before_documents)
 
     def objection(self, sentence: int, spans: Spans) -> str | None:
-        return self._objection(spans, self.tags(sentence, spans)) or self._clash_at_cuts(sentence, {sentence: spans})
+        tags = self.tags(sentence, spans)
+        objection = self._objection(spans, tags) or self._objection_of_twins(spans, len(tags))
+        return objection or self._clash_at_cuts(sentence, {sentence: spans})
 
     def _type_across_cut(self, sentence: int, changes: Mapping[int, Spans]) -> str | None:
         """The type of the mention that opens a sentence, if one of that type stands in the row above it."""
@@ -91,6 +99,11 @@ class RowLayout(Layout):
                 return f"{reason}, and the file has no break between this sentence and its neighbour"
         return None
 
+    def _refuse_clash_at_cuts(self, sentence: int, changes: Mapping[int, Spans]) -> None:
+        """Edits of two neighbours may clash, though each could be made alone."""
+        if reason := self._clash_at_cuts(sentence, changes):
+            raise CorpusError(self.path, f"{reason}. Nothing was written.", self.sentences[sentence].line)
+
     def _tags_in_place(self, sentence: int, changes: Mapping[int, Spans]) -> list[str]:
         """In IOB1, the first tag after a cut depends on the mention before it."""
         spans = changes.get(sentence, self.sentences[sentence].spans)
@@ -103,8 +116,7 @@ class RowLayout(Layout):
     def _tags_by_line(self, changes: Mapping[int, Spans]) -> dict[int, str]:
         wanted: dict[int, str] = {}
         for place in changes:
-            if reason := self._clash_at_cuts(place, changes):
-                raise CorpusError(self.path, f"{reason}. Nothing was written.", self.sentences[place].line)
+            self._refuse_clash_at_cuts(place, changes)
             wanted.update(zip(self.lines[place], self._tags_in_place(place, changes), strict=True))
             if self._type_across_cut(place + 1, changes) != self._type_across_cut(place + 1, {}):
                 wanted[self.lines[place + 1][0]] = self._tags_in_place(place + 1, changes)[0]
@@ -119,8 +131,10 @@ class RowLayout(Layout):
                 return f"the type {kind!r} cannot be written in {self.encoded.codec}, this file's encoding"
             if self.dialect.roles.types and joined("B", kind) != f"B-{kind}":
                 return f"the type {kind!r} means no type in this file"
-        of_twins = next(filter(None, (twin.objection(spans, len(tags)) for twin in self._twins)), None)
-        return self.notation.cannot_hold(spans) or self.dialect.tag_cell.cannot_hold(tags) or of_twins
+        return self.notation.cannot_hold(spans) or self.dialect.tag_cell.cannot_hold(tags)
+
+    def _objection_of_twins(self, spans: Spans, length: int) -> str | None:
+        return next(filter(None, (twin.objection(spans, length) for twin in self._twins)), None)
 
     def _twin_cells_by_line(self, changes: Mapping[int, Spans]) -> dict[int, list[tuple[TwinColumn, str]]]:
         wanted: dict[int, list[tuple[TwinColumn, str]]] = defaultdict(list)
@@ -139,11 +153,13 @@ class RowLayout(Layout):
         return self.encoded.splice(text, splices)
 
     def _splices_by_line(self, text: str, changes: Mapping[int, Spans]) -> list[Splice]:
+        return self._in_file(text, self._tags_by_line(changes), self._retag) + self._twin_splices(text, changes)
+
+    def _twin_splices(self, text: str, changes: Mapping[int, Spans]) -> list[Splice]:
         def retwin(line: str, cells: Sequence[tuple[TwinColumn, str]]) -> list[Splice]:
             return [splice for twin, value in cells for splice in twin.splices(self.dialect, line, value)]
 
-        of_tags = self._in_file(text, self._tags_by_line(changes), self._retag)
-        return sorted(of_tags + self._in_file(text, self._twin_cells_by_line(changes), retwin))
+        return self._in_file(text, self._twin_cells_by_line(changes), retwin)
 
     def _in_file[Wanted](
         self, text: str, by_line: Mapping[int, Wanted], rewrite: Callable[[str, Wanted], list[Splice]]
@@ -196,7 +212,7 @@ class RowLayout(Layout):
         blank[roles.tag] = "_"
         if roles.numbering is not None:
             blank[roles.numbering] = "0" if "0" in values[roles.numbering] else "1"
-        return [self.outside if at in roles.further_tags else cell for at, cell in enumerate(blank)]
+        return [self.outside if at in (*roles.further_tags, *roles.depths) else cell for at, cell in enumerate(blank)]
 
     def _sentence_names(self, text: str) -> Iterator[str]:
         """Names that go on from the file's last: `Sentence: 201` after `Sentence: 200`."""
@@ -209,8 +225,10 @@ class RowLayout(Layout):
 
     def _rows(self, sentence: Sentence, blank: list[str], name: str) -> Iterator[str]:
         dialect, roles = self.dialect, self.dialect.roles
+        if first_overlap(sentence.spans):
+            raise self.cannot_append("one of them has nested mentions, which this file cannot store")
         tags = self.notation.write(sentence.spans, len(sentence.tokens))
-        if objection := self._objection(sentence.spans, tags):
+        if objection := self._objection(sentence.spans, tags) or self._objection_of_twins(sentence.spans, len(tags)):
             raise self.cannot_append(objection)
         first = 1 if roles.numbering is None else int(blank[roles.numbering])
         twin_cells = {twin.column: twin.cells(sentence.spans, len(tags)) for twin in self._twins}

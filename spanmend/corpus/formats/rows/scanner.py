@@ -23,6 +23,7 @@ from spanmend.corpus.tagging import is_tag
 
 _NOT_A_WORD = re.compile(r"\d{1,9}(?:-(?P<last_word>\d{1,9})|\.\d+)")  # a multiword token or an empty node
 _BLANK_LINE = re.compile(r"\n[ \t]*+\n")
+_ELEMENT_WITH_ATTRIBUTES = re.compile(r"<\w+ [^<>\t=]+=[^<>\t]*>\s*")  # it would pass for a token and a bare tag
 _PIECE_LENGTH = 6_000
 _LONGEST_UNBROKEN_FILE = 1_000
 
@@ -99,6 +100,7 @@ class RowScanner:
             number, alone = number + 1, False
         count = piece.count("\n") + 1
         may_have_remarks = DOCUMENT_START in piece or "\n# " in piece or piece.startswith("#")
+        may_have_remarks |= self.roles.has_token_tags and "<" in piece
         if may_have_remarks or number <= self.dialect.header_line or not self._scan_table(piece, number, count):
             for offset, line in enumerate(piece.split("\n")):
                 self._scan_line(line, number + offset, alone=alone and count == 1)
@@ -147,6 +149,8 @@ class RowScanner:
             return self._start_document(id_after_document_start(cells))
         if cells[0].startswith("#") and self._is_comment(cells):
             return self._remark(line.strip('"'))
+        if roles.has_token_tags and _ELEMENT_WITH_ATTRIBUTES.fullmatch(line):
+            return self._remark(line)
         if roles.names and tuple(filter(None, map(str.strip, cells))) == tuple(filter(None, roles.names)):
             return None  # the header again, where files were joined
         if roles.numbering is not None and self._is_passed_over(cells, roles.numbering, number):
@@ -211,7 +215,7 @@ class RowScanner:
         if roles.depths:
             pushed_by = tag.start - roles.tag
             return [cells[at + pushed_by] for at in roles.depths if at + pushed_by < len(cells)]
-        return cells[tag.stop :] if roles.token < roles.tag == roles.width - 1 and not roles.has_token_tags else []
+        return self.dialect.tags_after(cells, tag) if tag.stop < len(cells) else []
 
     def _learn(self, cell: str, tag: str, number: int) -> bool:
         """Whether the cell holds a tag. If so, no other row with such a cell has to be looked at by itself."""
@@ -226,13 +230,14 @@ class RowScanner:
     def _is_comment(self, cells: list[str]) -> bool:
         """A line that starts with # is a token's only if it is a whole row with a tag."""
         roles = self.roles
+        is_sign = roles.has_token_tags and cells[0] == "#" and len(cells) == roles.width
+        if is_sign and 0 in (roles.token, roles.tag):
+            return not self.dialect.is_row_with_hash(cells[roles.token], cells[roles.tag])
         if roles.token != 0 or len(cells) <= roles.tag:
             return True
         if len(cells) != roles.width and (self.dialect.splitter.separator == " " or " " in cells[0]):
             return True
         tag = self.dialect.tag_cell.tag_in(cells[roles.tag])
-        if roles.has_token_tags and cells[0] == "#" and (self.dialect.splitter.separator != " " or tag == "#"):
-            return False
         is_hashtag = cells[0].strip("#") != "" and " " not in cells[0] and not NAMES_DOCUMENT.match(cells[0])
         is_type = self.dialect.is_bare and (is_hashtag or tag.isupper() or tag in self.known_tags)
         return not (is_tag(tag) or is_type or (tag and tag == roles.outside))

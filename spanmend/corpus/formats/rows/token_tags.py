@@ -32,15 +32,26 @@ class TokenTagLayout(RowLayout):
         for place, tags in enumerate(scanner.tagged.tags):
             if UNTAGGED in tags:
                 spans[place] = tuple(span for span in spans[place] if span.type != UNTAGGED)
-        unannotated = {place for place, own in enumerate(spans) if not own}
-        super().__init__(scanner, Reading(TokenTags(), spans, {}, unannotated))
+        super().__init__(scanner, Reading(TokenTags(), spans, {}))
+        self.sentences = [one if one.spans else one._replace(unannotated=True) for one in self.sentences]
         self.layer_kind = "tags"
+
+    def is_same(self, old: str, new: str) -> bool:
+        return old == new
 
     def objection(self, sentence: int, spans: Spans) -> str | None:
         old = self.sentences[sentence]
+        if objection := super().objection(sentence, spans):
+            return objection
         if lost := {span.start for span in old.spans} - {span.start for span in spans}:
             return f"{old.tokens[min(lost)]!r} would be left with no tag"
-        return super().objection(sentence, spans)
+        roles = self.dialect.roles
+        for start, _, tag in set(spans) - set(old.spans):
+            token = old.tokens[start]
+            first_cell = {roles.token: token, roles.tag: tag}.get(0)
+            if first_cell == "#" and not self.dialect.is_row_with_hash(token, tag):
+                return f"a line with {token!r} and {tag!r} would be read as a comment"
+        return None
 
     def token_columns(self) -> dict[str, list[list[str]]]:
         roles = self.dialect.roles

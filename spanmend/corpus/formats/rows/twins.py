@@ -56,7 +56,7 @@ def find_twins(source: Input, dialect: Dialect, notation: Notation, rows: Callab
     if dialect.column or dialect.format not in ("columns", "CSV"):
         return []
     type_column = roles.types.type if roles.types else None
-    taken = {roles.token, roles.tag, roles.numbering, roles.sentence, roles.document, type_column}
+    taken = {roles.token, roles.tag, roles.numbering, roles.sentence, roles.document, type_column, *roles.depths}
     twins: list[TwinColumn] = []
     for column in range(roles.width):
         name = roles.name(column)
