@@ -3,7 +3,8 @@
 from html import escape
 
 from spanmend.corpus.formats.standoff.webanno_table import escaped, utf16_length
-from spanmend.corpus.text import cut_at_spans, display
+from spanmend.corpus.nesting import inner_first
+from spanmend.corpus.text import display
 
 SENTENCES_A_DOCUMENT = 20
 
@@ -33,11 +34,14 @@ def as_webanno(sentences):
     lines = ["#FORMAT=WebAnno TSV 3.3", f"#T_SP={layer}", ""]
     offset = last_id = 0
     for number, sentence in enumerate(sentences, 1):
-        cells = ["_\t_"] * len(sentence.tokens)
-        for start, end, kind in sentence.spans:
-            last_id += end - start > 1
-            suffix = f"[{last_id}]" if end - start > 1 else ""
-            cells[start:end] = [f"*{suffix}\t{escaped(kind)}{suffix}"] * (end - start)
+        stacks = [[] for _ in sentence.tokens]
+        for span in sentence.spans:
+            needs_id = span.end - span.start > 1 or sum(map(span.overlaps, sentence.spans)) > 1
+            last_id += needs_id
+            suffix = f"[{last_id}]" if needs_id else ""
+            for stack in stacks[span.start : span.end]:
+                stack.append((f"*{suffix}", escaped(span.type) + suffix))
+        cells = ["\t".join(map("|".join, zip(*stack, strict=True))) or "_\t_" for stack in stacks]
         lines += ["", "#Text=" + " ".join(sentence.tokens).replace("\\", "\\\\")]
         for at, (token, labels) in enumerate(zip(sentence.tokens, cells, strict=True), 1):
             lines.append(f"{number}-{at}\t{offset}-{offset + utf16_length(token)}\t{escaped(token)}\t{labels}\t")
@@ -45,15 +49,20 @@ def as_webanno(sentences):
     return "\n".join([*lines, ""]).encode()
 
 
-def tagged(sentence, element):
-    pieces = ((escape(piece, quote=False), kind) for piece, kind in cut_at_spans(display(sentence), sentence.spans))
-    return "".join(element.format(text=piece, type=kind) if kind else piece for piece, kind in pieces)
+def tagged(sentence, opening, closing):
+    string, offsets = display(sentence)
+    characters = [escape(character, quote=False) for character in string]
+    for start, end, kind in sorted(sentence.spans, key=inner_first):
+        first, last = offsets[start][0], offsets[end - 1][1] - 1
+        characters[first] = opening.format(kind) + characters[first]
+        characters[last] += closing.format(kind)
+    return "".join(characters)
 
 
 def as_ontonotes(sentences):
     lines = []
     for number, document in enumerate(documents(sentences)):
-        tagged_lines = (tagged(sentence, '<ENAMEX TYPE="{type}">{text}</ENAMEX>') for sentence in document)
+        tagged_lines = (tagged(sentence, '<ENAMEX TYPE="{}">', "</ENAMEX>") for sentence in document)
         lines += [f'<DOC DOCNO="nw/a/00/a_{number:04}@{number:04}@a@nw@en@on">', *tagged_lines, "</DOC>"]
     return "\n".join([*lines, ""]).encode()
 
@@ -61,7 +70,7 @@ def as_ontonotes(sentences):
 def as_xml(sentences):
     lines = ['<?xml version="1.0" encoding="UTF-8"?>', "<corpus>"]
     for number, document in enumerate(documents(sentences)):
-        elements = (f"  <s>{tagged(sentence, '<{type}>{text}</{type}>')}</s>" for sentence in document)
+        elements = (f"  <s>{tagged(sentence, '<{}>', '</{}>')}</s>" for sentence in document)
         lines += [f' <doc id="d{number}">', *elements, " </doc>"]
     return "\n".join([*lines, "</corpus>", ""]).encode()
 

@@ -2,10 +2,12 @@
 
 import re
 
+from spanmend.corpus.model import Span
+from spanmend.corpus.nesting import inner_first
 from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.reading import read_file
 from spanmend.corpus.writing import render
-from tests.support import bracketed, sentence
+from tests.support import bracketed
 
 _CHANGE = re.compile("«(.*?)→(.*?)»", re.DOTALL)
 
@@ -24,11 +26,16 @@ def read(text, name="corpus.txt", **options):
 
 
 def shown(file):
-    return [bracketed(one.tokens, one.spans) for one in file.sentences]
+    return [bracketed(one.tokens, sorted(one.spans, key=inner_first)) for one in file.sentences]
 
 
 def spans(text):
-    return sentence(text).spans
+    """The mentions in `[Bank of [Peru]GPE]ORG`."""
+    found, starts = [], []
+    for at, word in enumerate(text.split()):
+        starts += [at] * len(re.match(r"\[*(?=.)", word)[0])
+        found += [Span(starts.pop(), at + 1, kind) for kind in re.findall(r"\]([^\]]+)", word) if starts]
+    return tuple(sorted(found))
 
 
 def assert_edit(text, was, now, name="corpus.txt", encoding="utf-8", **options):

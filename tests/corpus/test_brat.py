@@ -31,11 +31,11 @@ def test_what_cannot_be_reviewed_is_counted_and_kept(path, caplog):
     kept = "T3\tGPE 34 38\tPeru\nT4\tX 0 3;9 13\tAda left\nT5\tX 14 25\tParis. The\nR1\tIn Arg1:T1 Arg2:T3\n"
     path.write_text(f"T1\tPER 0 8\tAda King\nT2\tORG 26 38\tBank of Peru\n{kept}")
     [file] = read_corpus([path.parent]).files
-    assert shown(file) == WAS
-    assert "misplaced): 3" in caplog.text
+    assert shown(file) == [WAS[0], "The [Bank of [Peru]GPE]ORG won ."]
+    assert "misplaced): 2" in caplog.text
     assert "relation" in file.layout.cannot_hold(0, ())
     assert "space" in file.layout.cannot_hold(0, (spans("[a]X")[0]._replace(type="A B"),))
-    assert render(file, {1: spans("[The Bank of Peru]ORG")}).decode().endswith(kept)
+    assert render(file, {1: spans("[The Bank of [Peru]GPE]ORG")}).decode().endswith(kept)
 
 
 def test_the_text_is_copied_beside_the_annotations(path, tmp_path):

@@ -83,7 +83,7 @@ DIALECTS = {
     .replace("NER=«I-PER→O»", "«NER=I-PER→_»").replace("NER=«O→B-LOC»", "A=b«→|NER=B-LOC»").replace("NER=O", "_"),
     "HIPE": rows("{word}\t{tag}\tO\t_", "", head="TOKEN\tNE-COARSE-LIT\tNE-NESTED\tMISC\n")
     .replace("LOC»\tO\t_", "LOC»\tO\tEndOfSentence"),
-    "stacked layers": PLAIN.replace("Ada B-PER", "Ada B-PER|B-FIRST"),
+    "an empty layer": PLAIN.replace("Ada B-PER", "Ada B-PER|O"),
     "suffixes": "Ada PER-B\nKing «PER-I→O»\nleft O\nParis «O→LOC-B»\n\nAcme ORG-B\nwon O\n",
     "underscores": PLAIN.replace("-", "_"),
     "lower-case letters": PLAIN.replace("B-", "b-").replace("I-", "i-"),
@@ -94,7 +94,7 @@ DIALECTS = {
     "None for outside, beside other columns": re.sub(r"\bO\b", "None", rows("{i}\t{word}\tNN\t{tag}")),
     "bare types and Outside": "Ada PER\nKing «PER→Outside»\nleft Outside\nParis «Outside→LOC»\n\n"
     "Acme ORG\nwon Outside\n",
-    "a further tag on some lines": PLAIN.replace("Ada B-PER", "Ada B-PER B-FIRST").replace("O»\nleft", "O» B-X\nleft"),
+    "a note on some lines": PLAIN.replace(" ", "\t").replace("O»\nleft", "O»\tnot sure\nleft"),
     "letter and type with a header": in_two_columns(
         rows("{n},{word},{tag}", "", head="sent_id,text,ent_iob_,ent_type_\n"), ",", ","
     ),
@@ -298,8 +298,8 @@ def test_nested_and_broken_brackets():
     row = "d 0 {} w N * - - - - {} -\n".format
     nested = "".join(row(*pair) for pair in enumerate(["«(ORG*→*»", "(GPE«*→»)«)→»", "*"]))
     file = read(before(nested))
-    assert (shown(file), file.layout.describe()["untouched_mentions"]) == (["[w w]ORG w"], 1)
-    assert render(file, {0: ()}) == after(nested).encode()
+    assert (shown(file), file.layout.untouched) == (["[w [w]GPE]ORG w"], 0)
+    assert render(file, {0: spans("w [w]GPE")}) == after(nested).encode()
     broken = read(row(0, "*)") + row(1, "(ORG*") + row(2, "*"))
     assert [tag.line for tag in broken.sentences[0].malformed] == [1, 2]
     assert render(broken, {0: broken.sentences[0].spans}) == (row(0, "*") + row(1, "(ORG)") + row(2, "*")).encode()

@@ -108,7 +108,7 @@ def test_structure_and_formatting_are_told_from_mentions(text, expected):
         ("<s>«→<X>»<w>Ada</w>«→</X>»<X><w>Bo</w></X> <w>c</w></s>", "Ada [Bo]X c", "[Ada]X [Bo]X c"),
         ("<s>a «→<X>»&#233;«→</X>» <X>b</X></s>", "a é [b]X", "a [é]X [b]X"),
         ('<s>«→<Y id="e1" ref="#q">»a «<X id="e1" ref="#q">→»b</«X→Y»></s>', "a [b]X", "[a b]Y"),
-        ("<s>«→<X>»a «<X>→»b <Y>c</Y></X></s>", "a [b c]X", "[a b c]X"),
+        ("<s>«→<X>»a «<X>→»b <Y>c</Y></X></s>", "a [b [c]Y]X", "[a b [c]Y]X"),
         ("<s>a <X>我</X>«→<X>»在«→</X><Y>»北«→</Y>»</s>", "a [我]X 在 北", "a [我]X [在]X [北]Y"),
         (
             '<s>a <«orgName→rs type="a-b"»>b</«orgName→rs»> <rs type="x">c</rs></s>',

@@ -117,12 +117,11 @@ def test_deleting_a_mention_inside_a_word_joins_the_word_again():
     assert shown(read(render(file, {0: spans("a b [c]X")}))) == ["Parisian [bars]X"]
 
 
-def test_nested_mentions_are_counted_and_kept():
+def test_a_misplaced_mention_is_counted_and_kept():
     text = '{"text": "the Bank of Peru said", "label": [[12, 16, "GPE"], [«0→4», 16, "ORG"], [90, 95, "X"]]}'
-    file = assert_edit(text, ["[the Bank of Peru]ORG said"], ["the [Bank of Peru]ORG said"])
-    assert file.layout.describe()["untouched_mentions"] == 2
-    assert "nested GPE" in file.layout.cannot_hold(0, spans("the Bank of [Peru]LOC"))
-    assert shown(read(render(file, {0: ()}))) == ["the Bank of [Peru]GPE said"]
+    file = assert_edit(text, ["[the Bank of [Peru]GPE]ORG said"], ["the [Bank of [Peru]GPE]ORG said"])
+    assert file.layout.describe()["untouched_mentions"] == 1
+    assert render(file, {0: spans("the Bank of [Peru]GPE")}).endswith(b'[[12, 16, "GPE"], [90, 95, "X"]]}')
 
 
 def test_a_mention_in_a_relation_cannot_be_deleted():

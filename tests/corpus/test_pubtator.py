@@ -48,10 +48,10 @@ def test_a_relation_keeps_a_mention_of_each_of_its_concepts():
     assert file.cannot_hold(1, ()) is None
 
 
-def test_nested_and_misplaced_mentions_are_counted_and_kept():
+def test_a_nested_mention_is_read_and_a_misplaced_one_is_kept():
     kept = "7\t23\t27\tgout\tDisease\n7\t30\t34\tflux\tDisease\n"
     file = read(f"{TEXT}7\t0\t7\tAspirin\tDrug\n7\t17\t27\tAcute gout\tDisease\n{kept}")
-    assert (shown(file)[1], file.layout.untouched) == ("[Acute gout]Disease hurts .", 2)
+    assert (shown(file)[1], file.layout.untouched) == ("[Acute [gout]Disease]Disease hurts .", 1)
     assert render(file, {0: ()}).decode().endswith(kept)
 
 

@@ -3,6 +3,7 @@ from difflib import SequenceMatcher
 
 import pytest
 
+from spanmend.corpus.nesting import outermost
 from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.reading import read_corpus, read_file
 from spanmend.corpus.summary import summarize
@@ -62,5 +63,6 @@ def test_inputs_that_are_easily_misread(name, expected):
     except CorpusError:
         assert expected["or a refusal"] == "yes"
     else:
-        found = {f"{' '.join(words)}/{kind}" for words, kind in corpus.mention_counts}
+        outer = ((one, span) for one in corpus.sentences for span in outermost(one.spans))  # the table lists no others
+        found = {f"{' '.join(one.words(span))}/{span.type}" for one, span in outer}
         assert found == set(expected["distinct mentions"].split("; "))

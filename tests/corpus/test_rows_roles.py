@@ -51,7 +51,7 @@ def test_numbers_are_not_taken_for_tokens(text):
     assert shown(read(text)) == ["[Mia]PER sang"]
 
 
-@pytest.mark.parametrize("column", ["1", "2", "3", "4"])
+@pytest.mark.parametrize("column", ["1", "3", "4"])
 def test_a_chosen_column_must_hold_tags(column):
     with pytest.raises(CorpusError, match=f"column {column} holds no entity tags.*Tags are in column 5"):
         read("Mia NNP _ 0 B-PER\nsang VBD _ 0 O\n", column=column)
@@ -102,8 +102,8 @@ def test_attributes_in_conllu_are_chosen_as_columns_are():
     file = read(text)
     assert (shown(file), file.layout.other_columns) == (["[Mia]PER sang"], ("PredNER",))
     assert shown(read(text, column="PredNER")) == ["[Mia]LOC sang"]
-    for column in ("SpaceAfter", "4"):
-        with pytest.raises(CorpusError, match="holds no entity tags"):
+    for column, message in (("SpaceAfter", "holds no entity tags"), ("4", "UPOS is empty")):
+        with pytest.raises(CorpusError, match=message):
             read(text, column=column)
 
 

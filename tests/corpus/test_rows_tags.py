@@ -74,22 +74,23 @@ def test_a_first_row_with_a_word_for_outside_is_no_header():
 @pytest.mark.parametrize("separator", [" ", "\t", ","])
 @pytest.mark.parametrize("plain_rows", [1, 30])
 def test_further_tags_on_a_line_are_nested_mentions(separator, plain_rows):
-    nested = "Port «B-ORG→O» B-LOC\nof «I-ORG→O» I-LOC\nNew «I-ORG→B-X» I-LOC B-GPE\nYork «I-ORG→I-X» I-LOC I-GPE\n"
+    nested = "Port «I-ORG →»B-LOC\nof «I-ORG →»I-LOC\nNew «I-ORG →»I-LOC B-«GPE→X»\nYork «I-ORG →»I-LOC I-«GPE→X»\n"
+    nested = "the «B-ORG→O»\n" + nested
     text = ("so O\n" * plain_rows + "\nMia B-PER\n" + nested).replace(" ", separator)
     plain = " ".join(["so"] * plain_rows)
-    file = assert_edit(text, [plain, "[Mia]PER [Port of New York]ORG"], [plain, "[Mia]PER Port of [New York]X"])
-    assert file.layout.untouched == 2
+    was, now = "[Mia]PER [the [Port of [New York]GPE]LOC]ORG", "[Mia]PER the [Port of [New York]X]LOC"
+    assert assert_edit(text, [plain, was], [plain, now]).layout.untouched == 0
 
 
 def test_further_tags_among_bare_types():
     file = read("the O\nBank ORG\nof ORG\nChad ORG GPE\nis O\nshut O\n")
-    assert (shown(file), file.layout.untouched) == (["the [Bank of Chad]ORG is shut"], 1)
+    assert (shown(file), file.layout.untouched) == (["the [Bank of [Chad]GPE]ORG is shut"], 0)
 
 
-def test_layers_in_one_cell_are_counted_and_separate_columns_are_not():
-    text = "Bank B-ORG|O\nof I-ORG\nNew «I-ORG→O»|B-GPE\nYork «I-ORG→O»|I-GPE\nin O\n"
-    assert assert_edit(text, ["[Bank of New York]ORG in"], ["[Bank of]ORG New York in"]).layout.untouched == 1
-    assert read("Bank B-ORG O\nChad I-ORG B-GPE\nis O O\n").layout.untouched == 0
+def test_layers_in_one_cell_are_read_and_separate_columns_are_not():
+    text = "Bank B-ORG|O\nof I-ORG\nNew «I-ORG|→»B-GPE\nYork «I-ORG|→»I-GPE\nin O\n"
+    assert_edit(text, ["[Bank of [New York]GPE]ORG in"], ["[Bank of]ORG [New York]GPE in"])
+    assert shown(read("Bank B-ORG O\nChad I-ORG B-GPE\nis O O\n")) == ["[Bank Chad]ORG is"]
 
 
 @pytest.mark.parametrize("cell", ["B-PER O", "PER O", "B-PER I-PER", "B-PER,O"])

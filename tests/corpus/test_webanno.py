@@ -78,7 +78,7 @@ STACKED = export(
     1-2 4-8 Bank Q1[7] «FAC→ORG»[7]
     1-3 9-11 of Q1[7] «FAC→ORG»[7]
     1-4 12-16 Peru Q1[7]|Q2[8] «FAC→ORG»[7]|LOC[8]
-    1-5 17-20 won *«→|*[9]» *«→|X[9]»""",
+    1-5 17-20 won *«→[10]|*[9]» *«→[10]|X[9]»""",
     f"#T_SP={ENTITY}|identifier|value\n",
 )
 SUB_TOKENS = export(
@@ -97,8 +97,8 @@ def test_dialects(name):
 
 
 def test_a_stacked_mention_keeps_its_id_and_its_neighbours():
-    file = assert_edit(STACKED, ["The [Bank of Peru]FAC won"], ["[The Bank of Peru]ORG [won]X"])
-    assert file.layout.untouched == 2  # one is nested, and one has no type
+    file = assert_edit(STACKED, ["The [Bank of [Peru]LOC]FAC won"], ["[The Bank of [Peru]LOC]ORG [won]X"])
+    assert file.layout.untouched == 1  # it has no type
 
 
 def test_sub_tokens_count_in_utf_16_units():
@@ -107,7 +107,7 @@ def test_sub_tokens_count_in_utf_16_units():
 
 def test_a_feature_that_is_left_out_stays_out():
     body = "#Text=a b\n1-1 0-1 a «_→X[1]» _\n1-2 2-3 b X[1]|Y[2] Q[2]\n1-3 4-5 c X[1] _".replace("a b", "a b c", 1)
-    assert_edit(export(body, "#T_SP=a.Referent|entity|identity\n"), ["a [b c]X"], ["[a b c]X"])
+    assert_edit(export(body, "#T_SP=a.Referent|entity|identity\n"), ["a [[b]Y c]X"], ["[a [b]Y c]X"])
 
 
 def test_escapes():
