@@ -66,8 +66,7 @@ def test_the_names_show_which_field_has_the_entities():
     features = {"tags": [{"names": ["NNP", "VBD", "UH"]}], "second": [CLASSES]}
     data = packed({"tokens": TOKENS * 9, "tags": [[0, 0, 1, 0], [0, 1], [2]] * 9, "second": NUMBERS * 9}, features)
     assert shown(read(data)) == WAS * 9
-    with pytest.raises(CorpusError, match=r"'tags' holds no entity tags.* Choose from second"):
-        read(data, column="tags")
+    assert shown(read(data, column="tags"))[0] == "[Ada]NNP [King]NNP [left]VBD [Paris]NNP"
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ def test_integers_need_no_list_beside_their_names():
     assert shown(read(lines({"ner_tags": [1, 2, 0, 3], "labels": TAGS}))) == [WAS]
 
 
-@pytest.mark.parametrize("values", [["NNP", "NNP", "VBD", "NNP"], ["_"] * 4, TOKENS])
+@pytest.mark.parametrize("values", [["_"] * 4, TOKENS])
 def test_a_named_field_must_hold_entity_tags(values):
     with pytest.raises(CorpusError, match=r"the field 'extra' holds no entity tags, but .* Choose from tags"):
         read(lines({"tags": TAGS, "extra": values}), column="extra")

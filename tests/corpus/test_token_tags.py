@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import random
 
 import pytest
@@ -40,6 +41,14 @@ def as_csv(sentences):
     return text.getvalue()
 
 
+def as_json(sentences, spell=str):
+    records = (
+        {"tokens": [w for w, _ in one], "pos_tags": [spell(t) for _, t in one], "ner_tags": ["O"] * len(one)}
+        for one in sentences
+    )
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
 MULTIWORD = "# text = a\n1-2\tdu\t_\t_\t_\t_\t_\t_\t_\t_\n0.1\tgone\t_\tVERB\tVB\t_\t_\t_\t0:root\t_\n"
 FORMATS = {
     "spaces": (by_row("{word} {tag}\n"), "2"),
@@ -49,6 +58,7 @@ FORMATS = {
     "beside entities": (by_row("{word} {tag} O\n", head="-DOCSTART- -X- O\n\n"), "2"),
     "markup": (by_row("{word}\t{tag}\n", opening='<s id="a">\n'), "2"),
     "CSV": (as_csv, "category"),
+    "JSON": (as_json, "pos_tags"),
     "UPOS": (by_row("{i}\t{word}\t_\t{tag}\tX\t_\t0\tdep\t_\tNER=O\n", opening=MULTIWORD), "upos"),
     "XPOS": (by_row("{i}\t{word}\t_\tX\t{tag}\t_\t0\tdep\t_\t_\n", opening=MULTIWORD, line_end="\r\n"), "XPOS"),
 }
@@ -109,6 +119,17 @@ def test_a_token_with_no_tag_can_get_one():
     file = read(before(text), column="pos")
     assert tagged(file) == ["Mia/NNP"]  # a sentence with no tag at all is not annotated
     assert render(file, {0: as_spans(["NNP", "VBD"])}).decode() == after(text)
+
+
+def test_numbered_tags_in_records():
+    old, new = (
+        as_json([[("the", "DT"), ("old", tag), ("man", "NN")]], ["NN", "DT", "JJ"].index) for tag in ("NN", "JJ")
+    )
+    file = read(old, column="pos_tags", labels="NN,DT,JJ")
+    assert tagged(file) == ["the/DT old/NN man/NN"]
+    assert render(file, {0: as_spans(["DT", "JJ", "NN"])}).decode() == new
+    assert "'VB'" in file.cannot_hold(0, as_spans(["DT", "JJ", "VB"]))
+    assert "no tag" in file.cannot_hold(0, as_spans(["DT", "JJ"]))
 
 
 def test_several_files(tmp_path):

@@ -151,18 +151,23 @@ def _depth_columns(columns: Sequence[Column], contents: Sequence[Content], names
 def _are_token_tags(
     source: Input, columns: Sequence[Column], names: Sequence[str], content: Content, tag: int, token: int
 ) -> bool:
-    """A column that the user named, with no tag for outside, and with values that recur as words would not."""
-    options = source.options
-    is_chosen = tag == _chosen_column(source, names, len(columns))
-    if not is_chosen or (options.scheme or "").upper() == "IO" or source.guesses.as_before_documents:
+    """Only a column that the user named can be, and never that of the tokens themselves."""
+    if tag != _chosen_column(source, names, len(columns)) or tag in named(TOKEN_NAMES[0], names):
         return False
-    if tag in named(PART_OF_SPEECH_NAME, names):  # then O may be a pronoun, and _ a token that has no tag yet
-        return content in (Content.OTHER, Content.SPARSE_NAMES, Content.BARE_TYPES)
-    if content != Content.OTHER or tag in named(TOKEN_NAMES[0], names):
+    if not may_be_token_tags(source, "".join(names[tag : tag + 1]), columns[tag], content):
         return False
     kinds, words = len(set(columns[tag])), len(set(columns[token]))
     are_the_words = token not in named(TOKEN_NAMES[0], names) and (kinds > words or (kinds == words and tag < token))
-    return kinds <= max(_FEW_TAGS, len(columns[tag]) // 4) and not are_the_words and not are_numbers(columns[token])
+    return tag in named(PART_OF_SPEECH_NAME, names) or not (are_the_words or are_numbers(columns[token]))
+
+
+def may_be_token_tags(source: Input, name: str, values: Column, content: Content) -> bool:
+    """Whether there is no tag for outside, and the values recur as words would not."""
+    if (source.options.scheme or "").upper() == "IO" or source.guesses.as_before_documents:
+        return False
+    if PART_OF_SPEECH_NAME.fullmatch(name):  # then O may be a pronoun, and _ a token that has no tag yet
+        return content in (Content.OTHER, Content.SPARSE_NAMES, Content.BARE_TYPES)
+    return content == Content.OTHER and len(set(values)) <= max(_FEW_TAGS, len(values) // 4)
 
 
 def _plainly_tags(contents: Sequence[Content]) -> list[int]:

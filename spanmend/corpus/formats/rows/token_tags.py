@@ -1,39 +1,20 @@
 """A column with one label for each token, such as its part of speech."""
 
 from collections.abc import Sequence
-from functools import cache
-from itertools import count
 
 from spanmend.corpus.formats.rows.layout import RowLayout
 from spanmend.corpus.formats.rows.scanner import RowScanner
-from spanmend.corpus.model import Span, Spans
-from spanmend.corpus.schemes import UNTAGGED, to_token_tags
-from spanmend.corpus.tagging import Reading
+from spanmend.corpus.formats.tag_for_each_token import as_token_spans, left_untagged, with_untagged_marked
+from spanmend.corpus.model import Spans
+from spanmend.corpus.schemes import UNTAGGED
 
 _NO_EVIDENCE = ("DEPS", "MISC")
 
 
-class TokenTags:
-    name = "a tag for each token"
-
-    def write(self, spans: Spans, length: int) -> list[str]:
-        return to_token_tags(spans, length)
-
-    def cannot_hold(self, spans: Spans) -> str | None:
-        if any(span.end - span.start > 1 for span in spans):
-            return "a tag belongs to one token, and cannot cover several"
-        return next((f"{UNTAGGED!r} means that a token has no tag" for span in spans if span.type == UNTAGGED), None)
-
-
 class TokenTagLayout(RowLayout):
     def __init__(self, scanner: RowScanner) -> None:
-        span_at = cache(lambda token, tag: Span(token, token + 1, tag))  # a few thousand objects, and not millions
-        spans = [tuple(map(span_at, count(), tags)) for tags in scanner.tagged.tags]
-        for place, tags in enumerate(scanner.tagged.tags):
-            if UNTAGGED in tags:
-                spans[place] = tuple(span for span in spans[place] if span.type != UNTAGGED)
-        super().__init__(scanner, Reading(TokenTags(), spans, {}))
-        self.sentences = [one if one.spans else one._replace(unannotated=True) for one in self.sentences]
+        super().__init__(scanner, as_token_spans(scanner.tagged.tags))
+        self.sentences = with_untagged_marked(self.sentences)
         self.layer_kind = "tags"
 
     def is_same(self, old: str, new: str) -> bool:
@@ -41,10 +22,8 @@ class TokenTagLayout(RowLayout):
 
     def objection(self, sentence: int, spans: Spans) -> str | None:
         old = self.sentences[sentence]
-        if objection := super().objection(sentence, spans):
+        if objection := super().objection(sentence, spans) or left_untagged(old, spans):
             return objection
-        if lost := {span.start for span in old.spans} - {span.start for span in spans}:
-            return f"{old.tokens[min(lost)]!r} would be left with no tag"
         roles = self.dialect.roles
         for start, _, tag in set(spans) - set(old.spans):
             token = old.tokens[start]

@@ -11,7 +11,7 @@ from spanmend.corpus.formats.labels import Labels
 from spanmend.corpus.formats.records.containers.container import Container
 from spanmend.corpus.formats.records.paths import Json
 from spanmend.corpus.formats.records.spans import Shape
-from spanmend.corpus.formats.rows.column_roles import Content, content_of
+from spanmend.corpus.formats.rows.column_roles import Content, content_of, may_be_token_tags
 from spanmend.corpus.formats.rows.headers import SETTLED, says_predicted
 from spanmend.corpus.tagging import OUTSIDE
 
@@ -50,6 +50,8 @@ class Fields(NamedTuple):
     quotes_numbers: bool
     other_tags: tuple[str, ...]
     """The other fields that could be read as the tags."""
+    has_token_tags: bool
+    """Whether `tags` has a label for each token, and no mentions."""
 
 
 class _Candidate(NamedTuple):
@@ -60,6 +62,7 @@ class _Candidate(NamedTuple):
     are_numbers: bool
     content: Content
     """Of the tags' names, where the file has them."""
+    repeats_tokens: bool = False
 
     @property
     def naming(self) -> Naming:
@@ -120,7 +123,16 @@ def find_fields(records: Container, sample: Sequence[Json]) -> Fields | None:
     if chosen.are_numbers:
         labels = (None if source.options.labels else records.labels(chosen.name)) or Labels.given(source)
     others = tuple(candidate.name for candidate in with_tags if candidate is not chosen)
-    return Fields(tokens, chosen.name, labels, chosen.are_numbers and isinstance(chosen.values[0], str), others)
+    quotes_numbers = chosen.are_numbers and isinstance(chosen.values[0], str)
+    return Fields(tokens, chosen.name, labels, quotes_numbers, others, _are_token_tags(source, chosen, labels))
+
+
+def _are_token_tags(source: Input, field: _Candidate, labels: Labels | None = None) -> bool:
+    if not source.options.column or field.repeats_tokens or (field.holds_tags and is_named_like_tags(field.name)):
+        return False
+    names = {str(number): name for number, name in labels.names.items()} if labels else {}
+    tags = [names.get(value, value) for value in map(str, field.values)]
+    return may_be_token_tags(source, field.name, tags, content_of(tags) if labels else field.content)
 
 
 def _refuse_prediction(source: Input, name: str) -> None:
@@ -144,7 +156,8 @@ def _candidates(records: Container, sample: Sequence[Json], tokens: str) -> list
                 balance[name] += 1 if len(held) == len(record[tokens]) else -1
     # A field with a usual name counts whatever its length, so that a wrong length is reported.
     fitting = [name for name, held in values.items() if held and (balance[name] >= 0 or name.casefold() in TAG_FIELDS)]
-    return [_candidate(records, name, values[name]) for name in fitting]
+    copies = [name for name in fitting if all(record.get(name) == record.get(tokens) for record in sample)]
+    return [_candidate(records, name, values[name])._replace(repeats_tokens=name in copies) for name in fitting]
 
 
 def _candidate(records: Container, name: str, values: list[Json]) -> _Candidate:
@@ -170,7 +183,7 @@ def _named(records: Container, wanted: str, order: Sequence[str], candidates: Se
         raise source.error(f"it has no field {wanted!r} with a tag for each token. {remedy}")
     are_bare_types = (source.options.scheme or "").upper() == "IO"
     may_hold_tags = chosen.holds_tags or chosen.content in (*NUMERIC, Content.CHUNKS, Content.SPARSE_NAMES)
-    if not may_hold_tags and not are_bare_types:
+    if not may_hold_tags and not are_bare_types and not _are_token_tags(source, chosen):
         raise source.error(f"the field {wanted!r} holds no entity tags, but {quoted(chosen.values[:5])}. {remedy}")
     return chosen
 

@@ -12,6 +12,7 @@ from spanmend.corpus.formats.records.paths import Json
 from spanmend.corpus.formats.records.tags.mention_lists import Seen, TwinError, text_in
 from spanmend.corpus.formats.records.tags.tag_fields import Fields, find_fields, token_field
 from spanmend.corpus.formats.records.tags.twins import Twin, joined_fields, joined_twin_of, may_be_twin, twin_of
+from spanmend.corpus.formats.tag_for_each_token import as_token_spans, left_untagged, with_untagged_marked
 from spanmend.corpus.formats.tagged import Tagged, Words
 from spanmend.corpus.model import RecordId, Sentence, Spans
 from spanmend.corpus.tagging import Tagging
@@ -41,7 +42,7 @@ class TokenLayout(Layout):
         lists: set[str],
         separators: Mapping[str, str],
     ) -> None:
-        reading = tagged.read(records.source)
+        reading = as_token_spans(tagged.tags) if fields.has_token_tags else tagged.read(records.source)
         facts = {"format": f"Hugging Face {records.name}", "scheme": reading.notation.name}
         facts |= {"token_field": fields.tokens, "tag_field": fields.tags}
         sentences = tagged.sentences(reading)
@@ -57,6 +58,8 @@ class TokenLayout(Layout):
         self._possible_twins = sorted(filter(may_be_twin, {*lists, *separators} - {fields.tokens, fields.tags}))
         if isinstance(reading.notation, Tagging):
             self.habits = Habits(reading.notation, fields.tags, any(reading.spans))
+        if fields.has_token_tags:
+            self.layer_kind, self.sentences, self._possible_twins = "tags", with_untagged_marked(sentences), []
 
     @cached_property
     def _twins(self) -> dict[str, Twin]:
@@ -90,6 +93,7 @@ class TokenLayout(Layout):
         labels = self.fields.labels
         objections = (
             self.notation.cannot_hold(spans),
+            left_untagged(sentence, spans) if self.fields.has_token_tags else None,
             labels and labels.cannot_hold(self.notation.write(spans, len(sentence.tokens))),
             *(self.records.cannot_hold(span.type) for span in spans),
         )
