@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from spanmend.corpus.model import Sentence, Span
+from spanmend.corpus.nesting import inner_first
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
@@ -30,7 +31,7 @@ def sentence(bracketed):
 def bracketed(tokens, spans):
     """The inverse of `sentence`."""
     words = list(tokens)
-    for start, end, kind in spans:
+    for start, end, kind in sorted(spans, key=inner_first):
         words[start] = "[" + words[start]
         words[end - 1] += "]" + kind
     return " ".join(words)

@@ -3,7 +3,6 @@
 import re
 
 from spanmend.corpus.model import Span
-from spanmend.corpus.nesting import inner_first
 from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.reading import read_file
 from spanmend.corpus.writing import render
@@ -26,7 +25,7 @@ def read(text, name="corpus.txt", **options):
 
 
 def shown(file):
-    return [bracketed(one.tokens, sorted(one.spans, key=inner_first)) for one in file.sentences]
+    return [bracketed(one.tokens, one.spans) for one in file.sentences]
 
 
 def spans(text):

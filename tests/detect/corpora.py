@@ -3,19 +3,20 @@
 from pathlib import Path
 
 from spanmend.corpus.model import Corpus, CorpusFile
-from spanmend.corpus.reading import read_corpus
+from spanmend.corpus.reading import read_corpus, read_file
 from spanmend.detect.options import DetectOptions
 from spanmend.detect.run import detect
 from tests.support import ROOT, bracketed, sentence
 
 SAMPLE = ROOT / "connector" / "sample"
 CORRECTED_SAMPLE = Path(__file__).parent / "sample-corrected"
+_FLAT_LAYOUT = read_file("any.conll", data=b"Ada B-PER\nsang O\n").layout
 
 
 def file_of(lines, role="train"):
     """A file in memory, from sentences or their bracketed form."""
     sentences = [sentence(line) if isinstance(line, str) else line for line in lines]
-    return CorpusFile(Path(role), role, b"", sentences, None, role)
+    return CorpusFile(Path(role), role, b"", sentences, _FLAT_LAYOUT, role)
 
 
 def corpus_of(*lines):

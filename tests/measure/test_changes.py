@@ -7,14 +7,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spanmend.corpus.model import Corpus, CorpusFile, Sentence
+from spanmend.corpus.model import Corpus, Sentence
 from spanmend.corpus.schemes import from_bio, to_bio
 from spanmend.errors import SpanmendError
 from spanmend.measure.changes import KINDS, compare
 from spanmend.measure.pairing import read_versions
 from spanmend.measure.scoring import score
+from tests.detect.corpora import file_of
 from tests.measure.support import corpus, read_both
-from tests.support import ROOT, SHARED, needs_shared, run, write_conll
+from tests.support import SHARED, needs_shared, run, write_conll
 
 CASES = [
     ("deleted", "[mom]PERSON called", "mom called", 1),
@@ -49,7 +50,7 @@ def test_the_totals_reconcile(rows):
     old, new = (
         [Sentence(("w",) * len(row), from_bio([tags[side] for tags in row])) for row in rows] for side in (0, 1)
     )
-    first, second = (Corpus([CorpusFile(ROOT, "x", b"", sentences, None)]) for sentences in (old, new))
+    first, second = (Corpus([file_of(sentences)]) for sentences in (old, new))
     n, backwards = compare(first, second).to_dict(), compare(second, first).to_dict()
     kept = sum(len({*a.spans} & {*b.spans}) for a, b in zip(old, new, strict=True))
     matched = kept + n["span_changed"] + n["type_changed"] + n["span_and_type_changed"]

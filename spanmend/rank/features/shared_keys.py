@@ -8,13 +8,15 @@ from itertools import combinations
 
 import numpy as np
 
-from spanmend.corpus.table.arrays import Keys, Numbers, Positions, Rows, TypeNumbers, mix
+from spanmend.corpus.table.arrays import Keys, Mask, Numbers, Positions, Rows, TypeNumbers, mix
 from spanmend.corpus.table.stretches import NO_TYPE, PARTIAL
 from spanmend.corpus.table.tokens import TokenTable
 from spanmend.corpus.table.words import Trait
 from spanmend.rank.features.alternatives import Alternatives
 from spanmend.rank.features.sites import Sites
 from spanmend.rank.settings import ERRORS, FIXES
+
+_PAIRED_MARKS = frozenset('"«»“”„()[]「」『』《》（）')
 
 type Family = tuple[float, Keys]
 """A spread, and a key for each example."""
@@ -55,6 +57,7 @@ def site_keys(sites: Sites, rows: Rows) -> Iterator[Family]:
         (previous, first[Trait.SHAPE]),
         (following, last[Trait.SHAPE]),
         (present, document_opener),
+        (_open_marks(table, start, end), after[Trait.SHAPE]),
     )
     fair = (
         (kind,),
@@ -94,6 +97,14 @@ def site_keys(sites: Sites, rows: Rows) -> Iterator[Family]:
         (present, later),
     )
     return _by_strength(strong, fair, weak)
+
+
+def _open_marks(table: TokenTable, start: Positions, end: Positions) -> Mask:
+    """Whether each stretch has an odd number of brackets and quotation marks, and so leaves one open."""
+    is_mark = np.array([word in _PAIRED_MARKS for word in table.vocabulary])
+    passed = np.append(0, np.cumsum(is_mark[table.words], dtype=np.int32))
+    is_odd: Mask = (passed[end] - passed[start]) % 2 == 1
+    return is_odd
 
 
 def _tag_keys(sites: Sites, rows: Rows) -> Iterator[Family]:
