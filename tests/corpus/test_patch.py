@@ -9,7 +9,7 @@ from spanmend.corpus.reading import read_corpus
 from spanmend.corpus.writing import render
 from spanmend.errors import CorpusError
 from tests.corpus import exports
-from tests.corpus.cases import read
+from tests.corpus.cases import read, shown
 from tests.support import run, write_conll
 
 STORED = Path(__file__).parent / "patches"
@@ -212,6 +212,14 @@ def test_any_type_goes_through_a_patch(tmp_path, kind):
 def test_a_patch_that_counts_whole_records_still_applies(tmp_path):
     run("patch", "apply", STORED / "original.json", STORED / "format-1-documents.patch", "--output", tmp_path / "out")
     assert (tmp_path / "out").read_bytes() == (STORED / "corrected.json").read_bytes()
+
+
+def test_a_patch_from_before_nested_mentions_were_read_keeps_those(tmp_path):
+    run("patch", "apply", STORED / "nested.jsonl", STORED / "format-1-nested.patch", "--output", tmp_path / "out")
+    assert shown(read((tmp_path / "out").read_bytes()))[:2] == [
+        "The [Bank of [Peru]GPE]ORG lent money .",
+        "The mayor of [Lima]GPE spoke .",
+    ]
 
 
 def test_a_patch_on_whole_records_is_carried_over_to_their_sentences(tmp_path):

@@ -41,13 +41,13 @@ def offer(review, number, *, ticked=(), unticked=()):
 
 
 def answer(review, task, choice, drawn=None, *, ticked=None, by="first"):
-    """`drawn` is the sentence as the reviewer left it, in brackets. By default, boxes stay as they came."""
+    """`drawn` is the sentence as the reviewer left it, in brackets or as spans. Boxes stay as they came."""
     origin = f"{task.key}/{by}"
     updated = next((earlier.id for earlier in review.standing.present if earlier.origin == origin), None)
     overrules = bool(updated or task.replaces)
     if task.kind in ("sentence", "adjudication"):
         (shown,), (number,) = task.items, review.locate(task)
-        spans = shown.shown if drawn is None else sentence(drawn).spans
+        spans = sentence(drawn).spans if isinstance(drawn, str) else shown.shown if drawn is None else drawn
         ticked = [box for box, option in enumerate(shown.offered) if option.ticked] if ticked is None else ticked
         given = Answer(choice, ticked, spans, overrules)
         meaning = sentence_answer(shown, given, lambda new: review.objection(number, new))

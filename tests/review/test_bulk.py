@@ -225,11 +225,14 @@ def test_without_groups_there_is_no_list(always_wrong):
     assert planner_of(always_wrong, groups=False).lists(2) == []
 
 
-def test_a_rename_says_how_many_nested_mentions_keep_the_old_type(tmp_path):
+def test_a_rename_reaches_nested_mentions(tmp_path):
     spans = [[0, 12, "PER"], [0, 3, "PER"], [17, 21, "LOC"]]
     (tmp_path / "a.jsonl").write_text(json.dumps({"text": "Ann's mother saw Rome.", "label": spans}))
     printed = run("relabel", "a.jsonl", "--type", "PER", "--to", "PERSON", "--yes", cwd=tmp_path).stdout
-    assert "1 nested mention will keep the old type" in printed
+    assert "2 places in 1 sentence" in printed
+    run("apply", cwd=tmp_path)
+    renamed = json.loads((tmp_path / "corrected/a.jsonl").read_text())["label"]
+    assert renamed == [[0, 12, "PERSON"], [0, 3, "PERSON"], [17, 21, "LOC"]]
 
 
 def test_a_file_that_is_put_back_is_not_corrected_again_in_silence(tmp_path):

@@ -10,7 +10,7 @@ import pytest
 from connector.studio.ledger import Ledger
 from spanmend.review.applying import apply_review
 from spanmend.review.session import Review
-from tests.review.support import now_reads
+from tests.review.support import answer, now_reads, withdraw
 
 CORRECTED = ["the [US]GPE won", "[the UK]GPE lost", "[Jordan]PER met [Ada]PER", "[Bo]PER ran", "[Cy]ORG sat"]
 
@@ -82,3 +82,30 @@ def test_format_3_finds_its_sentences_where_they_were_cut(tmp_path):
             "[上 海]LOC 也 是 。",
         ]
         assert apply_review(review, tmp_path / "out").paths[0].read_bytes() == (folder / "export.json").read_bytes()
+
+
+def test_verdicts_from_before_nested_mentions_were_read_still_count_and_keep_those(tmp_path):
+    folder = unpack("1-nested", tmp_path)
+    corpus = folder / "corpus.jsonl"
+    applied_in_place = corpus.read_bytes()
+    with Review.open(folder / "work") as review:
+        assert [now_reads(review, number) for number in (0, 1)] == [
+            "The [Bank of [Peru]GPE]ORG lent money .",
+            "The mayor of [Lima]GPE spoke .",
+        ]
+        assert apply_review(review, tmp_path / "out").paths[0].read_bytes() == applied_in_place
+        answer(review, list(review.tasks.values())[2], "edit", "Ada met the [king of Spain]ORG .")
+        assert now_reads(review, 2) == "Ada met the [king of [Spain]GPE]ORG ."
+
+    corpus.write_text(corpus.read_text().replace("Ada met", "Eve met"))
+    with Review.open(folder / "work") as review:
+        withdraw(review, reviewer="first")
+        assert now_reads(review, 0) == "[The Bank of [Peru]GPE]ORG lent money ."
+        assert now_reads(review, 1) == "The [mayor of [Lima]GPE]JOB spoke ."
+
+
+def test_format_4_has_verdicts_on_nested_mentions(tmp_path):
+    folder = unpack(4, tmp_path)
+    with Review.open(folder / "work") as review:
+        assert now_reads(review, 0) == "The [Bank of [Peru]PER]ORG lent money ."
+        assert apply_review(review, tmp_path / "out").paths[0].read_bytes() == (folder / "corpus.jsonl").read_bytes()

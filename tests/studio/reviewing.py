@@ -182,9 +182,13 @@ def pushed(desk, *options, lines=LINES):
 
 def corrected(desk):
     """Pull and apply, and read the corrected copy in brackets."""
+    return read_back(corrected_file(desk, "corpus.conll"))
+
+
+def corrected_file(desk, name):
     desk.run("pull")
     desk.run("apply")
-    return read_back(desk.folder / "corrected/corpus.conll")
+    return desk.folder / "corrected" / name
 
 
 def read_back(path):

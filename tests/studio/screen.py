@@ -80,6 +80,11 @@ class Screen:
         first, _ = self.place_of(words)
         self.page.mouse.click(first["left"] + 3, first["top"] + first["height"] / 2)
 
+    def double_click(self, words):
+        first, _ = self.place_of(words)
+        self.page.mouse.dblclick(first["left"] + 3, first["top"] + first["height"] / 2)
+        self.page.locator(MENTION, has_text=words).wait_for()
+
     def key_of(self, kind):
         return self.page.locator(".lsf-label", has_text=kind).first.locator(".lsf-label__hotkey").text_content()
 

@@ -1,0 +1,13 @@
+BEGIN TRANSACTION;
+CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+INSERT INTO "facts" VALUES('identity','{"name":"a28530442dd7"}');
+INSERT INTO "facts" VALUES('team','{}');
+INSERT INTO "facts" VALUES('files','{"tracked":[{"name":"corpus.jsonl","path":"../corpus.jsonl","role":"train","genre":null,"versions":[{"original":"b6d3e2404c36e3d88534178f0e884e87","guesses":{"text_fields":[["",["text"]]],"offsets":"code-points"},"written":["d6b7a52cd664c20b21e828ccdd7bedee"],"applied":{"0":[[[1,4,"ORG"],[3,4,"PER"]]]},"before":{"0":[[0,4,"ORG"],[3,4,"GPE"]]},"in_place":{"fingerprint":"d6b7a52cd664c20b21e828ccdd7bedee","spans":{"0":[[1,4,"ORG"],[3,4,"PER"]]}}}]}]}');
+CREATE TABLE log (number INTEGER PRIMARY KEY, record TEXT NOT NULL);
+INSERT INTO "log" VALUES(1,'{"entry":"verdict","id":"verdict 0","origin":"734db7c330d5839b-1/first","task":"734db7c330d5839b-1","reviewer":"first","time":"2027-01-10T11:21:52.112105Z","seconds":2.0,"choice":"edit","edits":{"0":[[[0,4,"ORG"],[3,4,"GPE"]],[[1,4,"ORG"],[3,4,"PER"]]]},"drawn":[[1,4,"ORG"],[3,4,"PER"]],"ticked":[]}');
+CREATE TABLE tasks (number INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, record TEXT NOT NULL);
+INSERT INTO "tasks" VALUES(1,'734db7c330d5839b-1','{"key":"734db7c330d5839b-1","kind":"sentence","items":[{"anchor":["corpus.jsonl","c1860af984fcd6f7","","48ed7b552eb49e18",0,1,1,1,1],"line":1,"text":["The Bank of Peru lent money .",[[0,3],[4,8],[9,11],[12,16],[17,21],[22,27],[28,29]]],"original":[[0,4,"ORG"],[3,4,"GPE"]],"shown":[[0,4,"ORG"],[3,4,"GPE"]],"layer_kind":"nested"}]}');
+CREATE TRIGGER log_is_never_changed BEFORE UPDATE ON log BEGIN SELECT RAISE(ABORT, 'append only'); END;
+CREATE TRIGGER log_is_never_cut BEFORE DELETE ON log BEGIN SELECT RAISE(ABORT, 'append only'); END;
+COMMIT;
+PRAGMA user_version = 4;
