@@ -83,6 +83,24 @@ def write_stand_in_weights(folder):
 
 
 @pytest.mark.extras
+def test_flairs_paper_preset_keeps_no_embeddings_in_memory(tmp_path, monkeypatch):
+    from flair.trainers import ModelTrainer
+
+    train, kept = ModelTrainer.train, []
+
+    def train_and_look(trainer, *arguments, **settings):
+        train(trainer, *arguments, **settings)
+        sentences = [*trainer.corpus.train, *trainer.corpus.dev]
+        kept.append(sum(len(token.embedding) for converted in sentences for token in converted))
+
+    write_stand_in_weights(tmp_path)
+    monkeypatch.setattr("flair.cache_root", tmp_path)
+    monkeypatch.setattr(ModelTrainer, "train", train_and_look)
+    training.run(job("flair", epochs=1)._replace(preset=training.choose_preset("flair", "paper", 1)))
+    assert kept == [0]
+
+
+@pytest.mark.extras
 def test_the_paper_presets_of_stanza_and_flair_run_on_stand_in_weights(tmp_path):
     write_stand_in_weights(tmp_path / "weights")
     caches = dict.fromkeys(("STANZA_RESOURCES_DIR", "FLAIR_CACHE_ROOT"), str(tmp_path / "weights"))

@@ -136,7 +136,8 @@ TRAINER = Trainer(
             "flair",
             epochs=100,
             pretrained="glove.6B.100d news-forward news-backward",
-            settings={"hidden_size": 256},
+            # As in Flair's own recipe for OntoNotes. By default it keeps the vector of every token in the corpus.
+            settings={"hidden_size": 256, "embeddings_storage_mode": "none"},
         ),
     },
 )
