@@ -1,5 +1,6 @@
 import json
 import zipfile
+from functools import partial
 
 import pytest
 
@@ -65,21 +66,26 @@ def write_stand_in_weights(folder):
     import torch
     from flair.data import Dictionary
     from flair.models import LanguageModel
+    from stanza.models.common.char_model import CharacterLanguageModel
     from stanza.models.common.pretrain import Pretrain, PretrainedWordVocab
-    from stanza.resources.default_packages import default_pretrains
+    from stanza.models.common.vocab import CharVocab
 
     words = ["went", "to", "in", "peru"]
     vectors = np.random.default_rng(0).random((8, 6), np.float32)
     for path in ("en/pretrain", "embeddings"):
         (folder / path).mkdir(parents=True)
     stanza_vectors = Pretrain(vocab=PretrainedWordVocab(words), emb=torch.tensor(vectors))
-    stanza_vectors.save(str(folder / f"en/pretrain/{default_pretrains['en']}.pt"))
+    stanza_vectors.save(str(folder / "en/pretrain/fasttextcrawl.pt"))
     with zipfile.ZipFile(folder / "embeddings/glove.6B.zip", "w") as archive:
         rows = zip(words, vectors, strict=False)
         archive.writestr("glove.6B.100d.txt", "".join(f"{word} {' '.join(map(str, row))}\n" for word, row in rows))
     for direction in ("forward", "backward"):
         model = LanguageModel(Dictionary(), direction == "forward", hidden_size=8, nlayers=1)
         model.save(folder / f"embeddings/news-{direction}-0.4.1.pt")
+        sizes = {"char_emb_dim": 4, "char_hidden_dim": 8, "char_num_layers": 1}
+        settings = {**sizes, "char_dropout": 0, "char_rec_dropout": 0}
+        model = CharacterLanguageModel(settings, {"char": CharVocab(words)}, is_forward_lm=direction == "forward")
+        model.save(str(folder / f"en/{direction}_charlm/1billion.pt"))
 
 
 @pytest.mark.extras
@@ -98,6 +104,21 @@ def test_flairs_paper_preset_keeps_no_embeddings_in_memory(tmp_path, monkeypatch
     monkeypatch.setattr(ModelTrainer, "train", train_and_look)
     training.run(job("flair", epochs=1)._replace(preset=training.choose_preset("flair", "paper", 1)))
     assert kept == [0]
+
+
+@pytest.mark.extras
+def test_stanzas_paper_preset_trains_on_the_character_language_models(tmp_path, monkeypatch):
+    from stanza.models import ner_tagger
+    from stanza.utils.training import run_ner
+
+    train, models = ner_tagger.train, []
+    write_stand_in_weights(tmp_path)
+    monkeypatch.setattr(run_ner, "build_pretrain_args", partial(run_ner.build_pretrain_args, model_dir=tmp_path))
+    monkeypatch.setattr(ner_tagger, "train", lambda arguments: models.append(train(arguments).model))
+    predictions = training.run(job("stanza", epochs=1)._replace(preset=training.choose_preset("stanza", "paper", 1)))
+    [model] = models
+    assert (model.charmodel_forward.is_forward_lm, model.charmodel_backward.is_forward_lm) == (True, False)
+    assert len(predictions["stanza"]) == 10
 
 
 @pytest.mark.extras

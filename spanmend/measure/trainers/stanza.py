@@ -30,9 +30,7 @@ def train_and_predict(job: Job, folder: Path) -> Predictions:
         settings |= {"max_steps": steps * preset.epochs, "max_steps_no_improve": steps * preset.epochs}
         settings |= {"eval_interval": steps}
     flags = [f"--{name}={value}" for name, value in settings.items()]
-    flags += (
-        [f"--wordvec_pretrain_file={_vectors(preset.pretrained)}"] if preset.pretrained else ["--no_pretrain", "--cpu"]
-    )
+    flags += _pretrained_flags(preset.pretrained) if preset.pretrained else ["--no_pretrain", "--cpu"]
     for flag, sentences in (("train_file", job.train), ("eval_file", job.dev)):
         path = folder / f"{flag}.json"
         path.write_text(json.dumps(_rows(sentences)), "ascii")  # Stanza opens it in the locale's encoding
@@ -46,12 +44,12 @@ def train_and_predict(job: Job, folder: Path) -> Predictions:
     return {"stanza": [from_bio([_AS_BIO.get(tag[0], tag[0]) + tag[1:] for tag in row]) for row in tags]}
 
 
-def _vectors(language: str) -> str:
-    """Stanza's own word vectors for a language, downloaded on first use."""
-    from stanza.resources.default_packages import default_pretrains
-    from stanza.utils.training.common import find_wordvec_pretrain
+def _pretrained_flags(dataset: str) -> list[str]:
+    """The word vectors and character language models that Stanza's script picks for it, downloaded on first use."""
+    from stanza.utils.training.run_ner import build_pretrain_args
 
-    return str(find_wordvec_pretrain(language, default_pretrains))
+    language, name = dataset.split("_")
+    return list(build_pretrain_args(language, name, extra_args=[]))
 
 
 def _rows(sentences: Iterable[Sentence]) -> list[list[dict[str, str]]]:
@@ -75,10 +73,11 @@ TRAINER = Trainer(
             },
         ),
         "paper": Preset(
-            "Stanza with its pretrained English vectors, by default for 20,000 steps",
+            "Stanza with its English vectors and character language models, by default for 20,000 steps",
             ("stanza",),
             "stanza",
-            pretrained="en",
+            pretrained="en_ontonotes",
+            # The paper trained for 20,000 steps. Left alone, Stanza stops after 2,500 without a gain.
             settings={"batch_size": 32, "max_steps": 20_000, "max_steps_no_improve": 20_000},
         ),
     },
