@@ -1,3 +1,4 @@
+import gc
 import json
 import zipfile
 from functools import partial
@@ -58,6 +59,21 @@ def test_ctrl_c_does_not_leave_flair_a_half_trained_result(monkeypatch):
     monkeypatch.setattr(SequenceTagger, "forward_loss", interrupt)
     with pytest.raises(KeyboardInterrupt):
         training.run(job("flair", epochs=1))
+
+
+@pytest.mark.extras
+def test_spacy_leaves_no_model_in_memory(request):
+    from thinc.api import Model
+
+    def count_layers():
+        return sum(issubclass(type(thing), Model) for thing in gc.get_objects())
+
+    gc.collect()
+    before = count_layers()
+    request.addfinalizer(gc.enable)
+    gc.disable()  # the command line makes collections rare
+    training.run(job("spacy", epochs=1))
+    assert count_layers() == before
 
 
 def write_stand_in_weights(folder):

@@ -1,5 +1,6 @@
 """spaCy's transition-based recogniser. A run gives two models: the best on the dev set, and the last."""
 
+import gc
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -31,7 +32,12 @@ def train_and_predict(job: Job, folder: Path) -> Predictions:
         _write(sentences, folder / f"{role}.spacy")
     config.to_disk(folder / "config.cfg", interpolate=False)
     train(folder / "config.cfg", folder, use_gpu=0 if preset.pretrained and spacy.prefer_gpu() else -1)
-    return {f"spacy-{model}": _predict(spacy.load(folder / f"model-{model}"), job.test) for model in ("best", "last")}
+    gc.collect()  # layers refer to each other, so a used RoBERTa would stay in memory beside the next ones
+    predictions: Predictions = {}
+    for model in ("best", "last"):
+        predictions[f"spacy-{model}"] = _predict(spacy.load(folder / f"model-{model}"), job.test)
+        gc.collect()
+    return predictions
 
 
 def _write(sentences: Sequence[Sentence], path: Path) -> None:
