@@ -1,7 +1,10 @@
+import multiprocessing
 import os
 import socket
 import sys
+import time
 from functools import partial
+from types import ModuleType
 
 import pytest
 
@@ -17,6 +20,37 @@ def local_cluster(workers, folder):
 
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_kwargs": {"dashboard": False}}
     return LocalCluster(n_workers=workers, threads_per_worker=1, local_directory=folder, **loopback)
+
+
+def test_a_worker_is_reused_until_it_loads_a_large_library(recwarn):
+    def train_with_a_library():
+        inherited = "torch" in sys.modules
+        sys.modules["torch"] = library = ModuleType("torch")
+        library.weights = b"1" * 400_000_000
+        time.sleep(1.1)  # joblib looks for leaks once a second
+        return "inherited" if inherited else "loaded"
+
+    results = list(parallel.on_cores([os.getpid] * 4 + [train_with_a_library] * 3, 2))
+    assert results.count("loaded") == 3
+    assert len(set(results) - {"loaded", os.getpid()}) == 2
+    assert [str(warning.message) for warning in recwarn] == []
+
+
+def test_workers_share_the_cores_unless_the_user_has_set_a_limit(monkeypatch):
+    monkeypatch.setattr(parallel.joblib, "cpu_count", lambda: 8)
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    monkeypatch.setenv("MKL_NUM_THREADS", "1")
+    calls = [partial(os.getenv, name) for name in ("OMP_NUM_THREADS", "MKL_NUM_THREADS")]
+    assert sorted(parallel.on_cores(calls, 2)) == ["1", "4"]
+
+
+def test_a_failed_run_stops_the_others():
+    before = set(multiprocessing.active_children())
+    started = time.monotonic()
+    with pytest.raises(ValueError, match="not a number"):
+        list(parallel.on_cores([partial(time.sleep, 60), partial(int, "not a number")], 2))
+    assert time.monotonic() - started < 60
+    assert set(multiprocessing.active_children()) <= before
 
 
 def test_a_killed_worker_is_explained():
