@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from spanmend.corpus.model import Corpus as Corpus
     from spanmend.corpus.model import Sentence as Sentence
     from spanmend.corpus.model import Span as Span
+    from spanmend.corpus.nesting import outermost as outermost
     from spanmend.corpus.options import ReadOptions as ReadOptions
     from spanmend.corpus.reading import read_corpus as read_corpus
     from spanmend.corpus.repeats import find_repeats as find_repeats
@@ -42,6 +43,7 @@ _HOMES = {
     "Corpus": "corpus.model",
     "Sentence": "corpus.model",
     "Span": "corpus.model",
+    "outermost": "corpus.nesting",
     "ReadOptions": "corpus.options",
     "read_corpus": "corpus.reading",
     "find_repeats": "corpus.repeats",

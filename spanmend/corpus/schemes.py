@@ -1,6 +1,6 @@
 """Tag schemes: which letter each token of a mention gets, and the way back from letters to spans."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import compress, count
 from typing import NamedTuple
 
@@ -9,6 +9,9 @@ from spanmend.errors import SpanmendError
 
 UNTAGGED = "_"
 """In a column with a tag for each token: this token has none."""
+_UNIVERSAL_TAGS = frozenset(
+    "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
+)
 
 
 class Tag(NamedTuple):
@@ -99,6 +102,12 @@ def to_token_tags(spans: Iterable[Span], length: int) -> list[str]:
     for span in spans:
         tags[span.start] = span.type
     return tags
+
+
+def whole_tag_set(used: Collection[str]) -> set[str]:
+    """The tags, and the rest of the universal ones if they are most of those."""
+    is_universal = _UNIVERSAL_TAGS.issuperset(used) and 2 * len(used) > len(_UNIVERSAL_TAGS)
+    return set(_UNIVERSAL_TAGS if is_universal else used)
 
 
 def token_by_token(spans: Iterable[Span]) -> Spans:

@@ -8,6 +8,7 @@ from pathlib import Path
 from spanmend.corpus.aligning import on_common_cuts
 from spanmend.corpus.formats.layout import Layout
 from spanmend.corpus.model import Corpus, CorpusFile, Sentence, Span, Spans
+from spanmend.corpus.nesting import first_overlap
 from spanmend.corpus.packing import packed_like
 from spanmend.corpus.positions import places, visible
 from spanmend.corpus.reading import parse, read_again
@@ -34,6 +35,8 @@ def render(file: CorpusFile, changes: Changes, appended: Sequence[Sentence] = ()
             raise CorpusError(file.path, f"it has no sentence {place}, counting from 0.")
         if reason := file.cannot_hold(place, spans):
             raise CorpusError(file.path, f"{reason}. Nothing was written.", file.sentences[place].line)
+    if not file.layout.can_nest and any(first_overlap(sentence.spans) for sentence in appended):
+        raise file.layout.cannot_append("one of them has mentions that overlap, which this file cannot store")
     wanted = {file.in_layout(place): spans for place, spans in wanted.items()}
     data = file.layout.rewrite(wanted, appended)
     if data == file.layout.source.data:

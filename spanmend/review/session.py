@@ -10,6 +10,7 @@ from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus, Spans
 from spanmend.corpus.nesting import first_overlap
 from spanmend.corpus.options import ReadOptions
+from spanmend.corpus.schemes import whole_tag_set
 from spanmend.corpus.text import display
 from spanmend.progress import Progress, silent
 from spanmend.review.options import ReviewOptions
@@ -47,6 +48,8 @@ class Review:
         projects = (tracked.project for tracked in self.originals.tracked.values() if tracked.project)
         self._configured_types = {kind for project in projects for kind in project.types}
         self._types = {*self.options.extra_type, *self._configured_types}
+        if original.layer_kind == "tags":
+            self._types |= whole_tag_set(original.type_counts)
         self._tasks_typed, self._has_bulk_changes = 0, False
         self._resolution: tuple[tuple[int, int], Resolution] | None = None
 

@@ -111,3 +111,9 @@ def test_impact_trains_the_built_in_tagger(tmp_path):
     study = measure_impact(before, treebank(tmp_path, *lines, name="new.conllu"))
     (gain,) = (one for one in study.results if (one.scope, one.effect) == ("all", "training"))
     assert gain.before < gain.after == 100
+
+
+def test_a_treebank_with_most_universal_tags_may_use_the_rest(tmp_path):
+    others = ("a/ADJ b/ADP c/ADV d/AUX", "e/NUM f/PRON g/PROPN h/X")
+    with Review.open(tmp_path / "work", [write_treebank(tmp_path / "a.conllu", SLIP, *others)], UPOS) as review:
+        assert answer(review, ask(review, 0), "edit", (Span(3, 4, "SYM"),)).problem is None
