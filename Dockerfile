@@ -1,5 +1,7 @@
 # One image for Label Studio, the ML backend and the connector: see docker-compose.yml.
-FROM python:3.14.8-slim-bookworm
+# Another base must be like this one: Debian, with Python 3.14 and pip.
+ARG BASE_IMAGE=python:3.14.8-slim-bookworm
+FROM ${BASE_IMAGE}
 
 ENV PYTHONUNBUFFERED=1 PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1
 
