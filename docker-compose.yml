@@ -2,9 +2,12 @@
 name: spanmend
 
 x-spanmend: &spanmend
-  build: .
+  image: spanmend # label-studio builds it, and the other two share it
+  pull_policy: never # a public image of that name would be a stranger's
   init: true
   restart: unless-stopped
+
+x-public-url: &public-url ${SPANMEND_PUBLIC_URL:-http://localhost:${SPANMEND_PUBLIC_PORT:-8080}}
 
 x-corpus: &corpus
   type: bind
@@ -29,6 +32,7 @@ services:
 
   label-studio:
     <<: *spanmend # the image holds the release of Label Studio that spanmend is tested with
+    build: .
     command: [label-studio, start, --no-browser, --internal-host, 0.0.0.0, --port, "8080"]
     ports:
       - ${SPANMEND_BIND:-127.0.0.1}:${SPANMEND_PUBLIC_PORT:-8080}:8080
@@ -47,7 +51,7 @@ services:
       LABEL_STUDIO_ENABLE_LEGACY_API_TOKEN: "true"
       LABEL_STUDIO_DISABLE_SIGNUP_WITHOUT_LINK: "true"
       LABEL_STUDIO_CORS_ALLOW_ALL_ORIGINS: "false"
-      LABEL_STUDIO_CSRF_TRUSTED_ORIGINS: ${SPANMEND_PUBLIC_URL:-http://localhost:8080}
+      LABEL_STUDIO_CSRF_TRUSTED_ORIGINS: *public-url
       LABEL_STUDIO_LOCAL_FILES_SERVING_ENABLED: "false"
       LABEL_STUDIO_COLLECT_ANALYTICS: "false"
       LABEL_STUDIO_LATEST_VERSION_CHECK: "false"
@@ -84,7 +88,7 @@ services:
     environment:
       LABEL_STUDIO_URL: http://label-studio:8080
       LABEL_STUDIO_API_KEY: ${LABEL_STUDIO_API_KEY:?set LABEL_STUDIO_API_KEY to 40 random hex digits}
-      SPANMEND_PUBLIC_URL: ${SPANMEND_PUBLIC_URL:-http://localhost:8080}
+      SPANMEND_PUBLIC_URL: *public-url
       SPANMEND_BACKEND_SECRET: ${SPANMEND_BACKEND_SECRET:?set SPANMEND_BACKEND_SECRET to a random password}
     volumes:
       - *corpus

@@ -40,8 +40,9 @@ def test_no_secret_has_a_default():
 
 
 def test_images_are_pinned_services_are_checked_and_one_port_is_open_on_loopback():
-    images = [service["image"] for service in SERVICES.values() if "build" not in service]
-    for image in images + re.findall(r"^FROM (\S+)", (ROOT / "Dockerfile").read_text(), re.MULTILINE):
+    pulled = [service["image"] for service in SERVICES.values() if service.get("pull_policy") != "never"]
+    (base,) = re.findall(r"^ARG BASE_IMAGE=(\S+)", (ROOT / "Dockerfile").read_text(), re.MULTILINE)
+    for image in [*pulled, base]:
         assert re.search(r":\d+\.\d+", image), image
     assert all(service["healthcheck"]["test"] for service in SERVICES.values())
     (port,) = (port for service in SERVICES.values() for port in service.get("ports", ()))
@@ -49,31 +50,78 @@ def test_images_are_pinned_services_are_checked_and_one_port_is_open_on_loopback
     assert SERVICES["label-studio"]["environment"]["LABEL_STUDIO_TASK_LOCK_TTL"] == str(TASK_LOCK_SECONDS)
 
 
+def test_one_image_is_built_and_three_services_share_it():
+    (built,) = (service["image"] for service in SERVICES.values() if "build" in service)
+    sharing = {name: service["pull_policy"] for name, service in SERVICES.items() if service["image"] == built}
+    assert sharing == {"label-studio": "never", "backend": "never", "connector": "never"}
+
+
 def test_all_that_the_image_takes_in_exists():
     taken = re.findall(r"^!(.+)", (ROOT / ".dockerignore").read_text(), re.MULTILINE)
     assert taken and [name for name in taken if not (ROOT / name).exists()] == []
 
 
-def test_compose_accepts_the_file_once_the_secrets_are_set(tmp_path):
+@pytest.fixture
+def config(tmp_path):
+    """Runs `docker compose config` with the variables that it is given."""
     found = (["docker-compose"], ["docker", "compose"])
     usable = (
         c for c in found if shutil.which(c[0]) and not subprocess.run([*c, "version"], capture_output=True).returncode
     )
     compose = next(usable, None) or pytest.skip("Docker Compose is not installed")
 
-    def config(**variables):
+    def run(**variables):
         command = [*compose, "--file", ROOT / "docker-compose.yml", "--env-file", os.devnull, "config", "--format=json"]
         environment = {"PATH": os.environ["PATH"], "HOME": os.environ["HOME"], "SPANMEND_CORPUS": str(tmp_path)}
         return subprocess.run(command, env=environment | variables, capture_output=True, text=True)
 
+    return run
+
+
+def test_compose_accepts_the_file_once_the_secrets_are_set(config):
     assert "required variable" in config().stderr
     assert json.loads(config(**SECRETS).stdout)["services"].keys() == SERVICES.keys()
 
 
+@pytest.mark.parametrize(
+    ("variables", "address"),
+    [
+        ({}, "http://localhost:8080"),
+        ({"SPANMEND_PUBLIC_PORT": "8123"}, "http://localhost:8123"),
+        ({"SPANMEND_PUBLIC_PORT": "8123", "SPANMEND_PUBLIC_URL": "https://example.org"}, "https://example.org"),
+    ],
+)
+def test_links_and_logins_follow_the_published_port_unless_an_address_is_given(config, variables, address):
+    services = json.loads(config(**SECRETS, **variables).stdout)["services"]
+    assert services["connector"]["environment"]["SPANMEND_PUBLIC_URL"] == address
+    assert services["label-studio"]["environment"]["LABEL_STUDIO_CSRF_TRUSTED_ORIGINS"] == address
+
+
+def test_the_server_bans_no_range_that_docker_could_give_the_backend(tmp_path):
+    """Label Studio's own check of a backend's address, under the service's settings. Nothing is connected to."""
+    program = """
+import sys
+from importlib.util import find_spec
+sys.path.insert(0, find_spec("label_studio").submodule_search_locations[0])
+from core.utils.io import validate_ip
+for address in sys.argv[1:]:
+    validate_ip(address)
+    print(address)
+"""
+    addresses = ["10.0.1.5", "172.18.0.3", "192.168.16.3", "fd00::3"]
+    own = {name: interpolate(value, SECRETS) for name, value in SERVICES["label-studio"]["environment"].items()}
+    here = {"LABEL_STUDIO_BASE_DATA_DIR": str(tmp_path), "HOME": str(tmp_path), "PYTHONPATH": str(ROOT)}
+    environment = own | here | {"GIT_DIR": os.devnull}
+    done = subprocess.run([sys.executable, "-c", program, *addresses], env=environment, capture_output=True, text=True)
+    assert done.stdout.splitlines()[-len(addresses) :] == addresses, done.stderr
+
+
 def interpolate(value, variables):
-    return re.sub(
-        r"\$\{(\w+):([-?])([^}]*)\}", lambda m: variables[m[1]] if m[2] == "?" else variables.get(m[1], m[3]), value
-    )
+    """Fill in Compose's variables, the innermost first."""
+    while found := re.search(r"\$\{(\w+):([-?])([^{}]*)\}", value):
+        name, kind, default = found.groups()
+        value = value.replace(found[0], variables[name] if kind == "?" else variables.get(name, default))
+    return value
 
 
 class Deployment:
