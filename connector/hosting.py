@@ -15,6 +15,7 @@ from connector.consulting import Background
 from connector.project.following import Follower
 from connector.studio.access import Access
 from connector.studio.accounts import sign_in_link, stream_link
+from connector.studio.additions import is_our_server
 from connector.studio.client import StudioError
 from connector.sync.intake import Intake
 from connector.sync.link import Link
@@ -148,7 +149,7 @@ def _welcome(link: Link, access: Access, *, browser: bool) -> None:
     print("", *lines, "", sep="\n", flush=True)
     if not waiting:
         say("Every sentence has been reviewed. Answers can still be changed in Label Studio.")
-    if access.embedded:
+    if is_our_server(access.studio):
         say("A verdict is one key, then Enter. Ctrl-C ends the review.")
     else:
         say("Open the link and press Label All Tasks. A verdict is one key, then Ctrl+Enter. Ctrl-C ends the review.")

@@ -245,6 +245,7 @@ def test_the_services_carry_a_fix_from_the_corpus_to_the_corrected_copy(tmp_path
                 refusal = reviewer.post(f"{studio.url}/api/projects/{project}/import", data={"url": url})
                 assert "connects only to its owner's ML backend" in refusal.text
         assert target.connections == 0
+        invitation = api(studio, "GET", "/api/invite")["token"]
         owner = log_in(studio.url, "admin@localhost", SECRETS["LABEL_STUDIO_PASSWORD"])
         task = owner.get(f"{studio.url}/api/projects/{project}/next/").json()
         (prediction,) = task["predictions"]
@@ -257,4 +258,5 @@ def test_the_services_carry_a_fix_from_the_corpus_to_the_corrected_copy(tmp_path
     assert corrected == original.replace("the\tB-GPE\nUnited\tI-GPE", "the\tO\nUnited\tB-GPE") != original
     assert not list((tmp_path / "label-studio").glob("*.sqlite3"))
     logs = "".join(log.read_text() for log in tmp_path.glob("*.log"))
-    assert [name for name, secret in SECRETS.items() if secret in logs] == []
+    assert [name for name, secret in (SECRETS | {"invitation": invitation}).items() if secret in logs] == []
+    assert "A verdict is one key, then Enter." in connector.log.read_text()

@@ -28,6 +28,9 @@ if DJANGO_DB == DJANGO_DB_SQLITE:  # docker-compose.yml uses these settings too,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL;",
     }
 
+# Under Compose, Django's web server would log each of our polls, and the secret in each sign-up link.
+LOGGING["loggers"]["django.server"] = {"level": "WARNING"}
+
 ROOT_URLCONF = "connector.embedded.child.urls"
 TEMPLATES[0]["DIRS"].insert(0, str(Path(__file__).with_name("additions") / "templates"))
 MIDDLEWARE = [
