@@ -208,7 +208,6 @@ def test_it_survives_ctrl_c_dies_with_a_killed_owner_and_starts_again_at_once(tm
     assert running_server(tmp_path) is None
 
 
-@pytest.mark.extras  # a minute of migrations
 def test_the_template_has_the_schema_that_migrations_give(shared, home, tmp_path):
     (template,) = home.rglob("label-studio-*.sqlite3")
     with closing(sqlite3.connect(tmp_path / "label_studio.sqlite3")) as old:  # with no stamp, it is upgraded
