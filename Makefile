@@ -3,12 +3,14 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 # uv finds or fetches the Python that .python-version names. Unlike pip, it can apply overrides.txt.
 UV := .venv-uv/bin/uv
-INSTALL := $(UV) pip install --quiet --compile-bytecode --python $(VENV) --constraints constraints.txt --overrides overrides.txt
+INSTALL := $(UV) pip install --quiet --python $(VENV) --constraints constraints.txt --overrides overrides.txt
+REQUIREMENTS := pyproject.toml constraints.txt overrides.txt .python-version
 
 .PHONY: demo test test-reviews test-library test-projects test-extras test-install test-oldest lint docs
 
-demo: $(VENV)/.installed
-	$(BIN)/spanmend demo
+# Python compiles the few modules that the demo imports, and is let keep them. Compiling all would double the wait.
+demo: $(VENV)/.runnable
+	PYTHONDONTWRITEBYTECODE= $(BIN)/spanmend demo
 
 # In parts, which `make --jobs 2 test` runs side by side. The longest comes first.
 PROJECT_TESTS := $(wildcard tests/studio/test_*project*.py)
@@ -48,14 +50,22 @@ $(UV):
 	python3 -m venv .venv-uv
 	.venv-uv/bin/python -m pip install --quiet --constraint constraints.txt uv
 
-$(VENV)/.installed: pyproject.toml constraints.txt overrides.txt .python-version | $(UV)
-	@echo "Installing into $(VENV); the first time takes a minute or two."
+# The program alone.
+$(VENV)/.runnable: $(REQUIREMENTS) | $(UV)
+	@echo "Installing spanmend into $(VENV)."
 	$(UV) venv --quiet --clear $(VENV)
-	$(INSTALL) --editable '.[dev]'
+	$(INSTALL) --editable .
 	@touch $@
 
+# The program and the tools that check it. uv compiles only what it installs, so this starts from an empty environment.
+$(VENV)/.installed: $(REQUIREMENTS) | $(UV)
+	@echo "Installing spanmend and its test tools into $(VENV); the first time takes a minute or two."
+	$(UV) venv --quiet --clear $(VENV)
+	$(INSTALL) --compile-bytecode --editable '.[dev]'
+	@touch $@ $(VENV)/.runnable
+
 $(VENV)/.extras: $(VENV)/.installed
-	$(INSTALL) --editable '.[spacy,stanza,flair,encoder,dask,ask]'
+	$(INSTALL) --compile-bytecode --editable '.[spacy,stanza,flair,encoder,dask,ask]'
 	@touch $@
 
 # A server of that age runs on a Python of that age.
