@@ -3,6 +3,7 @@
 import os
 import stat
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,6 +12,7 @@ from spanmend.errors import SpanmendError
 from spanmend.permissions import OWNER_ONLY, pass_on_permissions
 
 _OTHERS_RIGHTS = stat.S_IRWXG | stat.S_IRWXO
+_PAUSES_ON_WINDOWS = (0.01, 0.05, 0.2, 1.0)  # in seconds
 
 
 @contextmanager
@@ -41,13 +43,26 @@ def staged(path: Path, data: bytes, *, private: bool = False, like: Path | None 
             file.flush()
             os.fsync(file.fileno())
         yield draft
-        draft.replace(path)
+        _move(draft, path)
     except OSError as error:
         error.filename = str(path)
         raise
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def _move(draft: Path, path: Path) -> None:
+    """Windows refuses to replace a file that anyone has open, so a reader or a virus scanner is given a moment."""
+    if sys.platform == "win32":
+        for pause in _PAUSES_ON_WINDOWS:
+            try:
+                draft.replace(path)
+            except PermissionError:
+                time.sleep(pause)
+            else:
+                return
+    draft.replace(path)
 
 
 def write_atomically(path: Path, data: bytes, *, private: bool = False, like: Path | None = None) -> None:

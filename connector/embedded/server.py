@@ -122,14 +122,23 @@ class EmbeddedServer:
             "lock_seconds": TASK_LOCK_SECONDS,
         }
         inherited = {k: v for k, v in os.environ.items() if k in _INHERITED or k.startswith(_INHERITED_PREFIXES)}
+        # With no proxy named, macOS and Windows supply the system's, and calls to the backend would go there.
+        environment = inherited | {"NO_PROXY": "*"}
+        # Ctrl-C is for us alone: we still need the server to collect the last verdicts.
+        if sys.platform == "win32":
+            own_group = subprocess.CREATE_NEW_PROCESS_GROUP
+            environment["PYTHONUTF8"] = "1"  # Label Studio opens its files, and writes its log, in the default encoding
+        else:
+            own_group = 0
         with self.log.open("wb") as log:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "connector.embedded.child"],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
-                env=inherited,
-                start_new_session=True,  # Ctrl-C is for us: we still need the server to collect the last verdicts
+                env=environment,
+                start_new_session=True,  # which Windows ignores
+                creationflags=own_group,
             )
         assert self._process.stdin is not None
         os.write(self._process.stdin.fileno(), json.dumps(order).encode() + b"\n")

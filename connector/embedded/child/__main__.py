@@ -17,7 +17,7 @@ from spanmend.errors import SpanmendError
 
 def main() -> None:
     order = json.loads(sys.stdin.buffer.readline())
-    threading.Thread(target=_end_with_input, daemon=True).start()
+    threading.Thread(target=_end_with_input, args=(_take_input(),), daemon=True).start()
     threading.Thread(target=_end_with_parent, args=(os.getppid(),), daemon=True).start()
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # whatever Label Studio prints goes to the log
@@ -50,8 +50,16 @@ def main() -> None:
         os._exit(2)
 
 
-def _end_with_input() -> None:
-    os.read(0, 1)
+def _take_input() -> int:
+    """Move standard input to another descriptor. On Windows, loading NumPy hangs while a thread waits on it."""
+    taken = os.dup(0)
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    return taken
+
+
+def _end_with_input(descriptor: int) -> None:
+    os.read(descriptor, 1)
     os._exit(0)  # every answered request is committed already, and SQLite rolls back the others
 
 
