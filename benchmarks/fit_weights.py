@@ -20,11 +20,11 @@ from spanmend.corpus.nesting import outermost
 from spanmend.corpus.table.arrays import Numbers, logit, mix
 from spanmend.corpus.table.stretches import Labelling
 from spanmend.rank.features.alternatives import Alternatives
-from spanmend.rank.features.columns import Columns
+from spanmend.rank.features.columns import Columns, by_name
 from spanmend.rank.features.evidence import READING_FLOOR, Evidence
 from spanmend.rank.features.gaps import find_gaps
 from spanmend.rank.features.of_fixes import describe_fixes
-from spanmend.rank.features.of_sites import describe_sites
+from spanmend.rank.features.of_sites import site_columns
 from spanmend.rank.features.sites import Fault, Sites
 from spanmend.rank.models import prior as shipped
 from spanmend.rank.models.prior import FIX, TAG_FIX, Prior, Priors
@@ -50,7 +50,7 @@ def samples(pair: Pair) -> dict[str, Sample]:
     evidence = Evidence(pair.scan.table, pair.scan.views[0])
     sites, table, random = Sites(evidence, find_gaps(evidence)), pair.scan.table, np.random.default_rng(0)
     final = Labelling(table.stretches(enumerate(map(outermost, pair.truth))), table.size)
-    columns, faults = describe_sites(sites), sites.faults(np.arange(len(sites)), final)
+    columns, faults = by_name(site_columns(sites)), sites.faults(np.arange(len(sites)), final)
     reading = evidence.read(sites.stretches)
     is_easy = np.where(sites.is_gap, logit(reading.outside, READING_FLOOR) > 3, logit(reading.span, READING_FLOOR) > 2)
     result = {}

@@ -40,7 +40,7 @@ def by_scipy(examples: Examples, prior: LogOdds, answers: Mask) -> LogOdds:
 
 def main() -> None:
     pair = Pair(Path(sys.argv[1]))
-    evidence, table = Evidence(pair.scan.table, pair.scan.views), pair.scan.table
+    evidence, table = Evidence(pair.scan.table, pair.scan.views[0]), pair.scan.table
     sites = Sites(evidence, find_gaps(evidence))
     mentions = ErrorModel(sites, shipped_priors(), [])._groups[0]
     final = Labelling(table.stretches(enumerate(pair.truth)), table.size)

@@ -82,6 +82,9 @@ def main():
         server.wait()
         desk, reviewer = Desk(Path(scratch), server), Reviewer(server)
         print("| Step | Time |\n|---|---|")
+        started = time.perf_counter()
+        with LiveReview(desk, "review", corpus, "--workspace", "first"):
+            print(f"| A first `review`, until its link | {time.perf_counter() - started:.2f} s |", flush=True)
         timed("`push --limit 0`: the first scan", desk.run, "push", corpus, "--limit", 0)
         ours = timed(f"`push` of {count:,} tasks", desk.run, "push", "--limit", count)
         print(f"| Ratio | {ours / bare_import(server, desk.folder):.2f} |")

@@ -12,7 +12,9 @@ from threading import Event
 
 from connector.backend_link import backend_secret, linked_backend
 from connector.consulting import Background
+from connector.preparing import Preparation
 from connector.project.following import Follower
+from connector.scanning import Planning
 from connector.studio.access import Access
 from connector.studio.accounts import sign_in_link, stream_link
 from connector.studio.additions import is_our_server
@@ -22,10 +24,9 @@ from connector.sync.link import Link
 from connector.sync.live import LiveLoop
 from connector.terminal.console import counted, progress_bar, say
 from connector.terminal.summaries import report_intake, report_progress
-from spanmend.detect.options import DetectOptions
+from spanmend.corpus.limits import LARGE_CORPUS_TOKENS
 from spanmend.detect.rules import RuleSet
 from spanmend.errors import SpanmendError
-from spanmend.review.planning.planner import Planner
 from spanmend.review.session import Review
 
 _POLL_SECONDS = 1.0
@@ -34,30 +35,26 @@ _IDLE_AFTER_SECONDS = 120
 _REPORT_SECONDS = 30.0
 
 
-def host_review(
-    planner: Planner,
-    plan_anew: Callable[[Review], Planner],
-    access: Access,
-    detecting: DetectOptions,
-    backend_url: str | None,
-    *,
-    browser: bool,
-) -> None:
-    """Keep the review going until a signal asks us to stop, and then collect the last verdicts.
-
-    `plan_anew` ranks the corpus again, when it is a project and that has changed.
-    """
+def host_review(review: Review, planning: Planning, access: Access, backend_url: str | None, *, browser: bool) -> None:
+    """Keep the review going until a signal asks us to stop, and then collect the last verdicts."""
+    is_large = review.original.token_count >= LARGE_CORPUS_TOKENS
+    if is_large:
+        planning.announce(review)
+    preparation = Preparation(planning.stages(review) if is_large else [planning.announced(review)])
     with progress_bar() as progress:
-        review, studio = planner.review, access.ready(progress)
-    link = Link(review, studio)
-    loop = LiveLoop(link, planner := replace(planner, spaced=True))
+        studio = access.ready(progress)
+        loop = LiveLoop(link := Link(review, studio))
+        planners = _Planners(preparation, Follower(review, planning.planner), loop)
+        if not (is_large and link.delivery.wanted()):  # open tasks keep reviewers busy meanwhile
+            progress("Choosing the first tasks", 0)
+            planners.await_first()
     _tell(link, loop.turn())
     with _stop_signal() as stop, ExitStack() as backend:
-        planner.learn()
-        opinions = Background(planner)
-        keeping_up = _KeepingUp(Follower(review, plan_anew), loop, opinions)
+        planners.start_opinions()
         _welcome(link, access, browser=browser)
-        rules, secret = RuleSet.for_corpus(review.original, detecting), backend_secret(review.workspace.folder)
+        if not preparation.is_done:
+            say("The corpus is still being ranked, so later tasks will be chosen better.")
+        rules, secret = RuleSet.for_corpus(review.original, planning.detecting), backend_secret(review.workspace.folder)
         served = None
         studio.pauses = ()  # the loop is its own retry, and must stay quick to answer Ctrl-C
 
@@ -71,13 +68,12 @@ def host_review(
 
         def after_turn() -> None:
             tend_backend()
-            keeping_up.turn()
-            opinions.turn()
+            planners.turn()
 
         tend_backend()
         _run(loop, link, access, stop, after_turn)
         say("Saving the last verdicts ...")
-        opinions.stop()
+        planners.stop()
         try:
             _tell(link, loop.finish())
         except StudioError as error:
@@ -90,14 +86,39 @@ def _tell(link: Link, intake: Intake) -> None:
     link.notices.clear()
 
 
-class _KeepingUp:
-    """Hands the loop each newer ranking of a project. The review goes on if there is none to be had."""
+class _Planners:
+    """Hands the loop each better ranking: first of the corpus as it was opened, and then of a project as it changes."""
 
-    def __init__(self, follower: Follower, loop: LiveLoop, opinions: Background) -> None:
-        self._follower, self._loop, self._opinions = follower, loop, opinions
+    def __init__(self, preparation: Preparation, follower: Follower, loop: LiveLoop) -> None:
+        self._preparation, self._follower, self._loop = preparation, follower, loop
+        self._opinions: Background | None = None
         self._trouble: str | None = None
 
+    def await_first(self) -> None:
+        self._loop.plan_with(self._preparation.next_planner())
+
+    def start_opinions(self) -> None:
+        """Slow sources read the best-ranked sentences first, so they wait for the final ranking."""
+        if self._preparation.is_done and (planner := self._loop.planner):
+            planner.learn()
+            self._opinions = Background(planner)
+
     def turn(self) -> None:
+        if self._opinions:
+            self._follow_project(self._opinions)
+            self._opinions.turn()
+        elif self._preparation.has_news:
+            self._loop.plan_with(self._preparation.next_planner())
+            self.start_opinions()
+            if self._preparation.is_done:
+                say("The ranking is complete.")
+
+    def stop(self) -> None:
+        if self._opinions:
+            self._opinions.stop()
+
+    def _follow_project(self, opinions: Background) -> None:
+        """The review goes on if there is no newer ranking to be had."""
         try:
             planner = self._follower.newer_planner()
         except (SpanmendError, OSError) as error:
@@ -109,7 +130,7 @@ class _KeepingUp:
             self._trouble = None
             self._loop.plan_with(planner := replace(planner, spaced=True))
             planner.learn()
-            self._opinions.go_on_with(planner)
+            opinions.go_on_with(planner)
             say(f"The project has changed, and now has {counted(len(planner.review.original.sentences), 'sentence')}.")
 
 

@@ -2,7 +2,8 @@
 
 import json
 import os
-from dataclasses import asdict
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from pydantic import Field, JsonValue, TypeAdapter
@@ -59,40 +60,53 @@ def _lasting(path: Path) -> str:
     return as_address(path) or os.path.abspath(path)  # noqa: PTH100 (a link keeps its own name)
 
 
-def make_planner(
-    review: Review, detecting: DetectOptions, ranking: RankOptions, *, groups: bool, lists: bool, audit: float
-) -> Planner:
-    """Scan the corpus, or take the scan from the workspace if nothing has changed. No slow opinion is sought yet."""
-    report_corpus(review)
-    if not review.types:
-        raise SpanmendError(
-            "The corpus has no mentions. Check it with `spanmend check`, or name types with --extra-type."
-        )
-    say(choose_profile(review.original, detecting).describe(detecting.skip_rule))
-    with progress_bar() as progress:
-        return scanned_planner(review, detecting, ranking, groups=groups, lists=lists, audit=audit, progress=progress)
+@dataclass(frozen=True)
+class Planning:
+    """How a command was told to choose its tasks."""
 
+    detecting: DetectOptions
+    ranking: RankOptions
+    groups: bool
+    lists: bool
+    audit: float
 
-def scanned_planner(
-    review: Review,
-    detecting: DetectOptions,
-    ranking: RankOptions,
-    *,
-    groups: bool,
-    lists: bool,
-    audit: float,
-    progress: Progress = silent,
-) -> Planner:
-    """The same without a word."""
-    reading, cache = review.originals.reading, review.workspace.folder / "cache"
-    corpus = review.resolution.baseline()
-    queue = ReviewQueue(Scan(corpus, detecting, ranking, reading, cache, progress), progress=progress)
-    # Pairs that were ticked in an earlier list must still come back.
-    earlier = [task for task in review.tasks.values() if task.kind == "list"]
-    pairs = []
-    has_names = corpus.layer_kind != "tags"
-    if (groups and has_names) or lists or any(task.lists_frequent_pairs for task in earlier):
-        pairs += frequent_pairs(corpus)
-    if lists or not all(task.lists_frequent_pairs for task in earlier):
-        pairs += surprising_pairs(corpus, detecting)
-    return Planner(review, queue, grouped=groups, pairs=pairs, audit=audit)
+    def announced(self, review: Review) -> Planner:
+        """The planner, after a word on what is ranked, and with a progress bar."""
+        self.announce(review)
+        with progress_bar() as progress:
+            return self.planner(review, progress)
+
+    def announce(self, review: Review) -> None:
+        report_corpus(review)
+        if not review.types:
+            raise SpanmendError(
+                "The corpus has no mentions. Check it with `spanmend check`, or name types with --extra-type."
+            )
+        if review.original.layer_kind != "tags":
+            say(choose_profile(review.original, self.detecting).describe(self.detecting.skip_rule))
+
+    def planner(self, review: Review, progress: Progress = silent) -> Planner:
+        """Scan the corpus, or take the scan from the workspace if nothing has changed. No slow opinion is sought."""
+        (planner,) = self.stages(review, progress, provisional=False)
+        return planner
+
+    def stages(self, review: Review, progress: Progress = silent, *, provisional: bool = True) -> Iterator[Planner]:
+        """The same, after a provisional one if the tagger has yet to be trained. Any thread may draw them."""
+        reading, cache = review.originals.reading, review.workspace.folder / "cache"
+        corpus = review.resolution.baseline()
+        # Pairs that were ticked in an earlier list must still come back.
+        earlier = {task.lists_frequent_pairs for task in review.tasks.values() if task.kind == "list"}
+        lists_frequent = (self.groups and corpus.layer_kind != "tags") or self.lists or True in earlier
+        lists_surprising = self.lists or False in earlier
+
+        def planners() -> Iterator[Planner]:
+            scan = Scan(corpus, self.detecting, self.ranking, reading, cache, progress, provisional=provisional)
+            if not scan.is_complete:
+                yield Planner(review, ReviewQueue(scan), grouped=self.groups, audit=self.audit)
+                scan.complete(progress)
+            queue = ReviewQueue(scan, progress=progress)
+            pairs = frequent_pairs(corpus) if lists_frequent else []
+            pairs += surprising_pairs(corpus, self.detecting) if lists_surprising else []
+            yield Planner(review, queue, grouped=self.groups, pairs=pairs, audit=self.audit)
+
+        return planners()

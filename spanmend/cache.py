@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 import logging
 from collections.abc import Iterable
 from pathlib import Path
@@ -17,6 +18,15 @@ _VERSION = 1
 type Arrays = dict[str, NDArray[Any]]
 
 
+def packed(value: object) -> NDArray[np.uint8]:
+    """Anything that JSON can hold, as an array."""
+    return np.frombuffer(json.dumps(value).encode(), np.uint8)
+
+
+def unpacked(array: NDArray[np.uint8]) -> Any:
+    return json.loads(array.tobytes())
+
+
 class CacheEntry:
     """The folder keeps the latest entry of each name, and no pickle. Without a folder, nothing is kept."""
 
@@ -27,6 +37,10 @@ class CacheEntry:
                 hashlib.sha256(part.encode(errors="surrogatepass") if isinstance(part, str) else part).digest()
             )
         self._name, self._path = name, folder and folder / f"{name}-v{_VERSION}-{digest.hexdigest()[:32]}.npz"
+
+    @property
+    def is_kept(self) -> bool:
+        return self._path is not None
 
     def load(self) -> Arrays | None:
         """None if it is missing or damaged."""

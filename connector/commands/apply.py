@@ -41,6 +41,7 @@ def write_corrected(
     statistics: bool = False,
 ) -> None:
     from connector.commands.stats import print_statistics
+    from connector.standing import keep_standing
     from connector.terminal.project_changes import report_project
     from connector.terminal.summaries import report_applied, report_progress, report_unresolved
     from spanmend.review.applying import apply_review
@@ -56,6 +57,7 @@ def write_corrected(
         for changes in applied.projects:
             report_project(review, changes, written=in_place)
         report_applied(applied)
+        keep_standing(review)
         if statistics:
             print_statistics(review.original, review.corrected())
 

@@ -35,7 +35,8 @@ def push(
     from connector.backend_link import backend_secret, offer_backend
     from connector.consulting import consult
     from connector.opening import open_review
-    from connector.scanning import make_planner, search_options
+    from connector.scanning import Planning, search_options
+    from connector.standing import keep_standing
     from connector.studio.access import beside_project, reach
     from connector.terminal.summaries import report_intake
 
@@ -47,7 +48,7 @@ def push(
         reach(review.workspace, beside_project(review, server)) as access,
     ):
         detecting, ranking = search_options(review, detecting, ranking, going_on=not files)
-        planner = make_planner(review, detecting, ranking, groups=groups, lists=lists, audit=audit)
+        planner = Planning(detecting, ranking, groups, lists, audit).announced(review)
         with progress_bar() as progress:
             planner.learn()  # so that no opinion is sought on what has been reviewed
             consult(planner.queue, progress)
@@ -60,6 +61,7 @@ def push(
             say("Nothing was pushed. To review more than the flagged sentences, give --limit N or --all.")
         elif access.embedded:
             say("The embedded Label Studio runs only as long as a command does. `spanmend review` keeps it open.")
+        keep_standing(review)
         if server.backend_url and pushed.project:
             secret = backend_secret(workspace)
             if refusal := offer_backend(studio, pushed.project, server.backend_url, secret):

@@ -1,6 +1,5 @@
 """`spanmend review`: the main job."""
 
-from functools import partial
 from typing import Annotated
 
 import typer
@@ -41,7 +40,7 @@ def review(
     """Scan a corpus and review it in Label Studio. Ctrl-C writes the corrected copy; run again to go on."""
     from connector.hosting import host_review
     from connector.opening import open_review
-    from connector.scanning import make_planner, scanned_planner, search_options
+    from connector.scanning import Planning, search_options
     from connector.studio.access import beside_project, reach
     from spanmend.corpus.writing import copy_paths
 
@@ -49,9 +48,6 @@ def review(
         copy_paths(opened.original, output)  # refused now, not after an afternoon of work
         with reach(opened.workspace, beside_project(opened, server)) as access:
             detecting, ranking = search_options(opened, detecting, ranking, going_on=not files)
-            planner = make_planner(opened, detecting, ranking, groups=groups, lists=lists, audit=audit)
-            plan_anew = partial(
-                scanned_planner, detecting=detecting, ranking=ranking, groups=groups, lists=lists, audit=audit
-            )
-            host_review(planner, plan_anew, access, detecting, server.backend_url, browser=browser)
+            planning = Planning(detecting, ranking, groups, lists, audit)
+            host_review(opened, planning, access, server.backend_url, browser=browser)
         write_corrected(workspace, output, statistics=True)

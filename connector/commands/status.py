@@ -1,82 +1,50 @@
 """`spanmend status`: where a review stands."""
 
-from collections import Counter
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from connector.commands.options import DEFAULT_WORKSPACE, AsJson, WorkspaceFolder
 from connector.terminal.console import counted, print_json
-from connector.terminal.tables import print_table, print_tables, records
+from connector.terminal.tables import as_table, print_tables
+from spanmend.measure.table import Table
 
-if TYPE_CHECKING:
-    from spanmend.measure.table import Table
-    from spanmend.review.annotators import AnnotatorRow
-    from spanmend.review.summary import Summary
-
-_TABLES = ("reviewers", "detectors", "opinions", "conflicts", "stale", "missing")
 _MOST_ROWS = 20
 
 
 def status(as_json: AsJson = False, workspace: WorkspaceFolder = DEFAULT_WORKSPACE) -> None:
     """Show progress, reviewers, detectors, opinions, conflicts, and how many errors remain, as of the last pull."""
-    from connector.opening import open_review
-    from spanmend.review.summary import summarize
+    from connector.standing import TABLES, standing_of
 
-    with open_review(workspace, read_only=True) as review:
-        summary = summarize(review)
-        facts = _facts(summary)
+    facts = standing_of(workspace)
     if as_json:
-        print_json(facts | {name: records(getattr(summary, name)) for name in (*_TABLES, "annotators")})
+        print_json(facts)
         return
     for label, value in _lines(facts):
         print(f"{label:<11}{value}")
-    for name in _TABLES:
-        if not (table := getattr(summary, name)).empty:
+    for name in TABLES:
+        if rows := facts[name]:
             print()
-            cut = name not in ("reviewers", "detectors") and len(table) > _MOST_ROWS
-            title = name.capitalize() + (f" (the first {_MOST_ROWS} of {len(table):,}; --json has all)" if cut else "")
-            title += ": they count until `spanmend withdraw --missing`" if name == "missing" else ""
-            print_table(table.head(_MOST_ROWS) if cut else table, title=title)
-    if summary.annotator_rows:
-        print()
-        print_tables([_annotator_table(summary.annotator_rows)])
+            print_tables([_annotator_table(rows) if name == "annotators" else _table(name, rows)])
 
 
-def _annotator_table(rows: list[AnnotatorRow]) -> Table:
+def _table(name: str, rows: list[dict[str, Any]]) -> Table:
+    is_cut = name not in ("reviewers", "detectors") and len(rows) > _MOST_ROWS
+    title = name.capitalize() + f" (the first {_MOST_ROWS} of {len(rows):,}; --json has all)" * is_cut
+    title += ": they count until `spanmend withdraw --missing`" * (name == "missing")
+    return as_table(title, list(rows[0]), [list(row.values()) for row in (rows[:_MOST_ROWS] if is_cut else rows)])
+
+
+def _annotator_table(records: list[dict[str, Any]]) -> Table:
     """Every type if that is short, and otherwise a line for each annotator."""
     from spanmend.measure.report.annotator_tables import by_type_table, overview_table
+    from spanmend.review.annotators import AnnotatorRow
 
+    rows = [AnnotatorRow(**record) for record in records]
     if len(rows) <= _MOST_ROWS:
         return by_type_table(rows)
     table = overview_table(rows)
     cut = f"the first {_MOST_ROWS} of {len(table.rows):,}, " if len(table.rows) > _MOST_ROWS else ""
     title = f"Annotators ({cut}most changed first; --json and `spanmend report` have every annotator and type)"
     return table._replace(title=title, rows=table.rows[:_MOST_ROWS])
-
-
-def _facts(summary: Summary) -> dict[str, Any]:
-    from connector.studio.ledger import Ledger
-
-    review = summary.review
-    server = Ledger(review.workspace.database).bound
-    resolution = review.resolution
-    waiting = Counter(
-        ballot.task.kind for ballot in resolution.ballots if ballot.open and not review.is_stale(ballot.task)
-    )
-    return {
-        "projects": {name: project.id for name, project in server.projects.items()} if server else {},
-        "sentences": len(review.original.sentences),
-        "reviewed_sentences": len(resolution.reviewed),
-        "changed_sentences": len(resolution.changes),
-        "appended_sentences": len(resolution.additions),
-        "set_aside_sentences": summary.set_aside["sentence"].nunique(),
-        "verdicts": review.verdict_count,
-        "decided_tasks": sum(ballot.decided for ballot in resolution.ballots),
-        "open_tasks": dict(waiting),
-        "asked_again": sum(task.replaces is not None for task in review.tasks.values()),
-        "agreement": summary.agreement and summary.agreement._asdict(),
-        "remaining": summary.remaining and summary.remaining._asdict(),
-        "next_hundred": summary.next_hundred,
-    }
 
 
 def _lines(facts: dict[str, Any]) -> list[tuple[str, str]]:

@@ -6,6 +6,7 @@ from spanmend.review.record.records import Task
 from spanmend.review.session import Review
 
 MORE_IS_COMING = "More tasks are on their way. If none comes, reload in a moment."
+MORE_ON_REQUEST = "`spanmend review` or `spanmend push` sends more."
 _OPEN_ELSEWHERE = "Tasks that you skipped, or that wait for a colleague, may still be open."
 
 
@@ -36,7 +37,7 @@ def what_is_left(doubted: int, unsent: int) -> str:
         return f"Every sentence has been sent for review. {_OPEN_ELSEWHERE}"
     return (
         f"Not sent for review yet: {_sentences(unsent)}, {doubted:,} of them doubted. "
-        f"`spanmend review` or `spanmend push` sends more. {_OPEN_ELSEWHERE}"
+        f"{MORE_ON_REQUEST} {_OPEN_ELSEWHERE}"
     )
 
 

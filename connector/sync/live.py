@@ -3,7 +3,7 @@
 import time
 from collections import deque
 
-from connector.screens.progress import MORE_IS_COMING, what_is_left
+from connector.screens.progress import MORE_IS_COMING, MORE_ON_REQUEST, what_is_left
 from connector.studio.client import StudioError
 from connector.sync.intake import Intake
 from connector.sync.link import Link
@@ -21,9 +21,10 @@ _MOST_USERS = 25  # a company's server has many accounts that never open our pro
 
 
 class LiveLoop:
-    def __init__(self, link: Link, planner: Planner) -> None:
+    def __init__(self, link: Link, planner: Planner | None = None) -> None:
+        """Until it has a planner, it saves verdicts and makes only the tasks that those call for."""
         link.bind()
-        self._link, self._planner = link, planner
+        self._link, self.planner = link, planner
         self._looked: float | None = None
         self._planned_for: tuple[int, int] | None = None
         self._answers_by_turn: deque[int] = deque(maxlen=_TURNS_REMEMBERED)
@@ -31,8 +32,8 @@ class LiveLoop:
         self._has_more = True
 
     def plan_with(self, planner: Planner) -> None:
-        """Go on with another corpus. The next turn takes back the open tasks whose sentences have changed."""
-        self._planner, self._planned_for, self._looked = planner, None, None
+        """Go on with another ranking. The next turn takes back any open task whose sentence has changed."""
+        self.planner, self._planned_for, self._looked = planner, None, None
 
     def turn(self) -> Intake:
         """Pull, learn, and top up."""
@@ -44,12 +45,13 @@ class LiveLoop:
             self._hear(intake)
             users = min(link.exporter.accounts, _MOST_USERS)
             state = (len(link.review.log.entries), users)
-            if state != self._planned_for:
-                self._top_up(users)
+            if self.planner and state != self._planned_for:
+                self._top_up(self.planner, users)
             if looking or state != self._planned_for:
                 link.push(at_work=self._at_work())
-                link.projects.instruct(self._planner.queue.guidelines)
-                link.projects.describe(MORE_IS_COMING if self._has_more else what_is_left(*self._planner.unsent()))
+                if self.planner:
+                    link.projects.instruct(self.planner.queue.guidelines)
+                link.projects.describe(MORE_IS_COMING if self._has_more else self._what_is_left())
         except StudioError:
             self._looked = None  # a project may be gone, or the server may come back as it was yesterday
             raise
@@ -62,8 +64,11 @@ class LiveLoop:
         """Pull the last verdicts, and leave the server so that reviewers could go on without us."""
         intake = self._link.exporter.look_and_pull()
         self._link.push()
-        self._link.projects.describe(what_is_left(*self._planner.unsent()))
+        self._link.projects.describe(self._what_is_left())
         return intake
+
+    def _what_is_left(self) -> str:
+        return what_is_left(*self.planner.unsent()) if self.planner else MORE_ON_REQUEST
 
     def _hear(self, intake: Intake) -> None:
         self._answers_by_turn.append(len(intake.verdicts))
@@ -72,9 +77,9 @@ class LiveLoop:
     def _at_work(self) -> list[str]:
         return [name for name, heard in self._last_heard.items() if time.monotonic() - heard < _AT_WORK_SECONDS]
 
-    def _top_up(self, users: int) -> None:
+    def _top_up(self, planner: Planner, users: int) -> None:
         """Groups pay best, since each is expected to mend several places. Sentences fill the rest of the window."""
-        link, planner = self._link, self._planner
+        link = self._link
         if (short := _PICKED_OPEN - link.available(lambda task: task.asked_of)) > 0:
             planner.picked(short)
         window = _OPEN + _OPEN_PER_USER * users + _TURNS_IN_RESERVE * max(self._answers_by_turn)

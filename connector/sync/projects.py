@@ -1,6 +1,6 @@
 """The workspace's project on a server: found, made, and repaired when someone has changed or deleted it."""
 
-from os.path import commonpath
+from os.path import commonpath, splitdrive
 from pathlib import Path
 from typing import Any
 
@@ -152,7 +152,7 @@ class Projects:
 
     def _create(self) -> RemoteProject:
         options = self._review.options
-        corpus = Path(commonpath([file.path.resolve() for file in self._review.original.files])).name
+        corpus = Path(commonpath([splitdrive(file.path.resolve())[1] for file in self._review.original.files])).name
         remote = self._studio.create_project(
             title=f"Review: {printable(corpus)}"[:50],
             description=self._mark,

@@ -47,9 +47,11 @@ def print_table(frame: DataFrame, style: str = Style.TABLE, title: str | None = 
     elif style == Style.CSV:
         sys.stdout.write(to_csv(frame))
     else:
-        header, rows = _values(frame)
-        cells = [[_cell(value, column) for value, column in zip(row, header, strict=True)] for row in rows]
-        print_tables([Table(title, header, cells)], style)
+        print_tables([as_table(title, *_values(frame))], style)
+
+
+def as_table(title: str | None, header: list[str], rows: Iterable[Iterable[object]]) -> Table:
+    return Table(title, header, [[_cell(value, name) for value, name in zip(row, header, strict=True)] for row in rows])
 
 
 def print_tables(tables: Iterable[Table], style: str = Style.TABLE) -> None:

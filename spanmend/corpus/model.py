@@ -158,6 +158,10 @@ class Corpus:
         return list(accumulate((len(file.sentences) for file in self.files), initial=0))
 
     @cached_property
+    def token_count(self) -> int:
+        return sum(len(sentence.tokens) for sentence in self.sentences)
+
+    @cached_property
     def type_counts(self) -> Counter[str]:
         return Counter(span.type for sentence in self.sentences for span in sentence.spans)
 

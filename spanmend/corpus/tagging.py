@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple, Protocol
 
@@ -29,6 +30,7 @@ _SAMPLE_SENTENCES = 2_000
 _BARE, _LETTER_ONLY, _NO_JOINT = "{type}", "{letter}", "{letter}{type}"
 
 
+@lru_cache(maxsize=10_000)
 def lettered(tag: str) -> re.Match[str] | None:
     """The parts of a tag such as B-PER or PER-B."""
     return _PREFIXED.fullmatch(tag) or _SUFFIXED.fullmatch(tag)

@@ -180,7 +180,7 @@ def levels_of(corpus: Corpus, reference: Corpus | None, table: TokenTable) -> li
     if not (table.has_inner_mentions or corpus.nests):
         return [Level(table, np.arange(len(corpus.sentences)))]
     inner = [InnerLevel(corpus, reference)] if corpus.nests else []
-    return [OuterLevel(table, corpus), *(level for level in inner if len(level.sentence_of))]
+    return [OuterLevel(table, corpus), *(level for level in inner if len(level.sentence_of) and level.table.types)]
 
 
 def _insides(sentences: Sequence[Sentence]) -> list[_Inside]:

@@ -50,6 +50,8 @@ class ReviewQueue:
         """It has the opinions that are at hand. `consult` or `panel.start` sets the slow sources to work."""
         self.corpus, self.panel, self.guidelines, self._scan = scan.corpus, scan.panel, scan.guidelines, scan
         self._has_tagger = scan.views[0] is not None
+        self.is_provisional = not scan.is_complete
+        """It rests on the detectors alone. Once the scan is complete, a new queue will rank better."""
         progress("Weighing the evidence", 0)
         self._levels = [LevelRanking(scan, *one, priors) for one in zip(scan.levels, scan.views, strict=True)]
         self._vetoes = Vetoes(scan)
@@ -104,6 +106,8 @@ class ReviewQueue:
         is_asked = scan.detecting.names(DISAGREES)
         self._disputed = [one.sentence for one in self._disagreements if is_asked or not people.isdisjoint(one.backers)]
         self._advisory = scan.advisory | {DISAGREES} if self._has_tagger else scan.advisory
+        if self.is_provisional:
+            self._advisory = frozenset()
         self._precision = DetectorPrecision(
             [*scan.findings, *self._disagreements], len(self.corpus.sentences), self._advisory
         )

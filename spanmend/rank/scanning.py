@@ -7,9 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from spanmend.cache import Arrays, CacheEntry
+from spanmend.cache import CacheEntry, packed, unpacked
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus, Span
 from spanmend.corpus.options import ReadOptions
@@ -47,7 +45,10 @@ class Scan:
         reading: ReadOptions = ReadOptions(),
         cache: Path | None = None,
         progress: Progress = silent,
+        *,
+        provisional: bool = False,
     ) -> None:
+        """A `provisional` scan leaves the tagger to `complete`."""
         self.corpus, self.detecting = corpus, detecting
         self._reading = replace(reading.without_splits, exclude=())
         self.reference = read_corpus(ranking.reference, self._reading) if ranking.reference else None
@@ -57,16 +58,29 @@ class Scan:
         overrides = read_overrides(ranking.map_type, corpus.type_counts)
         self.panel = Panel(corpus, self._sources(ranking, cache), overrides)  # first, so that a mistake shows at once
 
-        entry = CacheEntry(cache, "scan", self._inputs())
-        if (stored := entry.load()) is None:
+        self._entry = CacheEntry(cache, "scan", self._inputs())
+        if (stored := self._entry.load()) is None:
             self.findings = detect(corpus, detecting, self.reference, progress, self._all_types, self.rules)
-            stored = self._tagged(progress)
-            if cache:
-                entry.save(stored | {"findings": _packed(self.findings)})
         else:
             self.findings = _unpacked(stored["findings"])
-        self.views: list[Surprises | None] = [stored.get(f"views_{depth}") for depth in range(len(self.levels))]
+        self.views: list[Surprises | None] = [(stored or {}).get(f"views_{n}") for n in range(len(self.levels))]
         """For each level."""
+        self.is_complete = stored is not None
+        if not provisional:
+            self.complete(progress)
+
+    def complete(self, progress: Progress = silent) -> None:
+        """Train the tagger, which is most of the work, unless that is done."""
+        if self.is_complete:
+            return
+        if self.detecting.allows(TAGGER) and self.table.types:
+            from spanmend.rank.tagger.folds import out_of_fold  # it starts Numba, which the detectors do not need
+
+            self.views = [out_of_fold(level.table, len(level.sentence_of), progress) for level in self.levels]
+        self.is_complete = True
+        if self._entry.is_kept:
+            views = {f"views_{n}": view for n, view in enumerate(self.views) if view is not None}
+            self._entry.save(views | {"findings": _packed(self.findings)})
 
     @cached_property
     def rules(self) -> RuleSet:
@@ -108,17 +122,6 @@ class Scan:
             )
         return sources
 
-    def _tagged(self, progress: Progress) -> Arrays:
-        if not (self.detecting.allows(TAGGER) and self.table.types):
-            return {}
-        from spanmend.rank.tagger.folds import out_of_fold  # it starts Numba, which the detectors alone do not need
-
-        return {
-            f"views_{depth}": out_of_fold(level.table, len(level.sentence_of), progress)
-            for depth, level in enumerate(self.levels)
-            if level.table.types
-        }
-
     def _inputs(self) -> Iterator[str | bytes]:
         """All that the findings and the views depend on, this program's own code included."""
         library = Path(__file__).parents[1]
@@ -139,15 +142,15 @@ def _packed(findings: list[Finding]) -> Any:
         section = finding.section
         return (*finding[:-1], section and (*section[:-1], list(section.fixes.items())))
 
-    return np.frombuffer(json.dumps([plain(finding) for finding in findings]).encode(), np.uint8)
+    return packed([plain(finding) for finding in findings])
 
 
-def _unpacked(packed: Any) -> list[Finding]:
+def _unpacked(stored: Any) -> list[Finding]:
     def edit(sides: list[list[Any]]) -> Edit:
         return Edit(*(tuple(map(Span._make, spans)) for spans in sides))
 
     findings = []
-    for row in json.loads(packed.tobytes()):
+    for row in unpacked(stored):
         finding = Finding._make(row)
         fix, section = row[Finding._fields.index("fix")], row[-1]
         section = section and Section._make([*section[:-1], {number: edit(sides) for number, sides in section[-1]}])

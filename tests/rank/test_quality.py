@@ -12,8 +12,8 @@ from spanmend.rank.features.alternatives import Alternatives
 from spanmend.rank.features.evidence import Evidence
 from spanmend.rank.features.gaps import find_gaps
 from spanmend.rank.features.of_fixes import describe_fixes
-from spanmend.rank.features.of_sites import describe_sites
-from spanmend.rank.features.sites import Fault, Sites
+from spanmend.rank.features.of_sites import site_columns
+from spanmend.rank.features.sites import GAP_FAULTS, MENTION_FAULTS, Sites
 from spanmend.rank.models.prior import FIX, shipped_priors
 from spanmend.rank.models.regression import Examples
 from spanmend.rank.options import RankOptions
@@ -88,10 +88,11 @@ def test_a_useless_opinion_does_little_harm_and_a_perfect_one_gives_the_fixes(re
 
 def test_the_shipped_priors_weigh_exactly_the_features_that_there_are(tmp_path):
     scan, priors = Scan(corpus_of(tmp_path, clean_lines(30))), shipped_priors()
-    evidence = Evidence(scan.table, scan.views)
+    evidence = Evidence(scan.table, scan.views[0])
     sites = Sites(evidence, find_gaps(evidence))
     remedy = "Refit them: python -m benchmarks.fit_weights PAIRS..."
-    assert all(priors[fault].columns == list(describe_sites(sites)) for fault in Fault), remedy
+    names = [column.name for column in site_columns(sites)]
+    assert all(priors[fault].columns == names for fault in (*MENTION_FAULTS, *GAP_FAULTS)), remedy
     assert priors[FIX].columns == list(describe_fixes(Alternatives(sites, np.arange(3)))), remedy
 
 

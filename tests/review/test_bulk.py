@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 import spanmend
-from connector.scanning import scanned_planner
+from connector.scanning import Planning
 from connector.screens.tasks import screen
 from spanmend import Query
 from spanmend.corpus.text import phrase
@@ -140,7 +140,7 @@ def test_what_the_file_could_not_hold_is_refused_whole(tmp_path, action, message
 
 def planner_of(review, **flags):
     flags = {"groups": True, "lists": False, "audit": 0} | flags
-    return scanned_planner(review, spanmend.DetectOptions(profile="conll"), spanmend.RankOptions(), **flags)
+    return Planning(spanmend.DetectOptions(profile="conll"), spanmend.RankOptions(), **flags).planner(review)
 
 
 def test_a_rename_builds_on_verdicts_and_leaves_its_sentences_to_be_reviewed(tmp_path):

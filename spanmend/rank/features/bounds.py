@@ -19,10 +19,12 @@ class Bounds:
         self._scripts = np.array([ord(shape_of(word[:1]) or " ") for word in table.vocabulary])
         scripts = self._scripts[table.words]
         changes = np.flatnonzero(scripts[1:] != scripts[:-1]) + 1
-        self.breaks: Positions = np.unique(np.concatenate([changes, table.starts, sites.start, sites.end]))
-        """Where the script or the case changes, or a site begins or ends. In unspaced text, these stand for words."""
         self._is_change = np.zeros(table.size + 1, bool)
         self._is_change[changes] = self._is_change[table.starts] = True
+        is_break = self._is_change.copy()
+        is_break[sites.start] = is_break[sites.end] = True
+        self.breaks: Positions = np.flatnonzero(is_break)
+        """Where the script or the case changes, or a site begins or ends. In unspaced text, these stand for words."""
         self._passed = _tallies(self._start_keys(np.flatnonzero(table.continues)))
         self._started = _tallies(self._start_keys(table.mentions.start))
         self._ended = _tallies(self._end_keys(table.mentions.end))

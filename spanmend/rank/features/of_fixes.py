@@ -9,7 +9,7 @@ from spanmend.corpus.table.stretches import Stretches
 from spanmend.rank.features.alternatives import Alternatives
 from spanmend.rank.features.columns import Column, Columns, by_name, columns_of
 from spanmend.rank.features.of_spans import SPAN_FEATURES
-from spanmend.rank.features.of_tags import describe_tags
+from spanmend.rank.features.of_tags import tag_columns
 
 _GROWING_FLOOR = 1e-3
 
@@ -18,7 +18,7 @@ def describe_fixes(alternatives: Alternatives) -> Columns:
     """A deletion has no span of its own. It gets separate columns, which describe the mention that it deletes."""
     deletes, stretches = alternatives.deletes, alternatives.stretches
     if alternatives.sites.table.has_tags:
-        return describe_tags(alternatives.sites.evidence.tags, stretches)
+        return by_name(tag_columns(alternatives.sites.evidence.tags, stretches))
     subjects = stretches._replace(type=np.where(deletes, alternatives.replaced.type, stretches.type))
     as_spans = list(columns_of(SPAN_FEATURES, alternatives.sites.evidence, subjects))
     return {

@@ -6,19 +6,20 @@ import numpy as np
 
 from spanmend.corpus.table.arrays import group_means, logit, mix
 from spanmend.corpus.table.stretches import NO_TYPE, PARTIAL
-from spanmend.rank.features.columns import Column, Columns, by_name, columns_of
+from spanmend.rank.features.columns import Column, columns_of
 from spanmend.rank.features.evidence import READING_FLOOR
 from spanmend.rank.features.of_spans import SPAN_FEATURES
-from spanmend.rank.features.of_tags import describe_tags
+from spanmend.rank.features.of_tags import tag_columns
 from spanmend.rank.features.sites import Sites
 from spanmend.rank.tagger.templates import View
 
 
-def describe_sites(sites: Sites) -> Columns:
+def site_columns(sites: Sites) -> Iterator[Column]:
     if sites.table.has_tags:
-        return describe_tags(sites.evidence.tags, sites.stretches)
-    as_spans = by_name(columns_of(SPAN_FEATURES, sites.evidence, sites.stretches))
-    return as_spans | by_name(columns_of(SITE_FEATURES, sites))
+        yield from tag_columns(sites.evidence.tags, sites.stretches)
+    else:
+        yield from columns_of(SPAN_FEATURES, sites.evidence, sites.stretches)
+        yield from columns_of(SITE_FEATURES, sites)
 
 
 def tagger_on_phrase(sites: Sites) -> Iterator[Column]:

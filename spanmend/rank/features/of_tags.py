@@ -11,7 +11,7 @@ from spanmend.corpus.table.tag_counts import TagCounts
 from spanmend.corpus.table.tokens import TokenTable
 from spanmend.corpus.table.words import Trait
 from spanmend.detect.variation_ngrams import context_keys
-from spanmend.rank.features.columns import Column, Columns, by_name, columns_of
+from spanmend.rank.features.columns import Column, columns_of
 from spanmend.rank.tagger.surprise import PROBABILITY, Surprises
 from spanmend.rank.tagger.templates import View
 
@@ -48,8 +48,8 @@ class TagEvidence:
         return probabilities
 
 
-def describe_tags(evidence: TagEvidence, stretches: Stretches) -> Columns:
-    return by_name(columns_of(TAG_FEATURES, evidence, stretches.start, stretches.type))
+def tag_columns(evidence: TagEvidence, stretches: Stretches) -> Iterator[Column]:
+    return columns_of(TAG_FEATURES, evidence, stretches.start, stretches.type)
 
 
 def tagger(evidence: TagEvidence, positions: Positions, tags: TypeNumbers) -> Iterator[Column]:

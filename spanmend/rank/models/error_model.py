@@ -6,16 +6,16 @@ import numpy as np
 
 from spanmend.corpus.table.arrays import Floats, LogOdds, Mask, Matrix, Rows, sigmoid
 from spanmend.corpus.table.stretches import Labelling
-from spanmend.rank.features.columns import Columns
 from spanmend.rank.features.dissent import Votes
-from spanmend.rank.features.of_sites import describe_sites
+from spanmend.rank.features.of_sites import site_columns
 from spanmend.rank.features.shared_keys import site_keys
 from spanmend.rank.features.sites import GAP_FAULTS, MENTION_FAULTS, Fault, Sites
 from spanmend.rank.models.opinion_weights import weigh_votes
-from spanmend.rank.models.prior import Priors
+from spanmend.rank.models.prior import Prior, Priors
 from spanmend.rank.models.regression import Examples, Regression
 from spanmend.rank.settings import ERRORS
 
+_ROWS_AT_ONCE = 20_000
 _DROPS = np.arange(0, 8.05, 0.1)
 
 
@@ -28,13 +28,12 @@ class ErrorModel:
     """The sites that reviewers have changed."""
 
     def __init__(self, sites: Sites, priors: Priors, votes: Sequence[Votes]) -> None:
-        self._sites, columns = sites, describe_sites(sites)
+        self._sites = sites
         self._faults = (Fault.MISTAGGED,) if sites.table.has_tags else MENTION_FAULTS
-        self._groups = [
-            _SiteGroup(sites, np.flatnonzero(chosen), columns, faults, priors, votes)
-            for chosen, faults in ((~sites.is_gap, self._faults), (sites.is_gap, GAP_FAULTS))
-            if chosen.any()
-        ]
+        kinds = (~sites.is_gap, self._faults), (sites.is_gap, GAP_FAULTS)
+        groups = [(np.flatnonzero(chosen), faults) for chosen, faults in kinds if chosen.any()]
+        inputs = _inputs(sites, [(rows, priors[faults[0]]) for rows, faults in groups])
+        self._groups = [_SiteGroup(sites, rows, inputs.pop(0), faults, priors, votes) for rows, faults in groups]
 
     def learn(self, is_seen: Mask, final: Labelling) -> None:
         hazard, self.is_wrong = np.zeros(len(self._sites)), np.zeros(len(self._sites), bool)
@@ -59,14 +58,16 @@ class _SiteGroup:
         self,
         sites: Sites,
         rows: Rows,
-        columns: Columns,
+        inputs: Matrix,
         faults: Sequence[Fault],
         priors: Priors,
         votes: Sequence[Votes],
     ) -> None:
         self.rows = rows
-        inputs = priors[faults[0]].stack({name: column[rows] for name, column in columns.items()})
-        by_prior = {fault: priors[fault](priors[fault].standardize(inputs)) for fault in faults}
+        parts = np.array_split(inputs, 1 + len(inputs) // _ROWS_AT_ONCE)
+        by_prior = {
+            fault: np.concatenate([priors[fault](priors[fault].standardize(p)) for p in parts]) for fault in faults
+        }
         most_share = ERRORS.most_expected_tag_share if sites.table.has_tags else ERRORS.most_expected_share
         most_errors = most_share * np.count_nonzero(~sites.is_gap) + 1
         excess = _excess(by_prior[faults[0]], most_errors)
@@ -74,13 +75,23 @@ class _SiteGroup:
         opinions = weigh_votes(votes, rows, by_prior[faults[0]])
         self.before_verdicts = {fault: log_odds + opinions.log_odds for fault, log_odds in by_prior.items()}
         self.overall = self.before_verdicts[faults[0]]
-        features = [
+        features: list[Floats] = [
             np.full(len(rows), ERRORS.base_rate_spread, np.float32),
             *(ERRORS.prior_spread * (log_odds - ERRORS.typical_log_odds) for log_odds in by_prior.values()),
             *opinions.features,
             _components(inputs),
         ]
         self.examples = Examples.of(np.column_stack(features), [*site_keys(sites, rows), *opinions.keys])
+
+
+def _inputs(sites: Sites, groups: Sequence[tuple[Rows, Prior]]) -> list[Matrix]:
+    """For each group of sites, the columns that its prior weighs. They are filled as they come, to save memory."""
+    matrices = [np.empty((len(prior.columns), len(rows)), np.float32) for rows, prior in groups]
+    for name, values, _ in site_columns(sites):
+        for matrix, (rows, prior) in zip(matrices, groups, strict=True):
+            if name in prior.columns:  # a new feature has no weight until the priors are fitted again
+                matrix[prior.columns.index(name)] = values[rows]
+    return [matrix.T for matrix in matrices]
 
 
 def _worth_learning_from(is_wrong: Mask, log_odds: LogOdds) -> Rows:
@@ -102,7 +113,7 @@ def _components(inputs: Matrix) -> Matrix:
     It overwrites `inputs`, which may be large.
     """
     inputs -= inputs.mean(axis=0)
-    inputs /= inputs.std(axis=0) + np.float32(ERRORS.deviation_floor)
+    inputs /= np.sqrt(np.einsum("ij,ij->j", inputs, inputs) / len(inputs)) + np.float32(ERRORS.deviation_floor)
     np.clip(inputs, -ERRORS.farthest_deviations, ERRORS.farthest_deviations, out=inputs)
     variances, directions = np.linalg.eigh(inputs.T @ inputs / len(inputs))
     scales = ERRORS.component_spread * (np.abs(variances) + ERRORS.variance_floor) ** -ERRORS.whitening

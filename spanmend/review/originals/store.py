@@ -36,6 +36,7 @@ class Originals:
         self._workspace = workspace
         self.remarks: list[str] = []
         self._passed_over: list[Path] = []
+        self._loaded: dict[str, str] = {}
         self.reload()
 
     def reload(self) -> None:
@@ -159,6 +160,7 @@ class Originals:
             raise SpanmendError(f"--exclude {' '.join(self.reading.exclude)} leaves no file. Give a narrower pattern.")
         contents = {name: path.read_bytes() for name, path in paths.items() if path.exists()}
         prints = {name: fingerprint(data) for name, data in contents.items()}
+        self._loaded = prints
         corrected = {name for name in prints if self.tracked[name].holds_corrections(prints[name])}
         files = []
         for name in paths:
@@ -175,12 +177,18 @@ class Originals:
         warn_of_omissions(corpus, self._passed_over)
         return corpus
 
+    def is_as_loaded(self) -> bool:
+        """Whether the user's files, and the workspace's list of them, are as `load` found them."""
+        paths = {name: self.path(self.tracked[name]) for name in self._loaded}
+        prints = {name: fingerprint(path.read_bytes()) for name, path in paths.items() if path.exists()}
+        return prints == self._loaded and self._workspace.database.recall(Files) == self.files
+
     def path(self, tracked: Tracked) -> Path:
-        return Path(os.path.relpath(self._workspace.folder.resolve() / tracked.path))
+        return Path(_from(Path.cwd(), self._workspace.folder.resolve() / tracked.path))
 
     def relative(self, path: Path) -> str:
         """A link keeps its own name, since brat's text is found by it."""
-        return os.path.relpath(path.parent.resolve() / path.name, self._workspace.folder.resolve())
+        return _from(self._workspace.folder.resolve(), path.parent.resolve() / path.name)
 
     def _follow(
         self, tracked: Tracked, data: bytes, data_print: str, tasks_made: int, others_are_corrected: bool
@@ -295,3 +303,8 @@ class Originals:
 
     def _copy(self, tracked: Tracked, version: Version | None = None) -> Path:
         return self._workspace.folder / "originals" / (version or tracked.version).original / tracked.name
+
+
+def _from(folder: Path, path: Path) -> str:
+    """The way to a path. On Windows, none leads from one drive to another."""
+    return os.path.relpath(path, folder) if path.drive == folder.drive else str(path)

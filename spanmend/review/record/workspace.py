@@ -73,6 +73,12 @@ class Workspace:
         return self.database.recall(Identity).name
 
     @property
+    def sizes(self) -> tuple[int, int]:
+        """How many tasks it holds, and how many entries of the log. Both only ever grow."""
+        ((tasks, entries),) = self.database.read("SELECT (SELECT count(*) FROM tasks), (SELECT count(*) FROM log)")
+        return tasks, entries
+
+    @property
     def is_foreign(self) -> bool:
         """Whether what it remembers about a server may be someone else's choice."""
         return self.database.recall(Provenance).is_foreign

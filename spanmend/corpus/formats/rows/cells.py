@@ -2,6 +2,7 @@
 
 import csv
 import re
+from functools import lru_cache
 from itertools import chain
 
 from spanmend.corpus.formats.labels import Labels
@@ -108,6 +109,7 @@ def _is_quoted(cell: str) -> bool:
     return '"' in cell and re.fullmatch(r' *+"(?:[^"]++|"")*+" *+', cell) is not None
 
 
+@lru_cache(maxsize=10_000)
 def holds_several_tags(cell: str) -> bool:
     """As `B-PER O` does, and a type such as `Job Title` does not."""
     words = _BETWEEN_TAGS.split(cell)
