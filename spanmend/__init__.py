@@ -23,9 +23,12 @@ if TYPE_CHECKING:
     from spanmend.detect.occurrences import Query as Query
     from spanmend.detect.occurrences import find as find
     from spanmend.detect.options import DetectOptions as DetectOptions
+    from spanmend.detect.run import detect as _detect
     from spanmend.errors import SpanmendError as SpanmendError
     from spanmend.measure.changes import compare as compare
+    from spanmend.measure.impact import ImpactOptions as ImpactOptions
     from spanmend.measure.impact import measure_impact as measure_impact
+    from spanmend.measure.pairing import read_versions as read_versions
     from spanmend.measure.scoring import score as score
     from spanmend.rank.candidate import Outcome as Outcome
     from spanmend.rank.listing import candidate_table as candidate_table
@@ -37,6 +40,8 @@ if TYPE_CHECKING:
     from spanmend.review.relabelling import relabel as relabel
     from spanmend.review.session import Review as Review
     from spanmend.review.summary import summarize as summarize
+
+    find_errors = _detect
 
 _HOMES = {
     "Edit": "corpus.edits",
@@ -55,9 +60,12 @@ _HOMES = {
     "Query": "detect.occurrences",
     "find": "detect.occurrences",
     "DetectOptions": "detect.options",
+    "find_errors": "detect.run",
     "SpanmendError": "errors",
     "compare": "measure.changes",
+    "ImpactOptions": "measure.impact",
     "measure_impact": "measure.impact",
+    "read_versions": "measure.pairing",
     "score": "measure.scoring",
     "Outcome": "rank.candidate",
     "candidate_table": "rank.listing",
@@ -70,6 +78,7 @@ _HOMES = {
     "Review": "review.session",
     "summarize": "review.summary",
 }
+_NAMES_AT_HOME = {"find_errors": "detect"}  # `spanmend.detect` is the subpackage
 
 
 def __getattr__(name: str) -> Any:
@@ -77,7 +86,7 @@ def __getattr__(name: str) -> Any:
         return import_module("importlib.metadata").version("spanmend")
     if name not in _HOMES:
         raise AttributeError(f"module 'spanmend' has no attribute {name!r}")
-    return getattr(import_module(f"spanmend.{_HOMES[name]}"), name)
+    return getattr(import_module(f"spanmend.{_HOMES[name]}"), _NAMES_AT_HOME.get(name, name))
 
 
 def __dir__() -> list[str]:
