@@ -11,8 +11,8 @@ from dataclasses import replace
 from threading import Event
 
 from connector.backend_link import backend_secret, linked_backend
+from connector.background import in_background
 from connector.consulting import Background
-from connector.preparing import Preparation
 from connector.project.following import Follower
 from connector.scanning import Planning
 from connector.studio.access import Access
@@ -27,6 +27,7 @@ from connector.terminal.summaries import report_intake, report_progress
 from spanmend.corpus.limits import LARGE_CORPUS_TOKENS
 from spanmend.detect.rules import RuleSet
 from spanmend.errors import SpanmendError
+from spanmend.review.planning.planner import Planner
 from spanmend.review.session import Review
 
 _POLL_SECONDS = 1.0
@@ -40,20 +41,16 @@ def host_review(review: Review, planning: Planning, access: Access, backend_url:
     is_large = review.original.token_count >= LARGE_CORPUS_TOKENS
     if is_large:
         planning.announce(review)
-    preparation = Preparation(planning.stages(review) if is_large else [planning.announced(review)])
+    planner = _meanwhile(review, planning) if is_large else planning.announced(review)
     with progress_bar() as progress:
         studio = access.ready(progress)
-        loop = LiveLoop(link := Link(review, studio))
-        planners = _Planners(preparation, Follower(review, planning.planner), loop)
-        if not (is_large and link.delivery.wanted()):  # open tasks keep reviewers busy meanwhile
-            progress("Choosing the first tasks", 0)
-            planners.await_first()
+    loop = LiveLoop(link := Link(review, studio), planner and replace(planner, spaced=True))
     _tell(link, loop.turn())
     with _stop_signal() as stop, ExitStack() as backend:
-        planners.start_opinions()
+        planners = _Planners(review, planning, loop)
         _welcome(link, access, browser=browser)
-        if not preparation.is_done:
-            say("The corpus is still being ranked, so later tasks will be chosen better.")
+        if not planner or planner.is_provisional:
+            say("The whole corpus is still being ranked, so later tasks will be chosen better.")
         rules, secret = RuleSet.for_corpus(review.original, planning.detecting), backend_secret(review.workspace.folder)
         served = None
         studio.pauses = ()  # the loop is its own retry, and must stay quick to answer Ctrl-C
@@ -86,32 +83,39 @@ def _tell(link: Link, intake: Intake) -> None:
     link.notices.clear()
 
 
-class _Planners:
-    """Hands the loop each better ranking: first of the corpus as it was opened, and then of a project as it changes."""
+def _meanwhile(review: Review, planning: Planning) -> Planner | None:
+    """What chooses tasks until a large corpus is ranked. None is needed while earlier tasks keep reviewers busy."""
+    if any(ballot.wanted and not review.is_stale(ballot.task) for ballot in review.resolution.ballots):
+        return None
+    with progress_bar() as progress:
+        return planning.provisional(review) or planning.planner(review, progress)
 
-    def __init__(self, preparation: Preparation, follower: Follower, loop: LiveLoop) -> None:
-        self._preparation, self._follower, self._loop = preparation, follower, loop
+
+class _Planners:
+    """Hands the loop each better ranking: first that of the whole corpus, and then a project's as it changes."""
+
+    def __init__(self, review: Review, planning: Planning, loop: LiveLoop) -> None:
+        self._follower, self._loop = Follower(review, planning.planner), loop
         self._opinions: Background | None = None
         self._trouble: str | None = None
-
-    def await_first(self) -> None:
-        self._loop.plan_with(self._preparation.next_planner())
-
-    def start_opinions(self) -> None:
-        """Slow sources read the best-ranked sentences first, so they wait for the final ranking."""
-        if self._preparation.is_done and (planner := self._loop.planner):
-            planner.learn()
-            self._opinions = Background(planner)
+        if loop.planner and not loop.planner.is_provisional:
+            self._start_opinions(loop.planner)
+        else:
+            self._whole = in_background(planning.deferred(review))
 
     def turn(self) -> None:
         if self._opinions:
             self._follow_project(self._opinions)
             self._opinions.turn()
-        elif self._preparation.has_news:
-            self._loop.plan_with(self._preparation.next_planner())
-            self.start_opinions()
-            if self._preparation.is_done:
-                say("The ranking is complete.")
+        elif self._whole.done():
+            self._loop.plan_with(planner := replace(self._whole.result(), spaced=True))
+            self._start_opinions(planner)
+            say("The whole corpus is ranked now.")
+
+    def _start_opinions(self, planner: Planner) -> None:
+        """Slow sources read the best-ranked sentences first, so they wait for the whole ranking."""
+        planner.learn()
+        self._opinions = Background(planner)
 
     def stop(self) -> None:
         if self._opinions:

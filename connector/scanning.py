@@ -2,8 +2,8 @@
 
 import json
 import os
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from pydantic import Field, JsonValue, TypeAdapter
@@ -15,6 +15,7 @@ from spanmend.corpus.remote import as_address
 from spanmend.detect.mentions import frequent_pairs, surprising_pairs
 from spanmend.detect.options import DetectOptions
 from spanmend.detect.profiles import choose_profile
+from spanmend.detect.selection import DISAGREES, FRAGMENTS, TAGGER, VARIATION
 from spanmend.errors import SpanmendError
 from spanmend.opinions.sources.endpoint import Endpoint
 from spanmend.progress import Progress, silent
@@ -24,6 +25,9 @@ from spanmend.rank.scanning import Scan
 from spanmend.review.planning.planner import Planner
 from spanmend.review.record.database import Remembered
 from spanmend.review.session import Review
+
+_PROVISIONAL_TOKENS = 200_000
+_QUICK_DETECTORS = ("rules", "mentions", "malformed", "edges", FRAGMENTS, VARIATION)
 
 
 class Search(Remembered):
@@ -87,26 +91,32 @@ class Planning:
 
     def planner(self, review: Review, progress: Progress = silent) -> Planner:
         """Scan the corpus, or take the scan from the workspace if nothing has changed. No slow opinion is sought."""
-        (planner,) = self.stages(review, progress, provisional=False)
-        return planner
+        return self.deferred(review, progress)()
 
-    def stages(self, review: Review, progress: Progress = silent, *, provisional: bool = True) -> Iterator[Planner]:
-        """The same, after a provisional one if the tagger has yet to be trained. Any thread may draw them."""
-        reading, cache = review.originals.reading, review.workspace.folder / "cache"
+    def provisional(self, review: Review) -> Planner | None:
+        """Ready in a second or two, whatever the corpus's size: the quick detectors, on its beginning."""
+        chosen = [name for name in self.detecting.named() if name not in (TAGGER, DISAGREES)] or _QUICK_DETECTORS
+        detecting = replace(self.detecting, detector=tuple(chosen))
+        beginning = review.resolution.baseline().beginning(_PROVISIONAL_TOKENS)
+        try:
+            scan = Scan(beginning, detecting, RankOptions(guidelines=self.ranking.guidelines))
+        except SpanmendError:  # an option may name a type that the beginning lacks
+            return None
+        return Planner(review, ReviewQueue(scan), grouped=self.groups)
+
+    def deferred(self, review: Review, progress: Progress = silent) -> Callable[[], Planner]:
+        """The review is read now. The slow work is done when the result is called, which any thread may do."""
         corpus = review.resolution.baseline()
+        reading, cache = review.originals.reading, review.workspace.folder / "cache"
         # Pairs that were ticked in an earlier list must still come back.
-        earlier = {task.lists_frequent_pairs for task in review.tasks.values() if task.kind == "list"}
-        lists_frequent = (self.groups and corpus.layer_kind != "tags") or self.lists or True in earlier
-        lists_surprising = self.lists or False in earlier
+        earlier = [task.lists_frequent_pairs for task in review.tasks.values() if task.kind == "list"]
+        lists_frequent = (self.groups and corpus.layer_kind != "tags") or self.lists or any(earlier)
+        lists_surprising = self.lists or not all(earlier)
 
-        def planners() -> Iterator[Planner]:
-            scan = Scan(corpus, self.detecting, self.ranking, reading, cache, progress, provisional=provisional)
-            if not scan.is_complete:
-                yield Planner(review, ReviewQueue(scan), grouped=self.groups, audit=self.audit)
-                scan.complete(progress)
-            queue = ReviewQueue(scan, progress=progress)
+        def plan() -> Planner:
+            queue = ReviewQueue(Scan(corpus, self.detecting, self.ranking, reading, cache, progress), progress=progress)
             pairs = frequent_pairs(corpus) if lists_frequent else []
             pairs += surprising_pairs(corpus, self.detecting) if lists_surprising else []
-            yield Planner(review, queue, grouped=self.groups, pairs=pairs, audit=self.audit)
+            return Planner(review, queue, grouped=self.groups, pairs=pairs, audit=self.audit)
 
-        return planners()
+        return plan

@@ -38,10 +38,6 @@ class CacheEntry:
             )
         self._name, self._path = name, folder and folder / f"{name}-v{_VERSION}-{digest.hexdigest()[:32]}.npz"
 
-    @property
-    def is_kept(self) -> bool:
-        return self._path is not None
-
     def load(self) -> Arrays | None:
         """None if it is missing or damaged."""
         if self._path is None:

@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
-from threading import Thread
 
+from connector.background import in_background
 from connector.project.watching import ProjectWatch
 from spanmend.review.planning.planner import Planner
 from spanmend.review.session import Review
@@ -32,8 +32,7 @@ class Follower:
         """
         if self._work is None:
             if self._watches and time.monotonic() >= self._due:
-                self._work = Future()
-                Thread(target=self._catch_up, args=(self._work,), daemon=True).start()  # Ctrl-C must not wait for it
+                self._work = in_background(self._catch_up)
             return None
         if not self._work.done():
             return None
@@ -43,19 +42,17 @@ class Follower:
         self._review.take_corpus_of(planner.review)
         return replace(planner, review=self._review)
 
-    def _catch_up(self, work: Future[Planner | None]) -> None:
+    def _catch_up(self) -> Planner | None:
         started = time.monotonic()
         try:
             changes = [watch.has_changed() for watch in self._watches]
             self._is_behind = self._is_behind or any(changes)
             planner = self._replanned() if self._is_behind else None
             self._is_behind = False
-        except Exception as error:
-            work.set_exception(error)
-        else:
-            work.set_result(planner)
-        now = time.monotonic()
-        self._due = now + max(_SHORTEST_PAUSE_SECONDS, _PAUSE_FOR_WORK * (now - started))
+            return planner
+        finally:
+            now = time.monotonic()
+            self._due = now + max(_SHORTEST_PAUSE_SECONDS, _PAUSE_FOR_WORK * (now - started))
 
     def _replanned(self) -> Planner | None:
         with Review.open(self._review.workspace.folder, refresh=True) as fresh:

@@ -200,6 +200,12 @@ class Corpus:
             sorted_in[file][place] = value
         return sorted_in
 
+    def beginning(self, tokens: int) -> Corpus:
+        """The first sentences, which keep their numbers, up to about so many tokens."""
+        count = bisect_right(list(accumulate(len(sentence.tokens) for sentence in self.sentences)), tokens) + 1
+        starts = zip(self.files, self.starts, strict=False)
+        return Corpus([replace(file, sentences=file.sentences[: count - at]) for file, at in starts if at < count])
+
     def relabelled(self, changes: Mapping[int, Iterable[Span]]) -> Corpus:
         """The corpus with other spans in the numbered sentences, to measure or to write."""
         files = []

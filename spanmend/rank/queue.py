@@ -50,8 +50,6 @@ class ReviewQueue:
         """It has the opinions that are at hand. `consult` or `panel.start` sets the slow sources to work."""
         self.corpus, self.panel, self.guidelines, self._scan = scan.corpus, scan.panel, scan.guidelines, scan
         self._has_tagger = scan.views[0] is not None
-        self.is_provisional = not scan.is_complete
-        """It rests on the detectors alone. Once the scan is complete, a new queue will rank better."""
         progress("Weighing the evidence", 0)
         self._levels = [LevelRanking(scan, *one, priors) for one in zip(scan.levels, scan.views, strict=True)]
         self._vetoes = Vetoes(scan)
@@ -106,8 +104,6 @@ class ReviewQueue:
         is_asked = scan.detecting.names(DISAGREES)
         self._disputed = [one.sentence for one in self._disagreements if is_asked or not people.isdisjoint(one.backers)]
         self._advisory = scan.advisory | {DISAGREES} if self._has_tagger else scan.advisory
-        if self.is_provisional:
-            self._advisory = frozenset()
         self._precision = DetectorPrecision(
             [*scan.findings, *self._disagreements], len(self.corpus.sentences), self._advisory
         )
@@ -137,7 +133,7 @@ class ReviewQueue:
     def best(self, limit: int | None, exclude: Collection[int] = (), *, flagged_only: bool = False) -> list[Candidate]:
         """The sentences to read next, best first. None of them is wholly reviewed."""
         eligible = self.flagged.copy() if flagged_only else self._is_wanted & ~self._reviewed.whole
-        eligible[list(exclude)] = False
+        eligible[[number for number in exclude if number < len(eligible)]] = False
         numbers = np.flatnonzero(eligible)
         return self._candidates(numbers[np.argsort(-self.scores[numbers], kind="stable")][:limit].tolist())
 

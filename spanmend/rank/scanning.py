@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from spanmend.cache import CacheEntry, packed, unpacked
+from spanmend.cache import Arrays, CacheEntry, packed, unpacked
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus, Span
 from spanmend.corpus.options import ReadOptions
@@ -45,10 +45,7 @@ class Scan:
         reading: ReadOptions = ReadOptions(),
         cache: Path | None = None,
         progress: Progress = silent,
-        *,
-        provisional: bool = False,
     ) -> None:
-        """A `provisional` scan leaves the tagger to `complete`."""
         self.corpus, self.detecting = corpus, detecting
         self._reading = replace(reading.without_splits, exclude=())
         self.reference = read_corpus(ranking.reference, self._reading) if ranking.reference else None
@@ -58,29 +55,16 @@ class Scan:
         overrides = read_overrides(ranking.map_type, corpus.type_counts)
         self.panel = Panel(corpus, self._sources(ranking, cache), overrides)  # first, so that a mistake shows at once
 
-        self._entry = CacheEntry(cache, "scan", self._inputs())
-        if (stored := self._entry.load()) is None:
+        entry = CacheEntry(cache, "scan", self._inputs())
+        if (stored := entry.load()) is None:
             self.findings = detect(corpus, detecting, self.reference, progress, self._all_types, self.rules)
+            stored = self._tagged(progress)
+            if cache:
+                entry.save(stored | {"findings": _packed(self.findings)})
         else:
             self.findings = _unpacked(stored["findings"])
-        self.views: list[Surprises | None] = [(stored or {}).get(f"views_{n}") for n in range(len(self.levels))]
+        self.views: list[Surprises | None] = [stored.get(f"views_{n}") for n in range(len(self.levels))]
         """For each level."""
-        self.is_complete = stored is not None
-        if not provisional:
-            self.complete(progress)
-
-    def complete(self, progress: Progress = silent) -> None:
-        """Train the tagger, which is most of the work, unless that is done."""
-        if self.is_complete:
-            return
-        if self.detecting.allows(TAGGER) and self.table.types:
-            from spanmend.rank.tagger.folds import out_of_fold  # it starts Numba, which the detectors do not need
-
-            self.views = [out_of_fold(level.table, len(level.sentence_of), progress) for level in self.levels]
-        self.is_complete = True
-        if self._entry.is_kept:
-            views = {f"views_{n}": view for n, view in enumerate(self.views) if view is not None}
-            self._entry.save(views | {"findings": _packed(self.findings)})
 
     @cached_property
     def rules(self) -> RuleSet:
@@ -121,6 +105,15 @@ class Scan:
                 LanguageModel(ranking.ask, ranking.ask_model, ranking.ask_limit, self.guidelines, corpus, cache)
             )
         return sources
+
+    def _tagged(self, progress: Progress) -> Arrays:
+        if not (self.detecting.allows(TAGGER) and self.table.types):
+            return {}
+        from spanmend.rank.tagger.folds import out_of_fold  # it starts Numba, which the detectors alone do not need
+
+        return {
+            f"views_{n}": out_of_fold(one.table, len(one.sentence_of), progress) for n, one in enumerate(self.levels)
+        }
 
     def _inputs(self) -> Iterator[str | bytes]:
         """All that the findings and the views depend on, this program's own code included."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import Self
@@ -25,6 +26,8 @@ from spanmend.review.resolve.ballots import count_ballots
 from spanmend.review.resolve.resolution import Resolution, resolve
 from spanmend.review.resolve.standing import Standing
 
+_QUESTIONS_REMEMBERED = 200_000
+
 
 class Team(Remembered):
     stored_as = "team"
@@ -45,6 +48,8 @@ class Review:
         self.original = original
         self.locator = Locator(original, self.originals, self.tasks)
         self.locate = self.locator.locate
+        self.cannot_hold = lru_cache(_QUESTIONS_REMEMBERED)(original.cannot_hold)
+        """Each round of planning asks this about every fix that could go into a group."""
         projects = (tracked.project for tracked in self.originals.tracked.values() if tracked.project)
         self._configured_types = {kind for project in projects for kind in project.types}
         self._types = {*self.options.extra_type, *self._configured_types}

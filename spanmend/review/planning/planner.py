@@ -46,6 +46,11 @@ class Planner:
     _proposals: list[Finding] = field(default_factory=list, init=False)
     _asked: frozenset[int] = field(default=frozenset(), init=False)
 
+    @property
+    def is_provisional(self) -> bool:
+        """Whether its queue ranks only the beginning of the corpus, until the whole has been scanned."""
+        return len(self.queue.corpus.sentences) < len(self.review.original.sentences)
+
     def sentences(self, limit: int | None, *, flagged_only: bool = False) -> list[Task]:
         """The best sentences that no other task takes care of, with a few random ones among them."""
         work = self._workload()
@@ -54,7 +59,8 @@ class Planner:
         if self.spaced:
             ranked = self._equals_last(ranked, work.busy)
         picked = (candidate for candidate, _ in self._picked(exclude))
-        ranked = chain(map(self.queue.candidate, overtaken(self.review, work)), picked, ranked)
+        edited = [] if self.is_provisional else overtaken(self.review, work)
+        ranked = chain(map(self.queue.candidate, edited), picked, ranked)
         drafts: dict[int, Task] = {}
         seed = self.review.workspace.identity
         made = sum(task.kind == "sentence" for task in self.review.tasks.values())
@@ -218,7 +224,7 @@ class Planner:
         doubted, tasks = self._doubted(work), []
         for draft in with_overlap(self.review, drafts):
             doubted.difference_update(self.review.locate(draft) if draft.kind != "list" else ())
-            tasks.append(draft.model_copy(update={"doubted_left": len(doubted)}))
+            tasks.append(draft.model_copy(update={"doubted_left": None if self.is_provisional else len(doubted)}))
         stored = self.review.add_tasks(tasks)
         whole = (number for task in stored if task.kind == "sentence" for number in self.review.locate(task))
         self._asked = frozenset({*work.held_whole, *(number for number in whole if number is not None)})

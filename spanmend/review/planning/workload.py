@@ -50,7 +50,7 @@ class Workload:
         if any(fix.extent.overlaps(place) for place in self._grouped.get(number, ())):
             return False
         corpus, spans = review.original, review.resolution.spans(number)
-        return fix.fits(spans, nests=corpus.nests) and not corpus.cannot_hold(number, fix.apply(spans))
+        return fix.fits(spans, nests=corpus.nests) and not review.cannot_hold(number, fix.apply(spans))
 
 
 def with_overlap(review: Review, drafts: Iterable[Task]) -> Iterator[Task]:

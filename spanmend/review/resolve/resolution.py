@@ -139,9 +139,10 @@ class Resolution:
     def outcomes_for(self, ranked: Corpus) -> dict[int, Outcome]:
         """The same for a queue over this corpus. It also hears of bulk changes made or withdrawn since its scan."""
         relabelled = (start + n for file, start in zip(ranked.files, ranked.starts, strict=False) for n in file.changes)
-        unread = {*self.sentences, *relabelled} - self.reviewed.keys()
-        news = (number for number in sorted(unread) if self.spans(number) != ranked.sentences[number].spans)
-        return {number: Outcome(self.spans(number), whole=False) for number in news} | self.outcomes
+        count = len(ranked.sentences)  # it may be only the beginning
+        unread = (number for number in sorted({*self.sentences, *relabelled} - self.reviewed.keys()) if number < count)
+        news = {n: Outcome(self.spans(n), whole=False) for n in unread if self.spans(n) != ranked.sentences[n].spans}
+        return news | {number: outcome for number, outcome in self.outcomes.items() if number < count}
 
     def baseline(self) -> Corpus:
         """The corpus with the bulk changes, and no other. They are no errors that a ranking should learn from."""
