@@ -57,6 +57,6 @@ class CacheEntry:
                 stale.unlink()
             data = io.BytesIO()
             np.savez(data, allow_pickle=False, **arrays)
-            write_atomically(self._path, data.getvalue(), private=True)  # findings quote the text
+            write_atomically(self._path, data.getbuffer(), private=True)  # findings quote the text
         except OSError as error:
             logging.getLogger(__name__).warning(f"Could not keep the {name} in {folder} ({error.strerror}). Going on.")

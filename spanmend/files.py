@@ -4,7 +4,7 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Buffer, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -16,7 +16,7 @@ _PAUSES_ON_WINDOWS = (0.01, 0.05, 0.2, 1.0)  # in seconds
 
 
 @contextmanager
-def staged(path: Path, data: bytes, *, private: bool = False, like: Path | None = None) -> Iterator[Path]:
+def staged(path: Path, data: Buffer, *, private: bool = False, like: Path | None = None) -> Iterator[Path]:
     """Write `data` beside `path`, and move it into place if the block ends without an error.
 
     A file that is replaced keeps its permissions and its owner. A `private` file is its owner's alone, as is each
@@ -65,7 +65,7 @@ def _move(draft: Path, path: Path) -> None:
     draft.replace(path)
 
 
-def write_atomically(path: Path, data: bytes, *, private: bool = False, like: Path | None = None) -> None:
+def write_atomically(path: Path, data: Buffer, *, private: bool = False, like: Path | None = None) -> None:
     """Replace `path` with `data` in one step, with the permissions that `staged` describes."""
     with staged(path, data, private=private, like=like):
         pass

@@ -1,6 +1,7 @@
 """How likely each site is to be wrong: the priors and the opinions, adjusted by the verdicts so far."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -81,7 +82,7 @@ class _SiteGroup:
             *opinions.features,
             _components(inputs),
         ]
-        self.examples = Examples.of(np.column_stack(features), [*site_keys(sites, rows), *opinions.keys])
+        self.examples = Examples.of(np.column_stack(features), chain(site_keys(sites, rows), opinions.keys))
 
 
 def _inputs(sites: Sites, groups: Sequence[tuple[Rows, Prior]]) -> list[Matrix]:
