@@ -15,6 +15,9 @@ class TaggerSettings(NamedTuple):
     dropout: float = 0.2
     easy_error: float = 0.002
     """An unlabelled token that every fold gets right within this is mostly skipped from then on."""
+    plain_word_uses: int = 8
+    plain_word_share: float = 0.02
+    """A word that is this common, and at most this often in a mention, is mostly skipped from the first epoch on."""
     rechecked_share: float = 0.25
     """Of the sentences, which are read whole in an epoch all the same."""
     least_error: float = 0.01

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from spanmend.corpus.table.arrays import Integers, Matrix
+from spanmend.corpus.table.arrays import Integers, Mask, Matrix
 from spanmend.corpus.table.tokens import TokenTable
 from spanmend.progress import Progress, silent
 from spanmend.rank.settings import TAGGING
@@ -39,7 +39,7 @@ def train(
     wanted_rows = TAGGING.weight_rows_per_token * table.size + _SPARE_ROWS
     rows = 1 << int(np.log2(min(wanted_rows, TAGGING.most_weights // width)))
     learning = crf.Learning(
-        np.zeros((rows, width), np.float32), np.zeros((rows, width), np.float32), np.zeros(table.size, bool)
+        np.zeros((rows, width), np.float32), np.zeros((rows, width), np.float32), _plainly_outside(table)
     )
     text, templates, random = text_of(table, notes), templates_for(table), np.random.default_rng(seed)
     for epoch in range(epochs if table.size else 0):
@@ -53,3 +53,12 @@ def train(
                 text, table.labels, templates.rows, part, seen, folds, len(table.types), learning, TAGGING, dice
             )
     return learning.weights
+
+
+def _plainly_outside(table: TokenTable) -> Mask:
+    """The tokens that count as easy from the start: common words that are hardly ever in a mention, nor beside one here."""
+    is_inside = table.labels > 0
+    uses, labelled = np.bincount(table.words), np.bincount(table.words, is_inside)
+    is_plain = (uses >= TAGGING.plain_word_uses) & (labelled <= TAGGING.plain_word_share * uses)
+    is_easy: Mask = is_plain[table.words] & ~(is_inside | np.roll(is_inside, 1) | np.roll(is_inside, -1))
+    return is_easy
