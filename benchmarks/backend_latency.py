@@ -25,7 +25,7 @@ from ml_backend.server import build_app, serving
 from ml_backend.suggestions import Knowledge
 from spanmend.corpus.model import Corpus
 from spanmend.corpus.reading import read_corpus
-from spanmend.corpus.text import display
+from spanmend.corpus.text.display import display
 
 REQUESTS = 500
 

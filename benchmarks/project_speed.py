@@ -22,7 +22,7 @@ from ml_backend.results import to_marks, to_regions
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.reading import read_corpus
-from spanmend.corpus.text import display
+from spanmend.corpus.text.display import display
 from spanmend.progress import silent
 from spanmend.review.applying import apply_review
 from spanmend.review.record.records import Task, Verdict

@@ -15,7 +15,7 @@ from statistics import geometric_mean
 from benchmarks.fit_weights import held_out
 from benchmarks.pairs import Pair, load_pairs
 from spanmend.corpus.edits import Edit
-from spanmend.corpus.text import display
+from spanmend.corpus.text.display import display
 from spanmend.rank.candidate import Candidate, Outcome
 from spanmend.rank.queue import ReviewQueue
 from spanmend.rank.simulation import batch_size, replay

@@ -10,11 +10,11 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from threading import Event
 
-from connector.backend_link import backend_secret, linked_backend
+from connector.backend.link import backend_secret, linked_backend
 from connector.background import in_background
 from connector.consulting import Background
+from connector.planning import Planning
 from connector.project.following import Follower
-from connector.scanning import Planning
 from connector.studio.access import Access
 from connector.studio.accounts import sign_in_link, stream_link
 from connector.studio.additions import is_our_server

@@ -13,7 +13,7 @@ from typing import Any
 
 import typer
 
-from spanmend.corpus.remote import as_address
+from spanmend.corpus.files.remote import as_address
 from spanmend.errors import SpanmendError
 
 SETTINGS_FILE = Path("spanmend.toml")

@@ -15,7 +15,7 @@ from connector.studio.client import Studio
 from connector.studio.ledger import Ledger
 from connector.studio.remote import RemoteProject
 from connector.sync.delivery import BATCH
-from connector.sync.exports import as_remote_task, is_ours
+from connector.sync.downloads import as_remote_task, is_ours
 from connector.sync.intake import Intake, plan_intake
 from connector.sync.link import Link
 from connector.sync.people import People

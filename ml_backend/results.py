@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from spanmend.corpus.formats.records.offsets.regions import BadRegion, in_quotes, read_region
 from spanmend.corpus.model import Span, Spans, Text
 from spanmend.corpus.nesting import first_overlap
-from spanmend.corpus.text import covering_tokens
+from spanmend.corpus.text.display import covering_tokens
 
 MODEL_VERSION = "spanmend"
 """One for a review's whole life: Label Studio shows only the predictions of the version that the project names.

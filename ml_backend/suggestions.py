@@ -9,9 +9,9 @@ from ml_backend.fields import match_types
 from ml_backend.results import MODEL_VERSION, Mark, place_marks, to_marks
 from spanmend.corpus.model import Corpus, Sentence, Span, Text
 from spanmend.corpus.nesting import outermost
-from spanmend.corpus.sentences import first_tokens
-from spanmend.corpus.text import display
-from spanmend.corpus.tokenizing import tokenize
+from spanmend.corpus.text.display import display
+from spanmend.corpus.text.sentences import first_tokens
+from spanmend.corpus.text.tokenizing import tokenize
 from spanmend.detect.options import DetectOptions
 from spanmend.detect.rules import RuleSet
 from spanmend.progress import Progress, silent

@@ -7,6 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from spanmend.corpus.comparing.repeats import find_repeats as find_repeats
+    from spanmend.corpus.comparing.revisions import changed_since as changed_since
     from spanmend.corpus.edits import Edit as Edit
     from spanmend.corpus.model import Corpus as Corpus
     from spanmend.corpus.model import Sentence as Sentence
@@ -14,16 +16,14 @@ if TYPE_CHECKING:
     from spanmend.corpus.nesting import outermost as outermost
     from spanmend.corpus.options import ReadOptions as ReadOptions
     from spanmend.corpus.reading import read_corpus as read_corpus
-    from spanmend.corpus.repeats import find_repeats as find_repeats
-    from spanmend.corpus.revisions import changed_since as changed_since
     from spanmend.corpus.writing import write_corpus as write_corpus
-    from spanmend.detect.conventions import conventions as conventions
-    from spanmend.detect.conventions import rules_file as rules_file
     from spanmend.detect.mentions import mention_table as mention_table
-    from spanmend.detect.occurrences import Query as Query
-    from spanmend.detect.occurrences import find as find
     from spanmend.detect.options import DetectOptions as DetectOptions
     from spanmend.detect.run import detect as _detect
+    from spanmend.detect.search.conventions import conventions as conventions
+    from spanmend.detect.search.conventions import rules_file as rules_file
+    from spanmend.detect.search.occurrences import Query as Query
+    from spanmend.detect.search.occurrences import find as find
     from spanmend.errors import SpanmendError as SpanmendError
     from spanmend.measure.changes import compare as compare
     from spanmend.measure.impact import ImpactOptions as ImpactOptions
@@ -51,14 +51,14 @@ _HOMES = {
     "outermost": "corpus.nesting",
     "ReadOptions": "corpus.options",
     "read_corpus": "corpus.reading",
-    "find_repeats": "corpus.repeats",
-    "changed_since": "corpus.revisions",
+    "find_repeats": "corpus.comparing.repeats",
+    "changed_since": "corpus.comparing.revisions",
     "write_corpus": "corpus.writing",
     "mention_table": "detect.mentions",
-    "conventions": "detect.conventions",
-    "rules_file": "detect.conventions",
-    "Query": "detect.occurrences",
-    "find": "detect.occurrences",
+    "conventions": "detect.search.conventions",
+    "rules_file": "detect.search.conventions",
+    "Query": "detect.search.occurrences",
+    "find": "detect.search.occurrences",
     "DetectOptions": "detect.options",
     "find_errors": "detect.run",
     "SpanmendError": "errors",

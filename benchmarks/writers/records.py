@@ -6,7 +6,7 @@ import io
 import json
 
 from spanmend.corpus.schemes import to_bio
-from spanmend.corpus.text import display
+from spanmend.corpus.text.display import display
 
 SENTENCES_A_TASK = 20
 MADE = "2025-01-01T12:00:00.000000Z"

@@ -4,7 +4,7 @@ from html import escape
 
 from spanmend.corpus.formats.standoff.webanno_table import escaped, utf16_length
 from spanmend.corpus.nesting import inner_first
-from spanmend.corpus.text import display
+from spanmend.corpus.text.display import display
 
 SENTENCES_A_DOCUMENT = 20
 

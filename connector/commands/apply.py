@@ -41,7 +41,7 @@ def write_corrected(
     statistics: bool = False,
 ) -> None:
     from connector.commands.stats import print_statistics
-    from connector.standing import keep_standing
+    from connector.status_report import keep_status
     from connector.terminal.project_changes import report_project
     from connector.terminal.summaries import report_applied, report_progress, report_unresolved
     from spanmend.review.applying import apply_review
@@ -57,7 +57,7 @@ def write_corrected(
         for changes in applied.projects:
             report_project(review, changes, written=in_place)
         report_applied(applied)
-        keep_standing(review)
+        keep_status(review)
         if statistics:
             print_statistics(review.original, review.corrected())
 

@@ -32,6 +32,6 @@ def backend(
     detecting: DetectOptions,
 ) -> None:
     """Serve the ML backend for any Label Studio NER project: rule-based fixes, and a tagger's spans for raw text."""
-    from connector.standalone_backend import run_backend
+    from connector.backend.standalone import run_backend
 
     run_backend(files or [], workspace, (host, port), project, url, backend_url, reading, detecting)

@@ -9,10 +9,10 @@ import typer
 from connector.commands.options import AsJson, Files
 from connector.terminal.console import counted, print_json, progress_bar
 from spanmend.corpus.options import ReadOptions
-from spanmend.corpus.text import printable
+from spanmend.corpus.text.display import printable
 
 if TYPE_CHECKING:
-    from spanmend.corpus.agreement import AnnotatorAgreement
+    from spanmend.corpus.comparing.agreement import AnnotatorAgreement
     from spanmend.corpus.summary import CorpusSummary, Counts, FileSummary
 
 _FILES_LISTED = 20

@@ -11,13 +11,13 @@ from connector.terminal.console import counted, print_json, say
 from connector.terminal.tables import print_tables
 from spanmend.corpus.model import Corpus, Span
 from spanmend.corpus.options import ReadOptions
-from spanmend.corpus.text import excerpt, place_of
+from spanmend.corpus.text.display import excerpt, place_of
 from spanmend.errors import SpanmendError
 from spanmend.files import write_atomically
 from spanmend.measure.table import Table
 
 if TYPE_CHECKING:
-    from spanmend.detect.conventions import Convention
+    from spanmend.detect.search.conventions import Convention
 
 
 def conventions(
@@ -37,8 +37,8 @@ def conventions(
     reading: ReadOptions,
 ) -> None:
     """Show which words the corpus keeps inside or outside the edges of each type, with the exceptions."""
-    from spanmend.detect import conventions as library
-    from spanmend.detect.occurrences import named_types
+    from spanmend.detect.search import conventions as library
+    from spanmend.detect.search.occurrences import named_types
 
     if write_rules and write_rules.exists():
         raise SpanmendError(f"{write_rules} exists, and may hold your own rules. Give --write-rules a new name.")

@@ -10,11 +10,11 @@ from connector.commands.versions import files_or_review
 from connector.terminal.console import counted, print_json, say
 from spanmend.corpus.model import Corpus, Span
 from spanmend.corpus.options import ReadOptions
-from spanmend.corpus.text import bracketed, display, excerpt, place_of, place_record, printable
-from spanmend.detect.occurrences import Query
+from spanmend.corpus.text.display import bracketed, display, excerpt, place_of, place_record, printable
+from spanmend.detect.search.occurrences import Query
 
 if TYPE_CHECKING:
-    from spanmend.detect.occurrences import Occurrence
+    from spanmend.detect.search.occurrences import Occurrence
 
 _SCREENFUL = 50
 
@@ -32,7 +32,7 @@ def find(
     reading: ReadOptions,
 ) -> None:
     """Show where a phrase, a pattern or a type stands, in context and with its labels."""
-    from spanmend.detect import occurrences
+    from spanmend.detect.search import occurrences
 
     corpus = files_or_review(files, workspace, reading)
     found = occurrences.find(corpus, query)

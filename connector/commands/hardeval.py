@@ -30,7 +30,7 @@ def hardeval(
     FILE is compared with --train; without it, each tenth of FILE is compared with the other nine.
     """
     from spanmend.corpus.reading import read_corpus
-    from spanmend.detect.hardeval import subsets
+    from spanmend.detect.detectors.hardeval import subsets
 
     without_roles = replace(reading, train=())
     with progress_bar() as progress:

@@ -40,7 +40,7 @@ def impact(
 ) -> None:
     """Train models on the original and on the corrected data, and compare their F1. An interrupted study resumes."""
     from spanmend.measure.impact import ImpactOptions, measure_impact
-    from spanmend.measure.impact_tables import caveats, impact_tables
+    from spanmend.measure.studies.tables import caveats, impact_tables
     from spanmend.measure.trainers import TRAINERS
 
     names = [name.strip().lower() for given in trainer or ["tagger"] for name in given.split(",")]

@@ -17,8 +17,8 @@ from connector.rivals import settle_rivals
 from connector.settings import SETTINGS_FILE
 from connector.studio.options import ServerOptions
 from spanmend.corpus.options import ReadOptions
-from spanmend.detect.occurrences import Query
 from spanmend.detect.options import DetectOptions
+from spanmend.detect.search.occurrences import Query
 from spanmend.rank.options import RankOptions
 from spanmend.review.options import ReviewOptions
 

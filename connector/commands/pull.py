@@ -33,7 +33,7 @@ def pull(
     from connector import steps
     from connector.foreign.printing import print_plan
     from connector.opening import open_review
-    from connector.standing import keep_standing
+    from connector.status_report import keep_status
     from connector.studio.access import beside_project
     from connector.terminal.summaries import report_intake, report_progress, report_unresolved
 
@@ -58,7 +58,7 @@ def pull(
         else:
             report_unresolved(review)
             report_progress(review)
-            keep_standing(review)
+            keep_status(review)
 
 
 def _from_server(review: Review, server: ServerOptions, project: int | None, *, append: bool) -> Pulled:

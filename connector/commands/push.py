@@ -32,11 +32,11 @@ def push(
 ) -> None:
     """Send suspicious sentences to Label Studio, with their spans, fixes and reasons."""
     from connector import steps
-    from connector.backend_link import backend_secret, offer_backend
+    from connector.backend.link import backend_secret, offer_backend
     from connector.consulting import consult
     from connector.opening import open_review
-    from connector.scanning import Planning, search_options
-    from connector.standing import keep_standing
+    from connector.planning import Planning, search_options
+    from connector.status_report import keep_status
     from connector.studio.access import beside_project, reach
     from connector.terminal.summaries import report_intake
 
@@ -61,7 +61,7 @@ def push(
             say("Nothing was pushed. To review more than the flagged sentences, give --limit N or --all.")
         elif access.embedded:
             say("The embedded Label Studio runs only as long as a command does. `spanmend review` keeps it open.")
-        keep_standing(review)
+        keep_status(review)
         if server.backend_url and pushed.project:
             secret = backend_secret(workspace)
             if refusal := offer_backend(studio, pushed.project, server.backend_url, secret):

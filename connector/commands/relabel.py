@@ -8,8 +8,8 @@ import typer
 from connector.commands.options import DEFAULT_WORKSPACE, ReviewedFiles, WorkspaceFolder
 from connector.terminal.console import counted, progress_bar, say
 from spanmend.corpus.options import ReadOptions
-from spanmend.corpus.text import bracketed, display, excerpt, place_of, printable
-from spanmend.detect.occurrences import Query
+from spanmend.corpus.text.display import bracketed, display, excerpt, place_of, printable
+from spanmend.detect.search.occurrences import Query
 from spanmend.errors import SpanmendError
 
 if TYPE_CHECKING:

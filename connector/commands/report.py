@@ -16,7 +16,7 @@ from spanmend.overwriting import refuse_to_overwrite
 from spanmend.progress import Progress
 
 if TYPE_CHECKING:
-    from spanmend.measure.study import Study
+    from spanmend.measure.studies.study import Study
 
 
 def report(
@@ -58,7 +58,7 @@ def report(
 def _study(versions: Versions, cache: Path, progress: Progress) -> Study | None:
     """The last `impact` study of this very data, or else a quick one with our own tagger."""
     from spanmend.measure.impact import measure_impact, saved_study
-    from spanmend.measure.splits import TooLittleData
+    from spanmend.measure.studies.splits import TooLittleData
 
     original, corrected, _ = versions
     try:

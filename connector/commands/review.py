@@ -40,7 +40,7 @@ def review(
     """Scan a corpus and review it in Label Studio. Ctrl-C writes the corrected copy; run again to go on."""
     from connector.hosting import host_review
     from connector.opening import open_review
-    from connector.scanning import Planning, search_options
+    from connector.planning import Planning, search_options
     from connector.studio.access import beside_project, reach
     from spanmend.corpus.writing import copy_paths
 

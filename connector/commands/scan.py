@@ -16,6 +16,8 @@ from spanmend.rank.options import RankOptions
 if TYPE_CHECKING:
     from spanmend.corpus.model import Corpus
     from spanmend.rank.candidate import Candidate
+    from spanmend.rank.queue import ReviewQueue
+    from spanmend.rank.scanning import Scan
     from spanmend.review.settled import Settled
 
 Format = Literal["text", "json", "github", "sarif"]
@@ -45,36 +47,30 @@ def scan(
     ranking: RankOptions,
 ) -> None:
     """List the sentences that are likely wrong, best first, each with its reasons and its fix."""
+    from spanmend.corpus.comparing.revisions import changed_since
     from spanmend.corpus.reading import read_corpus
-    from spanmend.corpus.revisions import changed_since
 
     with progress_bar() as progress:
         others = [workspace, *ranking.reference, *ranking.predictions, *([Path(since)] if since else [])]
         corpus = read_corpus(files, reading, exclude=others, progress=progress)
         _describe(corpus, detecting)
-        everything = set(range(len(corpus.sentences)))
-        wanted = everything if since is None else changed_since(corpus, since, reading)
+        wanted = set(range(len(corpus.sentences))) if since is None else changed_since(corpus, since, reading)
         candidates: list[Candidate] = []
         flagged = known_wrong = 0
         if wanted:  # a commit that leaves the corpus alone waits for no scan
-            from connector.consulting import consult
             from connector.result_folders import opinion_cache
-            from spanmend.rank.queue import ReviewQueue
             from spanmend.rank.scanning import Scan
 
             settled = _settled(corpus, workspace, progress) if verdicts else None
             cache = opinion_cache(workspace, ranking)
             scanned = Scan(settled.corpus if settled else corpus, detecting, ranking, reading, cache, progress)
-            queue = ReviewQueue(scanned, progress=progress)
+            queue = _queue(scanned, settled, wanted, progress)
+            progress("Choosing fixes", 0)
+            candidates, flagged = queue.best(limit, flagged_only=True), int(queue.flagged.sum())
             if settled:
-                queue.learn(settled.outcomes)
                 corpus = settled.corrected
                 # Whoever else checks this change has no workspace, and will find those mistakes in it.
                 known_wrong = len(settled.unapplied & wanted) if since is not None else 0
-            queue.leave_out(everything - wanted)
-            consult(queue, progress)
-            progress("Choosing fixes", 0)
-            candidates, flagged = queue.best(limit, flagged_only=True), int(queue.flagged.sum())
     fails = fail_above is not None and flagged + known_wrong > fail_above
     _print(corpus, candidates, "json" if as_json else style, fails=fails)
     among = counted(len(wanted), "sentence" if since is None else "new or changed sentence")
@@ -83,6 +79,19 @@ def scan(
         subject = f"With the {known_wrong:,} whose corrections are not written, that" if known_wrong else "That"
         say(f"{subject} is more than the {fail_above:,} that --fail-above allows.")
         raise typer.Exit(1)
+
+
+def _queue(scanned: Scan, settled: Settled | None, wanted: set[int], progress: Progress) -> ReviewQueue:
+    """It knows the review's verdicts and all opinions, and hands out only the `wanted` sentences."""
+    from connector.consulting import consult
+    from spanmend.rank.queue import ReviewQueue
+
+    queue = ReviewQueue(scanned, progress=progress)
+    if settled:
+        queue.learn(settled.outcomes)
+    queue.leave_out(set(range(len(scanned.corpus.sentences))) - wanted)
+    consult(queue, progress)
+    return queue
 
 
 def _settled(corpus: Corpus, workspace: Path, progress: Progress) -> Settled | None:
@@ -133,4 +142,5 @@ def _describe(corpus: Corpus, detecting: DetectOptions) -> None:
         names = [file.name for file in corpus.files if file.role == role]
         if names:
             say(f"{role}: {', '.join(names) if len(names) <= 5 else counted(len(names), 'file')}")
-    say(choose_profile(corpus, detecting).describe(detecting.skip_rule))
+    if corpus.layer_kind != "tags":
+        say(choose_profile(corpus, detecting).describe(detecting.skip_rule))

@@ -12,9 +12,9 @@ _MOST_ROWS = 20
 
 def status(as_json: AsJson = False, workspace: WorkspaceFolder = DEFAULT_WORKSPACE) -> None:
     """Show progress, reviewers, detectors, opinions, conflicts, and how many errors remain, as of the last pull."""
-    from connector.standing import TABLES, standing_of
+    from connector.status_report import TABLES, status_of
 
-    facts = standing_of(workspace)
+    facts = status_of(workspace)
     if as_json:
         print_json(facts)
         return

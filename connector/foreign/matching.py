@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from spanmend.corpus.model import Sentence
-from spanmend.corpus.sentences import sentence_starts
-from spanmend.corpus.text import printable
+from spanmend.corpus.text.display import printable
+from spanmend.corpus.text.sentences import sentence_starts
 
 _LINE_BREAK = re.compile(r"\n\s*+(?=\S)")
 _HEAD = 12

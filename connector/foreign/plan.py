@@ -8,7 +8,7 @@ from connector.sync.people import Person
 from spanmend.corpus.model import Sentence, Spans
 
 
-class Answer(NamedTuple):
+class AnnotatorAnswer(NamedTuple):
     """One annotation's spans for one sentence, on the corpus's tokens and in its types."""
 
     author: Person
@@ -22,7 +22,7 @@ class Answer(NamedTuple):
 class NewSentence(NamedTuple):
     sentence: Sentence
     """With its spans, and its own text as `source`."""
-    answers: list[Answer]
+    answers: list[AnnotatorAnswer]
 
 
 class Unplaced(NamedTuple):
@@ -36,12 +36,12 @@ class Plan:
     """Sentences are known by their number in the corpus."""
 
     tasks: list[RemoteTask] = field(default_factory=list)
-    changes: dict[int, list[Answer]] = field(default_factory=dict)
+    changes: dict[int, list[AnnotatorAnswer]] = field(default_factory=dict)
     """Sentences whose annotators all give the same spans, and other spans than the corpus has."""
-    disagreements: dict[int, list[Answer]] = field(default_factory=dict)
-    confirmed: dict[int, list[Answer]] = field(default_factory=dict)
+    disagreements: dict[int, list[AnnotatorAnswer]] = field(default_factory=dict)
+    confirmed: dict[int, list[AnnotatorAnswer]] = field(default_factory=dict)
     """Sentences annotated just as the corpus has them."""
-    overtaken: dict[int, list[Answer]] = field(default_factory=dict)
+    overtaken: dict[int, list[AnnotatorAnswer]] = field(default_factory=dict)
     """Sentences annotated in another way, on which the review has had a later word."""
     new: list[NewSentence] = field(default_factory=list)
     unplaced: list[Unplaced] = field(default_factory=list)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from connector.foreign.matching import Passage, SentenceIndex, token_offsets
-from connector.foreign.plan import Answer, NewSentence, Plan, Unplaced
+from connector.foreign.plan import AnnotatorAnswer, NewSentence, Plan, Unplaced
 from connector.foreign.tasks import checked_tasks, infer_fields, latest_by_annotator
 from connector.studio.remote import Annotation, RemoteTask
 from connector.sync.people import People, Person
@@ -17,8 +17,8 @@ from spanmend.corpus.edits import Edit
 from spanmend.corpus.formats.records.offsets.regions import regions_on
 from spanmend.corpus.model import Corpus, Sentence, Span, Spans, Text
 from spanmend.corpus.nesting import first_overlap, outermost
-from spanmend.corpus.text import phrase
-from spanmend.corpus.tokenizing import tokenize
+from spanmend.corpus.text.display import phrase
+from spanmend.corpus.text.tokenizing import tokenize
 from spanmend.progress import Progress, silent
 
 
@@ -55,7 +55,7 @@ class _Planner:
         self._out_of_reach = corpus.type_counts.keys() - self._renamed.values()
         self._anyone_nests = False
         """If nobody has put one mention inside another, their silence deletes no nested mention either."""
-        self._answers: dict[tuple[int, ...], list[Answer]] = defaultdict(list)
+        self._answers: dict[tuple[int, ...], list[AnnotatorAnswer]] = defaultdict(list)
         self._times_seen: Counter[tuple[int, ...]] = Counter()
         self._new: dict[tuple[str, ...], NewSentence] = {}
 
@@ -67,13 +67,13 @@ class _Planner:
         if not passages:
             self.plan.unplaced.append(Unplaced(task.id, "", f"The task has no text under {field.key!r}."))
             return
-        marked: list[tuple[Answer, Sequence[Mark]]] = []
+        marked: list[tuple[AnnotatorAnswer, Sequence[Mark]]] = []
         for author, annotation in annotations.items():
             marks, problem = read_marks(regions_on(field.name, annotation.result or ()), string)
             if problem:  # the other annotators' answers might be the ones that this one disputes
                 self.plan.unplaced.append(Unplaced(task.id, string, f"{author.name}: {problem}"))
                 return
-            marked.append((Answer(author, task, annotation), _trimmed(marks, string)))
+            marked.append((AnnotatorAnswer(author, task, annotation), _trimmed(marks, string)))
         passages = _join_new_ones(passages, [mark for _, marks in marked for mark in marks])
         shares = [_share_out(marks, passages) for _, marks in marked]
         for place, passage in enumerate(passages):
@@ -81,7 +81,9 @@ class _Planner:
             if reason := self._add_passage(string, passage, own):
                 self.plan.unplaced.append(Unplaced(task.id, string[passage.start : passage.end], reason))
 
-    def _add_passage(self, string: str, passage: Passage, marked: list[tuple[Answer, list[Mark]]]) -> str | None:
+    def _add_passage(
+        self, string: str, passage: Passage, marked: list[tuple[AnnotatorAnswer, list[Mark]]]
+    ) -> str | None:
         start, end, numbers = passage
         edges = [edge for _, marks in marked for mark in marks for edge in mark[:2]]
         if not all(start <= edge <= end for edge in edges):
@@ -112,7 +114,7 @@ class _Planner:
         return None
 
     def finish(self) -> Plan:
-        by_sentence: dict[int, list[Answer]] = defaultdict(list)
+        by_sentence: dict[int, list[AnnotatorAnswer]] = defaultdict(list)
         for numbers, answers in self._answers.items():
             wanted = {answer.spans for answer in answers}
             if len(numbers) == 1 or (self._times_seen[numbers] >= len(numbers) and len(wanted) == 1):
@@ -133,7 +135,7 @@ class _Planner:
         self._remark_on_types()
         return self.plan
 
-    def _settle(self, number: int, answers: list[Answer]) -> None:
+    def _settle(self, number: int, answers: list[AnnotatorAnswer]) -> None:
         sentence, spans = self._corpus.sentences[number], answers[0].spans
         if any(answer.spans != spans for answer in answers):
             self.plan.disagreements[number] = answers
@@ -154,7 +156,7 @@ class _Planner:
         )
         return tuple(sorted({*spans, *kept}))
 
-    def _give_up(self, sentence: Sentence, answers: Sequence[Answer], reason: str) -> None:
+    def _give_up(self, sentence: Sentence, answers: Sequence[AnnotatorAnswer], reason: str) -> None:
         self.plan.unplaced.append(Unplaced(answers[0].task.id, phrase(sentence.tokens), reason))
 
     def _remark_on_types(self) -> None:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from connector.foreign.plan import Answer, Plan
+from connector.foreign.plan import AnnotatorAnswer, Plan
 from connector.terminal.console import counted
 from spanmend.corpus.model import Corpus, Spans
-from spanmend.corpus.text import bracketed, display, location, printable
+from spanmend.corpus.text.display import bracketed, display, location, printable
 
 
 def print_plan(plan: Plan, corpus: Corpus, limit: int | None = None) -> None:
@@ -21,7 +21,7 @@ def _lines(plan: Plan, corpus: Corpus, limit: int | None) -> Iterator[str]:
         place = location(corpus.locate(number)[0].name, sentence.line, sentence.record, short=True)
         return [place, *(f"  {who}: {bracketed(display(sentence), spans)}" for who, spans in listed)]
 
-    def agreed(sentences: Mapping[int, list[Answer]]) -> list[list[str]]:
+    def agreed(sentences: Mapping[int, list[AnnotatorAnswer]]) -> list[list[str]]:
         return [
             entry(number, (", ".join(dict.fromkeys(answer.author.name for answer in answers)), answers[0].spans))
             for number, answers in sentences.items()

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from connector.foreign.plan import Answer, Plan
+from connector.foreign.plan import AnnotatorAnswer, Plan
 from connector.studio.remote import RemoteProject
 from connector.sync.intake import Intake
 from connector.sync.people import People
@@ -13,7 +13,7 @@ from connector.sync.verdicts import provenance
 from connector.sync.witness import check, is_older
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Sentence, Spans
-from spanmend.corpus.positions import visible
+from spanmend.corpus.text.positions import visible
 from spanmend.corpus.writing import render
 from spanmend.review.record.records import Item, Naming, Retraction, Task, Verdict
 from spanmend.review.resolve.resolution import Resolution
@@ -38,7 +38,9 @@ class _Recorder:
         self._review, self._plan, self._intake = review, plan, Intake()
         number = project.id if project else next((task.project for task in plan.tasks), None)
         self._source = f"project {project.identity if project else number}"
-        self._answers: dict[_Place, list[Answer]] = {visible(new.sentence.tokens): new.answers for new in plan.new}
+        self._answers: dict[_Place, list[AnnotatorAnswer]] = {
+            visible(new.sentence.tokens): new.answers for new in plan.new
+        }
         for sentences in (plan.confirmed, plan.changes, plan.disagreements):
             self._answers.update(sentences.items())
         self._logged: dict[_Place, list[Verdict]] = defaultdict(list)
@@ -90,7 +92,7 @@ class _Recorder:
         still_new = [new[text] for text in updated + unknown]
         return replace(plan, changes=changes, overtaken=overtaken, new=still_new), self._intake
 
-    def _news(self, place: _Place) -> list[Answer]:
+    def _news(self, place: _Place) -> list[AnnotatorAnswer]:
         """The answers that the log does not have yet, one for each annotator."""
         news = {}
         for answer in self._answers[place]:
@@ -101,7 +103,7 @@ class _Recorder:
                 self._intake.other_entries.append(Naming(verdict=earlier.id, reviewer=answer.author.name))
         return list(news.values())
 
-    def _earlier(self, place: _Place, answer: Answer) -> Verdict | None:
+    def _earlier(self, place: _Place, answer: AnnotatorAnswer) -> Verdict | None:
         """The last word of the answer's author. Whose name is not certain is known by their annotation."""
         annotation, author = answer.annotation, answer.author
         for verdict in reversed(self._logged[place]):
@@ -113,7 +115,7 @@ class _Recorder:
                 return verdict
         return None
 
-    def _supersedes(self, answer: Answer, earlier: Verdict) -> bool:
+    def _supersedes(self, answer: AnnotatorAnswer, earlier: Verdict) -> bool:
         """An old export or a restored server has older forms, and those of annotations that were deleted since."""
         saved, retracted = answer.annotation.saved_at, self._review.standing.retracted.get(earlier.id)
         if retracted:
@@ -122,7 +124,7 @@ class _Recorder:
             return earlier.edits[0].apply(self._review.tasks[earlier.task].items[0].shown) != answer.spans
         return earlier.drawn != answer.drawn and not is_older(saved, earlier)
 
-    def _changes(self, news: Mapping[_Place, list[Answer]], others: Resolution) -> dict[_Place, Item]:
+    def _changes(self, news: Mapping[_Place, list[AnnotatorAnswer]], others: Resolution) -> dict[_Place, Item]:
         """The sentences to record. One that annotators dispute is left out, unless the log has one side of it."""
         items: dict[_Place, Item] = {}
         for number, answers in news.items():
@@ -141,7 +143,7 @@ class _Recorder:
         render(file, {}, list(sentences.values()))  # fails now, and not at every later `apply`, if they do not fit
         return {text: Item.for_addition(file.name, sentence) for text, sentence in sentences.items()}
 
-    def _record(self, items: Mapping[_Place, Item], news: Mapping[_Place, list[Answer]]) -> None:
+    def _record(self, items: Mapping[_Place, Item], news: Mapping[_Place, list[AnnotatorAnswer]]) -> None:
         """One task for each sentence, with its new answers."""
         self._intake.tasks = self._review.draft(
             Task(
@@ -171,7 +173,7 @@ class _Recorder:
         return visible(item.tokens) if task.kind == "addition" else self._review.locator.find(item.anchor)
 
 
-def _as_it_stood(resolution: Resolution, number: int, answer: Answer) -> Spans:
+def _as_it_stood(resolution: Resolution, number: int, answer: AnnotatorAnswer) -> Spans:
     """The sentence with the corrections that the annotator can have seen. To lack a later one is not to undo it."""
     spans, saved = resolution.corpus.sentences[number].spans, answer.annotation.saved_at
     if not (state := resolution.sentences.get(number)):

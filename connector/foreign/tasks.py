@@ -5,7 +5,7 @@ from itertools import count
 from typing import Any
 
 from connector.studio.remote import Annotation, RemoteTask
-from connector.sync.exports import as_remote_task
+from connector.sync.downloads import as_remote_task
 from connector.sync.people import People, Person
 from ml_backend.fields import Field
 from spanmend.corpus.formats.records.offsets.regions import EXPORT_REMEDY, answers_of, marked_texts

@@ -11,9 +11,9 @@ from connector.project.config import choose_control
 from connector.project.holding import settled, uncorrected
 from connector.project.journal import Journal
 from connector.studio.access import own_server
-from connector.sync.exports import is_ours
+from connector.sync.downloads import is_ours
+from spanmend.corpus.files.remote import Mirror
 from spanmend.corpus.options import ReadOptions
-from spanmend.corpus.remote import Mirror
 from spanmend.errors import NothingAnnotated, SpanmendError
 from spanmend.files import write_atomically
 from spanmend.progress import Progress

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Span, Text
-from spanmend.corpus.text import direction, marked_up, printable
+from spanmend.corpus.text.display import direction, marked_up, printable
 
 _QUOTED = re.compile(r"(?<=“)[^”]+(?=”)|(?<=\[)[^]]+(?=])")
 

@@ -10,7 +10,7 @@ from ml_backend.results import DOUBT, Mark, to_marks
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus, Span, Spans, Text
 from spanmend.corpus.nesting import inner_first, merged_extents, outer_first
-from spanmend.corpus.text import direction, neighbour
+from spanmend.corpus.text.display import direction, neighbour
 from spanmend.review.record.records import LISTED, Cue, Item, Task
 
 _CONTEXT_CHARACTERS = 280

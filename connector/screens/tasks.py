@@ -9,7 +9,7 @@ from connector.screens.sentences import sentence_body
 from connector.studio.remote import Annotation
 from ml_backend.results import review_prediction
 from spanmend.corpus.model import Corpus
-from spanmend.corpus.text import location
+from spanmend.corpus.text.display import location
 from spanmend.review.record.records import WHOLE_SENTENCE_KINDS, Task
 from spanmend.review.session import Review
 

@@ -2,7 +2,7 @@
 
 from connector.screens.markup import escape, paragraph, words
 from spanmend.corpus.model import Spans
-from spanmend.corpus.text import direction
+from spanmend.corpus.text.display import direction
 from spanmend.review.record.records import Item
 
 

@@ -9,7 +9,7 @@ from ml_backend.results import Mark, to_regions
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Spans
 from spanmend.corpus.nesting import first_overlap
-from spanmend.corpus.text import display
+from spanmend.corpus.text.display import display
 from spanmend.review.record.records import WHOLE_SENTENCE_KINDS, Cue, Item, Task
 from spanmend.review.resolve.answers import drawn_over
 from spanmend.review.session import Review

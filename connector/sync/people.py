@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from connector.studio.ledger import Ledger, Server
 from connector.studio.remote import Annotation, RemoteTask, User
-from spanmend.corpus.text import printable
+from spanmend.corpus.text.display import printable
 
 _SIGNATURE = re.compile(r"(\S+@\S+), (\d+)$")
 

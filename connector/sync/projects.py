@@ -13,7 +13,7 @@ from connector.studio.ledger import Project
 from connector.studio.remote import RemoteProject
 from connector.studio.site import Site
 from ml_backend.results import MODEL_VERSION
-from spanmend.corpus.text import is_unspaced, printable
+from spanmend.corpus.text.display import is_unspaced, printable
 from spanmend.errors import SpanmendError
 from spanmend.review.session import Review
 

@@ -10,7 +10,7 @@ from connector.sync.people import Person
 from ml_backend.results import read_spans
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Spans, Text
-from spanmend.corpus.text import printable
+from spanmend.corpus.text.display import printable
 from spanmend.review.record.records import SET_ASIDE, WHOLE_SENTENCE_KINDS, Choice, Task, Verdict
 from spanmend.review.resolve.answers import Answer, Meaning, checklist_answer, drawn_over, sentence_answer
 from spanmend.review.session import Review

@@ -9,7 +9,7 @@ from typing import Literal
 from urllib.parse import quote
 
 from spanmend.corpus.model import Corpus
-from spanmend.corpus.text import display_string, printable
+from spanmend.corpus.text.display import display_string, printable
 from spanmend.rank.candidate import Candidate
 from spanmend.rank.listing import explanation
 

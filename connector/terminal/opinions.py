@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from connector.terminal.console import counted, say
-from spanmend.corpus.text import printable
+from spanmend.corpus.text.display import printable
 from spanmend.opinions.panel import Member, Panel
 from spanmend.opinions.sources.annotators import Annotator
 from spanmend.opinions.sources.language_model import LanguageModel

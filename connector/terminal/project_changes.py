@@ -2,7 +2,7 @@
 
 from connector.terminal.console import counted, say
 from spanmend.corpus.edits import Edit
-from spanmend.corpus.text import bracketed, display, printable
+from spanmend.corpus.text.display import bracketed, display, printable
 from spanmend.review.originals.projects import ProjectChanges
 from spanmend.review.session import Review
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from connector.terminal.console import counted, say
 from spanmend.corpus.model import Corpus
-from spanmend.corpus.text import location
+from spanmend.corpus.text.display import location
 from spanmend.review.applying import Applied
 from spanmend.review.record.records import Verdict
 from spanmend.review.session import Review

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from connector.terminal.console import print_json
-from spanmend.corpus.text import printable
+from spanmend.corpus.text.display import printable
 from spanmend.measure.table import Table
 
 if TYPE_CHECKING:

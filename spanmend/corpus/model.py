@@ -98,6 +98,10 @@ class Sentence(NamedTuple):
     def words(self, span: Span) -> tuple[str, ...]:
         return self.tokens[span.start : span.end]
 
+    def with_spans(self, spans: Spans) -> Sentence:
+        """Its tags will be written anew, so none is malformed any more."""
+        return self._replace(spans=spans, malformed=())
+
     @property
     def malformed_tags(self) -> tuple[MalformedTag, ...]:
         return self.malformed and tuple(tag for tag in self.malformed if not tag.is_padding)
@@ -208,27 +212,28 @@ class Corpus:
 
     def relabelled(self, changes: Mapping[int, Iterable[Span]]) -> Corpus:
         """The corpus with other spans in the numbered sentences, to measure or to write."""
-        files = []
-        for file, own in self.by_file(changes).items():
-            sentences, changed = list(file.sentences), dict(file.changes)
-            for place, given in own.items():
-                changed[place] = spans = tuple(sorted({Span(*span) for span in given}))
+        wanted = {number: tuple(sorted({Span(*span) for span in given})) for number, given in changes.items()}
+        for file, own in self.by_file(wanted).items():
+            for place, spans in own.items():
                 if problem := file.cannot_hold(place, spans) or self._tag_for_type(spans):
-                    raise CorpusError(file.path, f"{problem}. Nothing was changed.", sentences[place].line)
-                sentences[place] = sentences[place]._replace(spans=spans, malformed=())
-            files.append(replace(file, sentences=sentences, changes=changed))
-        return Corpus(files)
+                    raise CorpusError(file.path, f"{problem}. Nothing was changed.", file.sentences[place].line)
+        return self.with_sentences({n: self.sentences[n].with_spans(spans) for n, spans in wanted.items()})
 
     def with_spans(self, changes: Mapping[int, Spans]) -> Corpus:
         """The same, unchecked, for a corpus that is only to be ranked or shown."""
+        old = self.sentences
+        return self.with_sentences(
+            {n: old[n].with_spans(spans) for n, spans in changes.items() if spans != old[n].spans}
+        )
+
+    def with_sentences(self, relabelled: Mapping[int, Sentence]) -> Corpus:
+        """The corpus with other versions of the numbered sentences, which have the same tokens."""
         files = []
-        for file, own in self.by_file(changes).items():
-            sentences = list(file.sentences)
-            new = {place: spans for place, spans in own.items() if spans != sentences[place].spans}
-            for place, spans in new.items():
-                sentences[place] = sentences[place]._replace(spans=spans, malformed=())
-            files.append(replace(file, sentences=sentences, changes={**file.changes, **new}))
-        return Corpus(files) if changes else self
+        for file, own in self.by_file(relabelled).items():
+            sentences = [own.get(place, sentence) for place, sentence in enumerate(file.sentences)]
+            changes = {**file.changes, **{place: sentence.spans for place, sentence in own.items()}}
+            files.append(replace(file, sentences=sentences, changes=changes))
+        return Corpus(files) if relabelled else self
 
     def _tag_for_type(self, spans: Spans) -> str | None:
         for kind in (span.type for span in spans if span.type[:2] in ("B-", "I-")):

@@ -10,15 +10,15 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from spanmend.corpus.aligning import common_runs, counterparts_in, joined, may_be_cut_differently
-from spanmend.corpus.earlier import earlier_readings
+from spanmend.corpus.comparing.aligning import common_runs, counterparts_in, joined, may_be_cut_differently
 from spanmend.corpus.edits import Edit
+from spanmend.corpus.files.earlier import earlier_readings
 from spanmend.corpus.formats.input import Guesses
 from spanmend.corpus.model import Corpus, Sentence, Spans
 from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.patch_file import GET_IT_AGAIN, VERSION, Line, read_patch_file, sealed
-from spanmend.corpus.positions import Place, places, span_at, visible
 from spanmend.corpus.reading import assemble, read_again
+from spanmend.corpus.text.positions import Place, places, span_at, visible
 from spanmend.corpus.writing import render
 from spanmend.errors import CorpusError, SpanmendError
 
@@ -32,7 +32,7 @@ _CHANGE = re.compile(rf"{_NUMBER}\s+(?:!|([-+])\s+{_NUMBER}(?:<{_NUMBER})?\s+{_N
 
 
 @dataclass
-class Change:
+class SentenceChange:
     """What happens to one sentence. With nothing removed or added, its malformed tags are repaired."""
 
     removed: list[Place] = field(default_factory=list)
@@ -54,7 +54,7 @@ class Patch:
     sentences: int
     text_fingerprint: str
     label_fingerprint: str
-    changes: dict[int, Change]
+    changes: dict[int, SentenceChange]
     version: int = VERSION
     """The format that it was read from. It is always written in the latest."""
     unfinished_type: _UnfinishedType | None = None
@@ -77,7 +77,7 @@ def make_patch(original: Corpus, corrected: Corpus) -> Patch:
     if len(sentences) != len(others) and not is_cut:
         counts = f"{len(sentences):,} sentences and the corrected one {len(others):,}"
         raise SpanmendError(f"The original corpus has {counts}. A patch holds labels only: give two with one text.")
-    changes: dict[int, Change] = {}
+    changes: dict[int, SentenceChange] = {}
     left = right = range(0)
     for left, right in common_runs(sentences, others):
         new = joined(others[right.start : right.stop])
@@ -96,7 +96,7 @@ def make_patch(original: Corpus, corrected: Corpus) -> Patch:
     return Patch(len(original.sentences), text, labels, changes, column=column)
 
 
-def _changes_in_run(original: Corpus, numbers: range, new: Sentence) -> dict[int, Change]:
+def _changes_in_run(original: Corpus, numbers: range, new: Sentence) -> dict[int, SentenceChange]:
     """`new` is the corrected version of these sentences, as one."""
     changes = {}
     mentions, start = places(new.tokens, new.spans), 0
@@ -109,8 +109,10 @@ def _changes_in_run(original: Corpus, numbers: range, new: Sentence) -> dict[int
             raise CorpusError(original.locate(number)[0].path, problem, old.line)
         before = places(old.tokens, old.spans)
         after = [one._replace(start=one.start - start, end=one.end - start) for one in own]
-        change = Change([one for one in before if one not in after], [one for one in after if one not in before])
-        if change != Change() or (old.malformed and not new.malformed):
+        change = SentenceChange(
+            [one for one in before if one not in after], [one for one in after if one not in before]
+        )
+        if change != SentenceChange() or (old.malformed and not new.malformed):
             changes[number] = change
         start = end
     return changes
@@ -124,7 +126,7 @@ def read_patch(path: Path) -> Patch:
     if not header or len(header["text"]) != len(header["labels"]):
         raise CorpusError(path, f"the header is damaged. {GET_IT_AGAIN}", first.number)
     sentences = int(header["sentences"])
-    changes: dict[int, Change] = {}
+    changes: dict[int, SentenceChange] = {}
     unfinished = None
     for line in lines:
         try:
@@ -152,14 +154,14 @@ def _read_change(line: str, version: int) -> tuple[int, str | None, Place | None
     return int(sentence), sign, Place(int(start), int(end), kind, int(before or 0), int(after or 0))
 
 
-def _note_change(changes: dict[int, Change], sentence: int, sign: str | None, place: Place | None) -> None:
+def _note_change(changes: dict[int, SentenceChange], sentence: int, sign: str | None, place: Place | None) -> None:
     """Add one line's change, unless it cannot follow the lines before it."""
     earlier = changes.get(sentence)
     if sentence < next(reversed(changes), 0) or (earlier and earlier.added and sign == "-"):
         raise ValueError("it is out of order")
-    if earlier and (place is None or earlier == Change()):
+    if earlier and (place is None or earlier == SentenceChange()):
         raise ValueError("a repair is the only line of its sentence")
-    change = changes.setdefault(sentence, Change())
+    change = changes.setdefault(sentence, SentenceChange())
     if place in (*change.removed, *change.added):
         raise ValueError("an earlier line has the same mention")
     if place:
@@ -250,7 +252,7 @@ def _refuse_cut_type(corpus: Corpus, patch: Patch, last: _UnfinishedType) -> Non
         raise CorpusError(last.path, f"{problem} {GET_IT_AGAIN} {remedy}", last.line)
 
 
-def _patched(corpus: Corpus, number: int, change: Change, *, nests: bool = True) -> Spans:
+def _patched(corpus: Corpus, number: int, change: SentenceChange, *, nests: bool = True) -> Spans:
     sentence = corpus.sentences[number]
     removed, added = ([span_at(sentence.tokens, place) for place in part] for part in (change.removed, change.added))
     edit = Edit(tuple(filter(None, removed)), tuple(filter(None, added)))

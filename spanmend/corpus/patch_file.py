@@ -6,7 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
-from spanmend.corpus.decoding import Encoded
+from spanmend.corpus.files.decoding import Encoded
 from spanmend.errors import CorpusError
 
 VERSION = 2

@@ -8,9 +8,14 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from spanmend.corpus.folders import Sighting, annotation_file
+from spanmend.corpus.files.folders import Sighting, annotation_file
+from spanmend.corpus.files.packing import unpacked
+from spanmend.corpus.files.remarks import warn_of_omissions
+from spanmend.corpus.files.remote import mirror
+from spanmend.corpus.files.sources import FoundFile, Paths, survey
+from spanmend.corpus.files.unannotated import annotated_part, without_unlabelled_files
 from spanmend.corpus.formats import docbin, records
-from spanmend.corpus.formats.input import Guesses, Habits, Input, quoted
+from spanmend.corpus.formats.input import Guesses, Input, TagHabits, quoted
 from spanmend.corpus.formats.layout import Layout, is_type_name
 from spanmend.corpus.formats.rows import columns, conll2012, conllu
 from spanmend.corpus.formats.standoff import brat, inline_xml, pubtator, webanno
@@ -19,16 +24,11 @@ from spanmend.corpus.formats.unread import refuse_by_name
 from spanmend.corpus.limits import MAX_FILE_BYTES, MAX_SENTENCE_TOKENS, MAX_TOKEN_TAGS, MAX_TYPE_LENGTH, MAX_TYPES
 from spanmend.corpus.model import Corpus, CorpusFile, LayerKind, Role
 from spanmend.corpus.options import ReadOptions
-from spanmend.corpus.packing import unpacked
-from spanmend.corpus.remarks import warn_of_omissions
-from spanmend.corpus.remote import mirror
 from spanmend.corpus.schemes import scheme_named
-from spanmend.corpus.sources import Paths, Source, survey
-from spanmend.corpus.unannotated import annotated_part, without_unlabelled_files
 from spanmend.errors import CorpusError, SpanmendError
 from spanmend.progress import Progress, silent
 
-__all__ = ["Source", "assemble", "find_files", "read_corpus", "read_file"]
+__all__ = ["FoundFile", "assemble", "find_files", "read_corpus", "read_file"]
 
 # Each returns None for a file that is not of its kind. What none of them takes is read as columns.
 FORMATS: tuple[Callable[[Input], Layout | None], ...] = (
@@ -109,7 +109,7 @@ def trial_reading(path: Path, options: ReadOptions) -> Sighting | None:
     return Sighting(str(layout.facts["format"]), types) if types else None
 
 
-def find_files(paths: Paths, options: ReadOptions = _DETECT, *, exclude: Iterable[Path] = ()) -> list[Source]:
+def find_files(paths: Paths, options: ReadOptions = _DETECT, *, exclude: Iterable[Path] = ()) -> list[FoundFile]:
     """The files that the paths name, and those in the folders that they name."""
     return survey(paths, options, exclude, trial_reading, partial(mirror, options=options, progress=silent)).sources
 
@@ -117,7 +117,7 @@ def find_files(paths: Paths, options: ReadOptions = _DETECT, *, exclude: Iterabl
 def assemble(files: Sequence[CorpusFile]) -> Corpus:
     """Files as one corpus, in which one whose tags fit several schemes takes the scheme that the others show."""
     layouts = [file.layout for file in files]
-    weights: Counter[Habits] = Counter()
+    weights: Counter[TagHabits] = Counter()
     for layout in layouts:
         if layout.habits and layout.habits.has_mentions:
             weights[layout.habits] += len(layout.sentences)
@@ -145,7 +145,7 @@ def _counting_alike(files: list[CorpusFile]) -> list[CorpusFile]:
     ]
 
 
-def _taking_after(file: CorpusFile, usual: list[Habits]) -> CorpusFile:
+def _taking_after(file: CorpusFile, usual: list[TagHabits]) -> CorpusFile:
     if not (own := file.layout.habits):
         return file
     first = own.with_first_layer(usual)
@@ -162,7 +162,7 @@ def _taking_after(file: CorpusFile, usual: list[Habits]) -> CorpusFile:
     return annotated_part(replace(file, layout=parse(replace(file.layout.source, like=like))))
 
 
-def _in_same_column(file: CorpusFile, like: Habits) -> CorpusFile:
+def _in_same_column(file: CorpusFile, like: TagHabits) -> CorpusFile:
     layout = parse(replace(file.layout.source, like=like))
     if layout.habits and layout.habits.column != like.column:
         problem = f"its tags are in column {layout.habits.column}, and other files of this shape have theirs in"

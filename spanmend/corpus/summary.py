@@ -3,10 +3,10 @@
 from collections import Counter
 from typing import TypedDict
 
-from spanmend.corpus.agreement import AnnotatorAgreement, annotator_agreement
+from spanmend.corpus.comparing.agreement import AnnotatorAgreement, annotator_agreement
+from spanmend.corpus.comparing.repeats import Repeats, find_repeats
+from spanmend.corpus.files.unannotated import count_unannotated
 from spanmend.corpus.model import Corpus, CorpusFile, LayerKind
-from spanmend.corpus.repeats import Repeats, find_repeats
-from spanmend.corpus.unannotated import count_unannotated
 
 
 class Problem(TypedDict):

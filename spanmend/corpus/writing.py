@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from spanmend.corpus.aligning import on_common_cuts
+from spanmend.corpus.comparing.aligning import on_common_cuts
+from spanmend.corpus.files.packing import packed_like
 from spanmend.corpus.formats.layout import Layout
 from spanmend.corpus.model import Corpus, CorpusFile, Sentence, Span, Spans
 from spanmend.corpus.nesting import first_overlap
-from spanmend.corpus.packing import packed_like
-from spanmend.corpus.positions import places, visible
 from spanmend.corpus.reading import parse, read_again
+from spanmend.corpus.text.positions import places, visible
 from spanmend.errors import CorpusError
 from spanmend.files import write_atomically
 from spanmend.overwriting import refuse_to_overwrite

@@ -9,6 +9,9 @@ from spanmend.corpus.model import Span
 ErrorGroup = Literal["guideline", "inconsistent", "wrong"]
 """The paper's groups: a deviation from the guidelines, an inconsistency, a plainly wrong label."""
 
+BELIEVED = 0.5
+"""A rule from this confidence on mends other detectors' fixes, and has the first claim to a place in a group."""
+
 
 class Section(NamedTuple):
     """A run of sentences whose labels have slipped against their tokens."""

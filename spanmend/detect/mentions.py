@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from spanmend.corpus.model import Corpus, Span
 from spanmend.corpus.table.tokens import TokenTable
-from spanmend.corpus.text import location, phrase
+from spanmend.corpus.text.display import location, phrase
+from spanmend.detect.detectors.misaligned import find_misaligned, shifted_sentences
+from spanmend.detect.detectors.odd_pairs import find_odd_pairs
+from spanmend.detect.detectors.surprises import SurprisingTokens
 from spanmend.detect.kinds import VALUES, kind_of, spelled_types
-from spanmend.detect.misaligned import find_misaligned, shifted_sentences
-from spanmend.detect.odd_pairs import find_odd_pairs
 from spanmend.detect.options import DetectOptions
 from spanmend.detect.rules import RuleSet
 from spanmend.detect.selection import ODD_PAIRS, SURPRISES
-from spanmend.detect.surprises import Surprises
 from spanmend.frames import data_frame
 
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ def surprising_pairs(corpus: Corpus, options: DetectOptions = DetectOptions()) -
 
     places = [(number, span) for number, sentence in enumerate(table.sentences) for span in sentence.spans]
     pairs = [(corpus.sentences[number].words(span), span.type) for number, span in places]
-    surprises = Surprises(corpus, table, strict=options.strict)
+    surprises = SurprisingTokens(corpus, table, strict=options.strict)
     for subset in SURPRISES:
         positions = surprises.positions[subset]
         mentions = table.labelling.owner[positions]

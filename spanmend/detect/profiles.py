@@ -19,12 +19,11 @@ class Profile:
     cautious: bool = True
     """Whether a rule in doubt needs the corpus itself to show the corrected form."""
     basis: str = "as asked"
-    is_choice: bool = True
 
     def describe(self, skipped: Sequence[str] = ()) -> str:
         listed = f"{len(self.rules)} rules" if len(self.rules) > 5 else ", ".join(self.rules) or "no built-in rule"
         off = f" Switched off: {', '.join(skipped)}." if skipped else ""
-        return f"Profile: {self.name} ({self.basis}): {listed}.{' --profile changes it.' * self.is_choice}{off}"
+        return f"Profile: {self.name} ({self.basis}): {listed}. --profile changes it.{off}"
 
     def without(self, rule: str) -> Profile:
         return replace(self, rules=tuple(name for name in self.rules if name != rule))
@@ -66,7 +65,7 @@ _CUSTOMARY = 20
 def choose_profile(corpus: Corpus, options: DetectOptions = DetectOptions()) -> Profile:
     """The profile that the user named, or else the one that fits the corpus's types and language."""
     if corpus.layer_kind == "tags":
-        return replace(PROFILES["none"], basis="rules are about mentions, and these are tags", is_choice=False)
+        return replace(PROFILES["none"], basis="rules are about mentions, and these are tags")
     if options.profile is not None:
         return profile_for_types((), options)
     sample = corpus.sentences[:: len(corpus.sentences) // _SAMPLED_SENTENCES + 1]

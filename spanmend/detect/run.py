@@ -6,19 +6,19 @@ from collections.abc import Iterable
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus
 from spanmend.corpus.table.tokens import TokenTable
-from spanmend.detect.edges import EDGES, find_bad_edges
+from spanmend.detect.detectors.edges import EDGES, find_bad_edges
+from spanmend.detect.detectors.fragments import find_fragments
+from spanmend.detect.detectors.malformed import find_malformed
+from spanmend.detect.detectors.misaligned import find_misaligned, shifted_sentences
+from spanmend.detect.detectors.nesting import find_odd_nesting
+from spanmend.detect.detectors.odd_pairs import find_odd_pairs
+from spanmend.detect.detectors.rare_types import find_rare_types
+from spanmend.detect.detectors.surprises import SurprisingTokens
+from spanmend.detect.detectors.variation_ngrams import find_variation
 from spanmend.detect.finding import Finding
-from spanmend.detect.fragments import find_fragments
-from spanmend.detect.malformed import find_malformed
-from spanmend.detect.misaligned import find_misaligned, shifted_sentences
-from spanmend.detect.nesting import find_odd_nesting
-from spanmend.detect.odd_pairs import find_odd_pairs
 from spanmend.detect.options import DetectOptions
-from spanmend.detect.rare_types import find_rare_types
 from spanmend.detect.rules import RuleSet
 from spanmend.detect.selection import FRAGMENTS, HARDEVAL, MENTION_LISTS, NESTING, VARIATION
-from spanmend.detect.surprises import Surprises
-from spanmend.detect.variation_ngrams import find_variation
 from spanmend.progress import Progress, silent
 
 _STEP = "Looking for suspicious mentions"
@@ -56,7 +56,7 @@ def detect(
         findings += (finding for finding in odd if (finding.sentence, finding.fix) not in suggested)
     progress(_STEP, 0.6)
     if not chosen.isdisjoint(HARDEVAL):
-        findings += Surprises(corpus, table, strict=options.strict).findings(chosen)
+        findings += SurprisingTokens(corpus, table, strict=options.strict).findings(chosen)
     if "rare-type" in chosen or options.rare_type:
         findings += find_rare_types(corpus, options)
     if "malformed" in chosen:

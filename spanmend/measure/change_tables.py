@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 
-from spanmend.corpus.text import bracketed, display
+from spanmend.corpus.text.display import bracketed, display
 from spanmend.measure.changes import Comparison, Counts, Grouping
 from spanmend.measure.table import Table
 

@@ -13,15 +13,15 @@ from spanmend.corpus.model import Corpus, Sentence, Spans
 from spanmend.corpus.nesting import first_overlap, outermost
 from spanmend.detect.kinds import VALUES, kind_of
 from spanmend.errors import SpanmendError
-from spanmend.measure.cache import Cache
 from spanmend.measure.changes import group_of
-from spanmend.measure.effects import Column, measure_effects
 from spanmend.measure.pairing import FilePair
 from spanmend.measure.releases import Releases, align_releases
-from spanmend.measure.splits import Document, Split, TooLittleData, split_corpus
-from spanmend.measure.study import Result, Study
+from spanmend.measure.studies.cache import Cache
+from spanmend.measure.studies.effects import TypeSet, measure_effects
+from spanmend.measure.studies.splits import Document, Split, TooLittleData, split_corpus
+from spanmend.measure.studies.study import Result, Study
+from spanmend.measure.studies.training import choose_preset, library_versions, run_all
 from spanmend.measure.trainers.interface import Job
-from spanmend.measure.training import choose_preset, library_versions, run_all
 from spanmend.progress import Progress, silent
 
 Breakdown = Literal["genre", "file"]
@@ -119,7 +119,7 @@ def _on_same_tokens(pairs: Sequence[FilePair]) -> tuple[Corpus, Corpus]:
     )
 
 
-def _type_columns(types: Collection[str], tested: set[str], *, has_tags: bool) -> list[Column]:
+def _type_columns(types: Collection[str], tested: set[str], *, has_tags: bool) -> list[TypeSet]:
     """All types together; names and values, where the test data has both; then each type that it has."""
     kinds = {name: "values" if kind_of(name) in VALUES else "names" for name in sorted(types)}
     if has_tags:
@@ -127,15 +127,15 @@ def _type_columns(types: Collection[str], tested: set[str], *, has_tags: bool) -
     groups = {group: frozenset(name for name in kinds if kinds[name] == group) for group in ("names", "values")}
     has_both = all(members & tested for members in groups.values())
     return [
-        Column("all", "all", frozenset(types)),
-        *(Column("kind", group, members) for group, members in groups.items() if has_both),
-        *(Column("type", name, frozenset([name]), group) for name, group in kinds.items() if name in tested),
+        TypeSet("all", "all", frozenset(types)),
+        *(TypeSet("kind", group, members) for group, members in groups.items() if has_both),
+        *(TypeSet("type", name, frozenset([name]), group) for name, group in kinds.items() if name in tested),
     ]
 
 
 def _breakdown(
     corpus: Corpus, split: Split, types: frozenset[str], by: Breakdown | None
-) -> list[tuple[list[Document], list[Column]]]:
+) -> list[tuple[list[Document], list[TypeSet]]]:
     files = [corpus.locate(document[0])[0] for document in split.test]
     scope: Breakdown = by or ("genre" if len({file.genre for file in files}) > 1 else "file")
     parts: dict[str, list[Document]] = defaultdict(list)
@@ -143,7 +143,7 @@ def _breakdown(
         parts[group_of(file, scope)].append(document)
     if not by and (len(parts) == 1 or (scope == "file" and len(parts) > _MOST_FILES_UNASKED)):
         return []
-    return [(documents, [Column(scope, name, types)]) for name, documents in sorted(parts.items())]
+    return [(documents, [TypeSet(scope, name, types)]) for name, documents in sorted(parts.items())]
 
 
 def _fingerprint(releases: Releases) -> str:

@@ -5,12 +5,12 @@ from itertools import accumulate, pairwise, zip_longest
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from spanmend.corpus.aligning import common_runs, counterparts, may_be_cut_differently, on_common_cuts
+from spanmend.corpus.comparing.aligning import common_runs, counterparts, may_be_cut_differently, on_common_cuts
 from spanmend.corpus.model import Corpus, CorpusFile, Sentence, Span
 from spanmend.corpus.options import ReadOptions
-from spanmend.corpus.positions import visible
 from spanmend.corpus.reading import read_corpus
-from spanmend.corpus.text import phrase
+from spanmend.corpus.text.display import phrase
+from spanmend.corpus.text.positions import visible
 from spanmend.errors import CorpusError, SpanmendError
 from spanmend.progress import Progress, silent
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
-from spanmend.corpus.aligning import common_runs, counterparts, joined
-from spanmend.corpus.matching import match_equal
+from spanmend.corpus.comparing.aligning import common_runs, counterparts, joined
+from spanmend.corpus.comparing.matching import match_equal
 from spanmend.corpus.model import Corpus, CorpusFile, Sentence
-from spanmend.corpus.positions import visible
+from spanmend.corpus.text.positions import visible
 from spanmend.errors import SpanmendError
 from spanmend.measure.pairing import FilePair, files_by_name, on_common_tokens
 

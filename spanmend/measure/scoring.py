@@ -144,7 +144,7 @@ def _without_malformed(sentence: Sentence) -> Sentence:
 def _token_errors(
     truth: Sequence[Sentence], guesses: Sequence[Sentence], train: Corpus | None
 ) -> dict[str, TokenErrors]:
-    from spanmend.detect.hardeval import subsets
+    from spanmend.detect.detectors.hardeval import subsets
 
     wrong: list[int] = []
     start = 0

@@ -13,9 +13,9 @@ from unicodedata import normalize
 
 import numpy as np
 
-from spanmend.corpus.aligning import on_tokens
+from spanmend.corpus.comparing.aligning import on_tokens
 from spanmend.corpus.model import Sentence, Span
-from spanmend.corpus.positions import visible, visible_edges
+from spanmend.corpus.text.positions import visible, visible_edges
 from spanmend.opinions.source import Statement, TypeProbabilities
 
 _OPENING = 12  # characters, by which sentences are looked up

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus, Sentence, Span, Spans
 from spanmend.corpus.nesting import extent_of, merged_extents
-from spanmend.corpus.text import bracketed, display
+from spanmend.corpus.text.display import bracketed, display
 from spanmend.detect.finding import Finding
 from spanmend.detect.selection import DISAGREES
 from spanmend.opinions.opinion import Opinion, Version

@@ -7,7 +7,7 @@ from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus, Sentence, Span
 from spanmend.corpus.nesting import depths
 from spanmend.corpus.schemes import to_bio, to_token_tags
-from spanmend.corpus.text import bracketed, display, excerpt, place_of, place_record
+from spanmend.corpus.text.display import bracketed, display, excerpt, place_of, place_record
 from spanmend.frames import data_frame
 from spanmend.rank.candidate import Candidate, Option
 

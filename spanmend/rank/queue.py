@@ -12,7 +12,7 @@ from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus, Span
 from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.table.arrays import Mask, Probabilities
-from spanmend.detect.finding import Finding
+from spanmend.detect.finding import BELIEVED, Finding
 from spanmend.detect.options import DetectOptions
 from spanmend.detect.selection import DISAGREES, LEARNED, MENTION_LISTS, TAGGER, VARIATION
 from spanmend.opinions.disagreements import find_disagreements
@@ -163,7 +163,7 @@ class ReviewQueue:
         """A rule that is believed makes the largest groups; then a reviewer's word counts for more than a count."""
         if finding.detector == LEARNED:
             return 1 if finding.confidence > DETECTORS.believed_correction else 2
-        return 2 if finding.detector in self._advisory or finding.confidence < DETECTORS.believed else 0
+        return 2 if finding.detector in self._advisory or finding.confidence < BELIEVED else 0
 
     def _candidates(self, numbers: Sequence[int]) -> list[Candidate]:
         guesses: dict[int, list[Offer]] = defaultdict(list)

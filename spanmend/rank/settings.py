@@ -140,8 +140,6 @@ class OpinionSettings(NamedTuple):
 class DetectorSettings(NamedTuple):
     detector_spread: float = 1.2
     pattern_spread: float = 1.5
-    believed: float = 0.5
-    """A rule from this confidence on mends the model's guesses, and has the first claim to a place in a group."""
     believed_correction: float = 0.3
     correction_doubt: float = 0.3
     correction_doubt_by_places: float = 0.2

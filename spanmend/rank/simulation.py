@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
-from spanmend.corpus.aligning import counterparts_in, may_be_cut_differently, projected
+from spanmend.corpus.comparing.aligning import counterparts_in, may_be_cut_differently, projected
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus, Span, Spans
 from spanmend.errors import CorpusError, SpanmendError

@@ -11,7 +11,7 @@ from spanmend.errors import SpanmendError
 from spanmend.files import staged, write_atomically
 from spanmend.progress import Progress, silent
 from spanmend.review.originals.projects import Corrections, ProjectChanges, TrackedProject, projects
-from spanmend.review.originals.versions import InPlace, Version, fingerprint
+from spanmend.review.originals.versions import FileVersion, InPlace, fingerprint
 from spanmend.review.session import Review
 
 
@@ -35,7 +35,7 @@ def apply_review(
     projects_changes: list[ProjectChanges] = []
     applied = Applied([], {}, projects_changes)
     to_write_back: list[Corrections] = []
-    replaced: list[tuple[Version, InPlace]] = []
+    replaced: list[tuple[FileVersion, InPlace]] = []
 
     def put(path: Path, data: bytes, source: Path, *, ours: bool) -> None:
         present = path.read_bytes() if path.exists() else None

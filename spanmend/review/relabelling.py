@@ -8,8 +8,8 @@ from itertools import batched
 
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Span, Text
-from spanmend.corpus.text import printable
-from spanmend.detect.occurrences import Occurrence, Query, named_types, occurrences
+from spanmend.corpus.text.display import printable
+from spanmend.detect.search.occurrences import Occurrence, Query, named_types, occurrences
 from spanmend.errors import CorpusError, SpanmendError
 from spanmend.review.planning.grouping import GROUP_SIZE
 from spanmend.review.planning.workload import with_overlap

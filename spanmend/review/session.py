@@ -12,7 +12,7 @@ from spanmend.corpus.model import Corpus, Spans
 from spanmend.corpus.nesting import first_overlap
 from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.schemes import whole_tag_set
-from spanmend.corpus.text import display
+from spanmend.corpus.text.display import display
 from spanmend.progress import Progress, silent
 from spanmend.review.options import ReviewOptions
 from spanmend.review.originals.locating import Locator

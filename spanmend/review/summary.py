@@ -11,12 +11,12 @@ import pandas as pd
 
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import RecordId, Sentence
-from spanmend.corpus.text import bracketed, display
+from spanmend.corpus.text.display import bracketed, display
 from spanmend.frames import data_frame
 from spanmend.review.agreement import Agreement, measure_agreement
 from spanmend.review.annotators import AnnotatorRow, measure_annotators
 from spanmend.review.record.records import BULK, SET_ASIDE, Choice, Verdict
-from spanmend.review.resolve.resolution import Change, SentenceState
+from spanmend.review.resolve.resolution import DecidedEdit, SentenceState
 from spanmend.review.session import Review
 from spanmend.review.stopping import Remaining, estimate_remaining, forecast
 
@@ -46,7 +46,7 @@ class Summary:
         for sentence, decision in resolution.additions.values():
             place = (decision.item.anchor.file, None, None, 0, len(sentence.tokens))
             change = ("(new sentence)", bracketed(display(sentence), sentence.spans))
-            rows.append((*place, *change, *_provenance(Change(Edit(), decision)), None))
+            rows.append((*place, *change, *_provenance(DecidedEdit(Edit(), decision)), None))
         table = data_frame(rows, (*_PLACE, "start", "end", "before", "after", *_PROVENANCE, "record"))
         return table.astype({"line": "Int64", "sentence": "Int64"}) if resolution.additions else table
 
@@ -225,16 +225,16 @@ def summarize(review: Review) -> Summary:
     return Summary(review)
 
 
-def _net_changes(original: Sentence, state: SentenceState) -> Iterator[tuple[Edit, Change]]:
+def _net_changes(original: Sentence, state: SentenceState) -> Iterator[tuple[Edit, DecidedEdit]]:
     """Each difference from the original, with the last change that had a hand in it."""
     for edit in Edit.between(original.spans, state.spans).parts():
         behind = (change for change in reversed(state.changes) if change.edit.extent.overlaps(edit.extent))
-        yield edit, next(behind, Change(edit, state.decisions[-1]))
+        yield edit, next(behind, DecidedEdit(edit, state.decisions[-1]))
     if state.repaired:
-        yield Edit(), Change(Edit(), state.repaired)
+        yield Edit(), DecidedEdit(Edit(), state.repaired)
 
 
-def _provenance(change: Change) -> tuple[object, ...]:
+def _provenance(change: DecidedEdit) -> tuple[object, ...]:
     decision = change.decision
     backers = [vote for vote in decision.votes if change.edit in decision.edit_of(vote).parts()] or decision.votes
     agreeing = [cue for cue in decision.item.findings if cue.is_borne_out_by(change.edit)]

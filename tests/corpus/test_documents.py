@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from spanmend.corpus.options import ReadOptions
 from spanmend.corpus.reading import read_corpus
-from spanmend.corpus.sentences import sentence_starts
 from spanmend.corpus.summary import summarize
+from spanmend.corpus.text.sentences import sentence_starts
 from spanmend.corpus.writing import render, write_corpus
 from spanmend.errors import CorpusError, SpanmendError
 from spanmend.measure.changes import compare

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spanmend.corpus.tokenizing import tokenize
+from spanmend.corpus.text.tokenizing import tokenize
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus
 from spanmend.corpus.writing import render
-from spanmend.detect.edges import find_bad_edges
+from spanmend.detect.detectors.edges import find_bad_edges
 from tests.corpus.cases import read, spans
 from tests.corpus.exports import lines, record
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spanmend.corpus.model import Corpus
-from spanmend.detect.hardeval import SUBSETS, subsets
+from spanmend.detect.detectors.hardeval import SUBSETS, subsets
 from spanmend.detect.options import DetectOptions
 from spanmend.detect.run import detect
 from tests.detect.corpora import corpus_of, file_of, found

@@ -3,7 +3,7 @@
 import json
 from itertools import product
 
-from spanmend.corpus.text import join_tokens
+from spanmend.corpus.text.display import join_tokens
 from tests.corpus.cases import spans
 
 TITLES = ("president", "king", "envoy", "treasurer")

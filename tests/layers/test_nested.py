@@ -19,7 +19,7 @@ from spanmend import (
     relabel,
     score,
 )
-from spanmend.corpus.text import bracketed, display
+from spanmend.corpus.text.display import bracketed, display
 from spanmend.detect.run import detect
 from tests.corpus.cases import spans
 from tests.layers.corpora import JOBS, write_nested

@@ -3,11 +3,11 @@ import random
 import pytest
 
 from spanmend.corpus.model import Span
-from spanmend.measure.effects import Column, measure_effects, resampling_units
-from spanmend.measure.study import error_reduction
+from spanmend.measure.studies.effects import TypeSet, measure_effects, resampling_units
+from spanmend.measure.studies.study import error_reduction
 
 RIGHT, WRONG = (Span(0, 1, "A"),), (Span(0, 2, "A"),)
-EVERYTHING = [Column("all", "all", frozenset("A"))]
+EVERYTHING = [TypeSet("all", "all", frozenset("A"))]
 
 
 def labelling(rights):

@@ -7,10 +7,10 @@ import pytest
 from spanmend.corpus.model import Corpus
 from spanmend.corpus.reading import read_corpus
 from spanmend.errors import MissingExtra, SpanmendError
-from spanmend.measure import training
 from spanmend.measure.impact import ImpactOptions, measure_impact, saved_study
-from spanmend.measure.impact_tables import impact_tables
-from spanmend.measure.splits import TooLittleData, split_corpus
+from spanmend.measure.studies import training
+from spanmend.measure.studies.splits import TooLittleData, split_corpus
+from spanmend.measure.studies.tables import impact_tables
 from tests.measure.support import corpus, read_both, stories, write_versions
 from tests.support import run, write_conll
 

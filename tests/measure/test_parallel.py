@@ -9,8 +9,8 @@ from types import ModuleType
 import pytest
 
 from spanmend.errors import SpanmendError
-from spanmend.measure import parallel
 from spanmend.measure.impact import ImpactOptions, measure_impact
+from spanmend.measure.studies import parallel
 from spanmend.measure.trainers import TRAINERS
 from tests.measure.support import read_both, write_versions
 

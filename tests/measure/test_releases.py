@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import spanmend
-from spanmend.corpus.matching import match_equal
+from spanmend.corpus.comparing.matching import match_equal
 from tests.support import ROOT, run, write_conll
 
 BEFORE = ("[the Nile]LOC rose", "Thanks .", "[Ada]PER left erly", "[Oslo]PER won", "Thanks .")

@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 from spanmend.corpus.model import Sentence, Span
-from spanmend.measure import training
+from spanmend.measure.studies import training
 from spanmend.measure.trainers import TRAINERS
 from spanmend.measure.trainers.interface import Job
 from tests.measure.support import stories, write_versions

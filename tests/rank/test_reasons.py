@@ -7,7 +7,7 @@ import pytest
 
 from spanmend.corpus.model import Span
 from spanmend.corpus.reading import read_corpus
-from spanmend.corpus.text import phrase
+from spanmend.corpus.text.display import phrase
 from spanmend.detect.options import DetectOptions
 from spanmend.detect.run import detect
 from spanmend.rank.fixes.reasons import spell

@@ -6,7 +6,7 @@ import random
 import pytest
 from scipy.stats import binomtest
 
-from spanmend.corpus.agreement import annotator_agreement
+from spanmend.corpus.comparing.agreement import annotator_agreement
 from spanmend.corpus.reading import read_corpus
 from spanmend.measure.report.page import render_report
 from spanmend.review.annotators import Comparison, span_f1

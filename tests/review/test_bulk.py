@@ -8,10 +8,10 @@ import subprocess
 import pytest
 
 import spanmend
-from connector.scanning import Planning
+from connector.planning import Planning
 from connector.screens.tasks import screen
 from spanmend import Query
-from spanmend.corpus.text import phrase
+from spanmend.corpus.text.display import phrase
 from spanmend.review.planning.follow_ups import adjudications
 from tests.review.support import answer, ask, now_reads, start, withdraw
 from tests.support import PROGRAM, run, write_conll

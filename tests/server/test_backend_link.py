@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from connector.backend_link import TITLE, linked_backend, offer_backend
+from connector.backend.link import TITLE, linked_backend, offer_backend
 from connector.screens.config import review_config
 from connector.studio.client import Studio, StudioError
 from ml_backend.results import MODEL_VERSION, review_prediction

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from connector.project.address import ProjectAddress
-from spanmend.corpus.remote import as_address
+from spanmend.corpus.files.remote import as_address
 from spanmend.errors import SpanmendError
 
 

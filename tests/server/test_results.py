@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from ml_backend.results import MODEL_VERSION, place_marks, read_spans, review_prediction, to_marks, to_regions
 from spanmend.corpus.model import Span, Text
-from spanmend.corpus.text import join_tokens
+from spanmend.corpus.text.display import join_tokens
 
 
 def region(start, end, text=None, labels=("PER",), from_name="label"):

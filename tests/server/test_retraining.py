@@ -8,9 +8,9 @@ from contextlib import contextmanager
 
 import pytest
 
-from connector.learning import worker
-from connector.learning.retraining import Retraining
-from connector.learning.training import TrainingJob, train
+from connector.backend import worker
+from connector.backend.retraining import Retraining
+from connector.backend.training import TrainingJob, train
 from connector.project.watching import ProjectWatch
 from ml_backend.model import SpanmendModel
 from ml_backend.results import MODEL_VERSION
@@ -82,7 +82,7 @@ def test_a_run_of_failures_is_told_once_and_loses_no_change(studio, tmp_path, mo
 
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("LABEL_STUDIO_API_KEY", studio.token)
-    monkeypatch.setattr("connector.learning.retraining.RETRY_SECONDS", 0)
+    monkeypatch.setattr("connector.backend.retraining.RETRY_SECONDS", 0)
     project, told = make_project(studio, FOREIGN_CONFIG), []
     retraining = Retraining(TrainingJob([f"{studio.url}/projects/{project}"], tmp_path / "workspace"), told.append)
     annotate(studio, project, "It rains in [Peru]GPE.")

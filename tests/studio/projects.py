@@ -2,7 +2,7 @@
 
 import json
 
-from spanmend.corpus.text import bracketed, display
+from spanmend.corpus.text.display import bracketed, display
 from spanmend.review.session import Review
 from tests.corpus.exports import regions, unbracketed
 from tests.review.support import answer, ask

@@ -11,7 +11,7 @@ from spanmend.corpus.limits import MAX_FILE_BYTES
 from spanmend.corpus.model import Sentence, Spans, Text
 from spanmend.corpus.nesting import first_overlap
 from spanmend.corpus.schemes import Tag, spans_of
-from spanmend.corpus.sentences import Cutter
+from spanmend.corpus.text.sentences import Cutter
 from spanmend.errors import MissingExtra
 
 _MISSING, _INSIDE, _OUTSIDE, _BEGIN = range(4)

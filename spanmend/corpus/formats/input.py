@@ -7,17 +7,17 @@ from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from spanmend.corpus.decoding import Encoded
+from spanmend.corpus.files.decoding import Encoded
+from spanmend.corpus.formats.tagging import Tagging
 from spanmend.corpus.options import ReadOptions
-from spanmend.corpus.sentences import Cutter, Join
-from spanmend.corpus.tagging import Tagging
+from spanmend.corpus.text.sentences import Cutter, Join
 from spanmend.errors import CorpusError
 
 TextFields = tuple[tuple[str, tuple[str | int, ...]], ...]
 """Of a record's texts, those that are annotated: what its spans call each, and the way to it."""
 
 
-class Table(NamedTuple):
+class RowShape(NamedTuple):
     """The columns of a file with a token on each line, by their places from 0."""
 
     width: int
@@ -34,15 +34,15 @@ class Table(NamedTuple):
         return self.width == width and self.names == tuple(names)
 
 
-class Habits(NamedTuple):
+class TagHabits(NamedTuple):
     """How a file writes its mentions. One with too few to show that takes after the others in its corpus."""
 
     tagging: Tagging
     column: str
     has_mentions: bool
-    table: Table | None = None
+    table: RowShape | None = None
 
-    def with_first_layer(self, corpus: Sequence[Habits]) -> Habits:
+    def with_first_layer(self, corpus: Sequence[TagHabits]) -> TagHabits:
         """Of the tables like this one, that whose tag column would be taken if they were all one file."""
         own = self.table
         ranked = [
@@ -75,7 +75,7 @@ class Input:
     path: Path
     data: bytes
     options: ReadOptions
-    like: Habits | None = None
+    like: TagHabits | None = None
     guesses: Guesses = field(default_factory=Guesses)
 
     @property
@@ -86,7 +86,7 @@ class Input:
     @cached_property
     def cutter(self) -> Cutter:
         if self.guesses.as_before_documents:
-            from spanmend.corpus.earlier import EarlierCutter
+            from spanmend.corpus.files.earlier import EarlierCutter
 
             return EarlierCutter()
         return Cutter(self.guesses.joins, enabled=not self.options.whole_records)

@@ -5,7 +5,7 @@ import os
 import re
 from pathlib import Path
 
-from spanmend.corpus.decoding import Encoded
+from spanmend.corpus.files.decoding import Encoded
 from spanmend.corpus.formats.input import Input, quoted
 from spanmend.errors import SpanmendError
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from spanmend.corpus.formats.input import Guesses, Habits, Input, TextFields, quoted
+from spanmend.corpus.formats.input import Guesses, Input, TagHabits, TextFields, quoted
 from spanmend.corpus.limits import MAX_TYPE_LENGTH
 from spanmend.corpus.model import LayerKind, Sentence, Spans
 from spanmend.corpus.nesting import first_overlap
@@ -34,7 +34,7 @@ class Layout(ABC):
         """What the user should know of, and may want otherwise."""
         self.names_annotators = False
         """Whether it says who annotated each document, so that one with no mention is known to have none."""
-        self.habits: Habits | None = None
+        self.habits: TagHabits | None = None
         self.companions: tuple[Path, ...] = ()
         self.layer_kind: LayerKind = "flat"
         """What the user's choice of column says. Mentions may also turn out to nest."""

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import count
 
+from spanmend.corpus.formats.tagging import TagReading
 from spanmend.corpus.model import Sentence, Span, Spans
 from spanmend.corpus.schemes import UNTAGGED, to_token_tags
-from spanmend.corpus.tagging import Reading
 
 
 class TokenTags:
@@ -21,13 +21,13 @@ class TokenTags:
         return next((f"{UNTAGGED!r} means that a token has no tag" for span in spans if span.type == UNTAGGED), None)
 
 
-def as_token_spans(sentences: Sequence[Sequence[str]]) -> Reading:
+def as_token_spans(sentences: Sequence[Sequence[str]]) -> TagReading:
     span_at = cache(lambda token, tag: Span(token, token + 1, tag))  # a few thousand objects, and not millions
     spans = [tuple(map(span_at, count(), tags)) for tags in sentences]
     for place, tags in enumerate(sentences):
         if UNTAGGED in tags:
             spans[place] = tuple(span for span in spans[place] if span.type != UNTAGGED)
-    return Reading(TokenTags(), spans, {})
+    return TagReading(TokenTags(), spans, {})
 
 
 def with_untagged_marked(sentences: Sequence[Sentence]) -> list[Sentence]:

@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from itertools import repeat
 
 from spanmend.corpus.formats.input import Input
+from spanmend.corpus.formats.tagging import NOT_ANNOTATED, Tagging, TagReading, read_tags
 from spanmend.corpus.model import MalformedTag, RecordId, Sentence
 from spanmend.corpus.schemes import SCHEMES, scheme_named
-from spanmend.corpus.tagging import NOT_ANNOTATED, Reading, Tagging, read_tags
 
 
 class Words(dict[str, str]):
@@ -40,7 +40,7 @@ class Tagged:
         self.lines.append(lines)
         self.documents.append(document)
 
-    def read(self, source: Input, usual_scheme: str = "BIO", further: Sequence[Sequence[str]] = ()) -> Reading:
+    def read(self, source: Input, usual_scheme: str = "BIO", further: Sequence[Sequence[str]] = ()) -> TagReading:
         """`further` are more runs of tags in the same scheme. Their mentions come after those of the sentences."""
         given = scheme_named(source.options.scheme) if source.options.scheme else None
         usual = source.like.tagging if source.like else Tagging(SCHEMES[usual_scheme])
@@ -51,7 +51,7 @@ class Tagged:
             return reading._replace(notation=usual, unannotated=range(len(self.tags)))
         return reading
 
-    def sentences(self, reading: Reading) -> list[Sentence]:
+    def sentences(self, reading: TagReading) -> list[Sentence]:
         firsts = [lines[0] for lines in self.lines]
         records = map(self.records.get, self.documents)
         fields = (self.tokens, reading.spans, firsts, self.documents, repeat(()), repeat(None), records)

@@ -7,9 +7,9 @@ from functools import cached_property
 from unicodedata import normalize
 
 from spanmend.corpus.model import Sentence, Span
-from spanmend.corpus.text import phrase
-from spanmend.detect.rules.rule import Change, Mention
-from spanmend.detect.wording import Wording
+from spanmend.corpus.text.display import phrase
+from spanmend.detect.rules.rule import Mention, Proposal
+from spanmend.detect.search.wording import Wording
 from spanmend.detect.words import Words
 
 _CONFIDENCE = 0.8
@@ -29,27 +29,27 @@ class OwnRule:
     exceptions: frozenset[str]
     reason: str
 
-    def propose(self, mention: Mention) -> Change | None:
+    def propose(self, mention: Mention) -> Proposal | None:
         if self.action == "add" or not self._covers(mention.span) or self._is_exception(mention.words):
             return None
         if self.action in ("trim", "extend"):
             return self._move_boundary(mention)
         return self._merge(mention) if self.action == "merge" else self._retype_or_delete(mention)
 
-    def additions(self, sentence: Sentence) -> Iterator[Change]:
+    def additions(self, sentence: Sentence) -> Iterator[Proposal]:
         """For an `add` rule: each place where its words stand, whatever their labels."""
         for start, end in self._wording.places(sentence):
             words = sentence.tokens[start:end]
             if not self._is_exception(words):
                 yield self._change((Span(start, end, self.to),), f"“{phrase(words)}” is {self.to}")
 
-    def _retype_or_delete(self, mention: Mention) -> Change | None:
+    def _retype_or_delete(self, mention: Mention) -> Proposal | None:
         if mention.span.type == self.to or ((self.words or self.regex) and not self._matches(mention.words)):
             return None
         spans = (mention.span._replace(type=self.to),) if self.to else ()
         return self._change(spans, f"“{phrase(mention.words)}” is {self.to or 'not a mention'}")
 
-    def _move_boundary(self, mention: Mention) -> Change | None:
+    def _move_boundary(self, mention: Mention) -> Proposal | None:
         trims, inner, reach = self.action == "trim", mention.words, self._reach
         before, after = (inner[:-1], inner[1:]) if trims else (mention.before(reach), mention.after(reach))
         for count in range(min(reach, max(len(before), len(after))), 0, -1):
@@ -60,7 +60,7 @@ class OwnRule:
                     return self._change(spans, f"“{phrase(words)}” is {'not ' if trims else ''}part of the mention")
         return None
 
-    def _merge(self, mention: Mention) -> Change | None:
+    def _merge(self, mention: Mention) -> Proposal | None:
         first, second = mention.span, mention.following
         if second is None or not self._covers(second) or not (self.to or second.type == first.type):
             return None
@@ -71,8 +71,8 @@ class OwnRule:
         merged = Span(first.start, second.end, self.to or first.type)
         return self._change((merged,), f"“{phrase(whole)}” is one mention")._replace(absorbs=True)
 
-    def _change(self, spans: tuple[Span, ...], reason: str) -> Change:
-        return Change(spans, self.reason or f"Apply the rule “{self.name}”", self.reason or reason, _CONFIDENCE)
+    def _change(self, spans: tuple[Span, ...], reason: str) -> Proposal:
+        return Proposal(spans, self.reason or f"Apply the rule “{self.name}”", self.reason or reason, _CONFIDENCE)
 
     def _covers(self, span: Span) -> bool:
         return not self.types or span.type.casefold() in self.types

@@ -6,7 +6,7 @@ A company named after its site is one: Amazon.com.
 import re
 
 from spanmend.detect.kinds import ONTONOTES
-from spanmend.detect.rules.rule import Change, Mention, rule
+from spanmend.detect.rules.rule import Mention, Proposal, rule
 
 _ADDRESS = re.compile(
     r"(https?://|ftp://|www\.|mailto:).+|[\w.+-]+@[\w-]+(\.[\w-]+)+|[\w.-]+\.(com|org|net|gov|edu)/.*"
@@ -14,7 +14,7 @@ _ADDRESS = re.compile(
 
 
 @rule("address", only=ONTONOTES | {"MISC"})
-def address(mention: Mention) -> Change | None:
+def address(mention: Mention) -> Proposal | None:
     if not _ADDRESS.fullmatch("".join(mention.lowered)):
         return None
-    return Change((), "Unmark e-mail and web addresses", "An e-mail or web address is not a mention", 0.9)
+    return Proposal((), "Unmark e-mail and web addresses", "An e-mail or web address is not a mention", 0.9)

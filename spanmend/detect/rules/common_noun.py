@@ -3,8 +3,8 @@
 With a capital, the word for a body or a place may be short for its name, and stays: the Union, the States.
 """
 
-from spanmend.corpus.text import phrase
-from spanmend.detect.rules.rule import Change, Mention, rule
+from spanmend.corpus.text.display import phrase
+from spanmend.detect.rules.rule import Mention, Proposal, rule
 from spanmend.detect.rules.title import QUALIFIERS, TITLES
 from spanmend.detect.words import DETERMINERS, word_set
 
@@ -21,7 +21,7 @@ _LEADING = DETERMINERS | word_set("my our your his her their")
 
 
 @rule("common-noun", only=("PERSON", "ORG", "GPE", "LOC", "FAC"))
-def common_noun(mention: Mention) -> Change | None:
+def common_noun(mention: Mention) -> Proposal | None:
     last = mention.lowered[-1]
     if last == "mafia" or (last in _BODIES_AND_PLACES and mention.words[-1].islower()):
         is_common = _LEADING.issuperset(mention.lowered[:-1])
@@ -29,7 +29,7 @@ def common_noun(mention: Mention) -> Change | None:
         is_common = mention.kind == "PERSON" and last in _PEOPLE and _is_only_a_role(mention)
     if not is_common:
         return None
-    return Change((), "Unmark common nouns", f"“{phrase(mention.words)}” is a common noun, not a name", 0.8, "wrong")
+    return Proposal((), "Unmark common nouns", f"“{phrase(mention.words)}” is a common noun, not a name", 0.8, "wrong")
 
 
 def _is_only_a_role(mention: Mention) -> bool:

@@ -2,8 +2,8 @@
 
 import re
 
-from spanmend.corpus.text import phrase
-from spanmend.detect.rules.rule import Change, Mention, rule
+from spanmend.corpus.text.display import phrase
+from spanmend.detect.rules.rule import Mention, Proposal, rule
 
 _DAY = re.compile(
     r"(\w+ )?((mon|tues|wednes|thurs|fri|satur|sun|yester|to)day|tomorrow)|[a-z]{3,9}\.? \d\d?(st|nd|rd|th)?"
@@ -15,7 +15,7 @@ _LEFT_TO_TRIM = re.compile("( [,.;]| 's)+$")
 
 
 @rule("day-and-time", only=("DATE", "TIME"))
-def day_and_time(mention: Mention) -> Change | None:
+def day_and_time(mention: Mention) -> Proposal | None:
     near = mention.neighbour("TIME" if mention.kind == "DATE" else "DATE")
     if not near or near[0]:
         return None
@@ -25,4 +25,4 @@ def day_and_time(mention: Mention) -> Change | None:
     if not (_DAY.fullmatch(day) and _TIME.fullmatch(time)):
         return None
     spans, reason = (mention.part(0, len(words), "TIME"),), f"“{phrase(words)}” is one time"
-    return Change(spans, "Join the day and its time into one TIME", reason, 0.88, absorbs=True)
+    return Proposal(spans, "Join the day and its time into one TIME", reason, 0.88, absorbs=True)

@@ -4,7 +4,7 @@ Dates, times and amounts keep theirs, and so do names and titles that begin with
 """
 
 from spanmend.detect.kinds import VALUES
-from spanmend.detect.rules.rule import Change, Mention, rule
+from spanmend.detect.rules.rule import Mention, Proposal, rule
 from spanmend.detect.words import DETERMINERS, phrase_set
 
 _ALWAYS_NAMED_WITH_THE = phrase_set("hague")
@@ -14,7 +14,7 @@ _OFTEN_NAMED_WITH_THE = phrase_set(
 
 
 @rule("determiner", skip=VALUES)
-def determiner(mention: Mention) -> Change | None:
+def determiner(mention: Mention) -> Proposal | None:
     if mention.lowered[0] not in DETERMINERS or not any(map(str.isalnum, "".join(mention.words[1:2]))):
         return None
     # Guidelines that mark common nouns, as in [the company], mostly take the whole phrase.
@@ -25,7 +25,7 @@ def determiner(mention: Mention) -> Change | None:
     if not confidence:
         return None
     pattern = "Leave the leading determiner out of the name"
-    return Change(mention.trimmed(left=1), pattern, f"“{first}” is not part of the name", confidence)
+    return Proposal(mention.trimmed(left=1), pattern, f"“{first}” is not part of the name", confidence)
 
 
 def _in_lower_case(mention: Mention) -> float:

@@ -1,8 +1,8 @@
 """A duration of 24 hours or more is a DATE, not a TIME (guidelines, 2.9)."""
 
-from spanmend.corpus.text import phrase
+from spanmend.corpus.text.display import phrase
 from spanmend.detect.rules.numbers import final_number, unhyphenated
-from spanmend.detect.rules.rule import Change, Mention, rule
+from spanmend.detect.rules.rule import Mention, Proposal, rule
 from spanmend.detect.words import word_set
 
 _HOURS = {"minute": 1 / 60, "hour": 1, "hr": 1, "day": 24, "week": 168, "month": 720, "year": 8760}
@@ -10,7 +10,7 @@ _BELOW = word_set("less fewer under within nearly almost")
 
 
 @rule("duration", only=("TIME",))
-def duration(mention: Mention) -> Change | None:
+def duration(mention: Mention) -> Proposal | None:
     words = unhyphenated(mention.lowered)
     if words[-1:] in (("ago",), ("later",), ("earlier",)):
         words = words[:-1]
@@ -29,4 +29,4 @@ def duration(mention: Mention) -> Change | None:
     if any(word.removesuffix("s") in _HOURS for word in modifiers):  # a rate, such as two hours every 3 days
         return None
     reason = f"“{phrase(mention.words)}” is a day or more, which makes it a date"
-    return Change(mention.retyped("DATE"), "A day or more: TIME → DATE", reason, 0.85 if hours > 24 else 0.7)
+    return Proposal(mention.retyped("DATE"), "A day or more: TIME → DATE", reason, 0.85 if hours > 24 else 0.7)

@@ -3,12 +3,12 @@
 A person followed by their employer is two mentions, and so are the firms of a list.
 """
 
-from spanmend.corpus.text import phrase
-from spanmend.detect.rules.rule import Change, Mention, rule
+from spanmend.corpus.text.display import phrase
+from spanmend.detect.rules.rule import Mention, Proposal, rule
 
 
 @rule("firm-name", only=("PERSON",))
-def firm_name(mention: Mention) -> Change | None:
+def firm_name(mention: Mention) -> Proposal | None:
     near = mention.neighbour("ORG")
     if not near or near[0] != (",",) or len(mention.words) > 1:
         return None
@@ -21,4 +21,6 @@ def firm_name(mention: Mention) -> Change | None:
     if not known and (mention.seen(mention.words) > 1 or mention.tokens[firm.end : firm.end + 1] in (("'s",), ("'",))):
         return None
     spans, reason = (mention.part(0, len(words), "ORG"),), f"“{phrase(words)}” is the name of one firm"
-    return Change(spans, "Join the partners' names into one ORG", reason, 0.9 if known else 0.55, "wrong", absorbs=True)
+    return Proposal(
+        spans, "Join the partners' names into one ORG", reason, 0.9 if known else 0.55, "wrong", absorbs=True
+    )

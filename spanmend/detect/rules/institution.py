@@ -3,8 +3,8 @@
 Where the place is part of the name, nothing is split: Bank of America, University of California.
 """
 
-from spanmend.corpus.text import phrase
-from spanmend.detect.rules.rule import Change, Mention, rule
+from spanmend.corpus.text.display import phrase
+from spanmend.detect.rules.rule import Mention, Proposal, rule
 from spanmend.detect.words import phrase_set
 
 _IN_MANY_COUNTRIES = phrase_set(
@@ -15,7 +15,7 @@ _COUNTRIES = phrase_set("united states|united kingdom")
 
 
 @rule("institution", only=("ORG",))
-def institution(mention: Mention) -> Change | None:
+def institution(mention: Mention) -> Proposal | None:
     words = mention.lowered
     if "of" not in words[1:-1] or not mention.can_use("GPE"):
         return None
@@ -27,4 +27,4 @@ def institution(mention: Mention) -> Change | None:
     if words[:cut] not in _IN_MANY_COUNTRIES and not (cut > 1 and words[0] != "the" and mention.corpus_prefers(name)):
         return None
     spans = (*mention.trimmed(right=len(words) - cut), mention.part(start, len(words), "GPE"))
-    return Change(spans, "Split the institution from its country", f"“{phrase(place)}” is a mention of its own", 0.6)
+    return Proposal(spans, "Split the institution from its country", f"“{phrase(place)}” is a mention of its own", 0.6)

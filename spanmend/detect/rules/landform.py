@@ -1,7 +1,7 @@
 """A name and the landform after it are one place, not two: [Atlantic coast] (the paper, 4.2)."""
 
-from spanmend.corpus.text import phrase
-from spanmend.detect.rules.rule import Change, Mention, rule
+from spanmend.corpus.text.display import phrase
+from spanmend.detect.rules.rule import Mention, Proposal, rule
 from spanmend.detect.words import word_set
 
 _LANDFORMS = word_set(
@@ -11,7 +11,7 @@ _LANDFORMS = word_set(
 
 
 @rule("landform", only=("LOC", "GPE"))
-def landform(mention: Mention) -> Change | None:
+def landform(mention: Mention) -> Proposal | None:
     near = mention.neighbour("LOC")
     if (
         not near
@@ -22,4 +22,4 @@ def landform(mention: Mention) -> Change | None:
         return None
     words = mention.tokens[mention.span.start : near[1].end]
     spans, reason = (mention.part(0, len(words), "LOC"),), f"“{phrase(words)}” is one place"
-    return Change(spans, "Join the name and its landform into one LOC", reason, 0.8, "wrong", absorbs=True)
+    return Proposal(spans, "Join the name and its landform into one LOC", reason, 0.8, "wrong", absorbs=True)

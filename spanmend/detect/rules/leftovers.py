@@ -1,13 +1,13 @@
 """A trim is no fix if what it leaves is an ordinary word: [there 's] should not become [there] 's."""
 
-from spanmend.detect.rules.rule import Change, Mention
+from spanmend.detect.rules.rule import Mention, Proposal
 
 _FEWEST_USES = 20
 _MOST_SHARE_LABELLED = 0.01
 _CONFIDENCE = 0.6
 
 
-def without_leftover(mention: Mention, change: Change) -> Change:
+def without_leftover(mention: Mention, change: Proposal) -> Proposal:
     """The change, or in its place a deletion if the corpus has the one word left often, and never as such a mention."""
     if len(change.spans) != 1 or len(mention.words) == 1:
         return change
@@ -21,4 +21,4 @@ def without_leftover(mention: Mention, change: Change) -> Change:
     if mention.seen(mention.words) > max(1, _MOST_SHARE_LABELLED * uses) or not word.islower():
         return change
     reason = f"{change.reason}, and “{word}” is hardly ever {kind} in its {uses:,} places"
-    return Change((), "Delete mentions of an ordinary word", reason, _CONFIDENCE, "wrong")
+    return Proposal((), "Delete mentions of an ordinary word", reason, _CONFIDENCE, "wrong")

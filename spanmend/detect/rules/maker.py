@@ -3,12 +3,12 @@
 The maker must be an ORG elsewhere in the corpus.
 """
 
-from spanmend.corpus.text import phrase
-from spanmend.detect.rules.rule import Change, Mention, rule
+from spanmend.corpus.text.display import phrase
+from spanmend.detect.rules.rule import Mention, Proposal, rule
 
 
 @rule("maker", only=("PRODUCT",))
-def maker(mention: Mention) -> Change | None:
+def maker(mention: Mention) -> Proposal | None:
     for cut in range(min(len(mention.words) - 1, 3), 0, -1):
         name, model = mention.words[:cut], mention.words[cut:]
         if (
@@ -19,5 +19,5 @@ def maker(mention: Mention) -> Change | None:
         ):
             spans = (mention.part(0, cut, "ORG"), *mention.trimmed(left=cut))
             reason = f"“{phrase(name)}” is the maker, and an ORG elsewhere"
-            return Change(spans, "Split the maker from its product", reason, 0.8 if mention.seen(model) else 0.55)
+            return Proposal(spans, "Split the maker from its product", reason, 0.8 if mention.seen(model) else 0.55)
     return None

@@ -3,9 +3,9 @@
 import re
 from unicodedata import category
 
-from spanmend.corpus.text import phrase
+from spanmend.corpus.text.display import phrase
 from spanmend.detect.rules.numbers import SCALES, is_number, unhyphenated
-from spanmend.detect.rules.rule import Change, Mention, rule
+from spanmend.detect.rules.rule import Mention, Proposal, rule
 from spanmend.detect.words import word_set
 
 _CODES = word_set("usd eur gbp jpy chf cny rmb cad aud nzd hkd sgd inr brl mxn rub sek nok dkk pln zar krw dm rs nt #")
@@ -24,7 +24,7 @@ _SIGN_WITH_AMOUNT = re.compile(r"[^\W\d]{0,3}[^\w\s]\d[\d,.]*")
 
 
 @rule("money", only=("MONEY",))
-def money(mention: Mention) -> Change | None:
+def money(mention: Mention) -> Proposal | None:
     if any(map(_names_a_currency, mention.lowered)):
         return _with_scale(mention)
     words = unhyphenated(mention.lowered)
@@ -39,7 +39,7 @@ def money(mention: Mention) -> Change | None:
     if not mention.can_use("CARDINAL") or any(_names_a_currency(word.lower()) for word in around):
         return None
     reason = f"“{phrase(mention.words)}” names no currency, so it is a plain number"
-    return Change(mention.retyped("CARDINAL"), "Money without a unit: MONEY → CARDINAL", reason, 0.7)
+    return Proposal(mention.retyped("CARDINAL"), "Money without a unit: MONEY → CARDINAL", reason, 0.7)
 
 
 def _names_a_currency(word: str) -> bool:
@@ -78,14 +78,14 @@ def _unit_after(mention: Mention) -> int:
     return 0
 
 
-def _extension(mention: Mention, left: int, right: int) -> Change:
+def _extension(mention: Mention, left: int, right: int) -> Proposal:
     added = mention.before(left) if left else mention.after(right)
     confidence = 0.6 if added[-1] in _ALSO_OTHER_WORDS else 0.93
     reason = f"The unit “{phrase(added)}” belongs to the amount"
-    return Change(mention.extended(left, right), "Take the currency into the amount", reason, confidence)
+    return Proposal(mention.extended(left, right), "Take the currency into the amount", reason, confidence)
 
 
-def _with_scale(mention: Mention) -> Change | None:
+def _with_scale(mention: Mention) -> Proposal | None:
     """`[$ 5] million`, and `[$ 5] [million]`."""
     end = mention.span.end
     scale = "".join(mention.tokens[end : end + 1])
@@ -95,4 +95,4 @@ def _with_scale(mention: Mention) -> Change | None:
     if absorbs and (mention.following is None or mention.following.end > end + 1):
         return None
     pattern = "Take “million” and its like into the amount"
-    return Change(mention.extended(right=1), pattern, f"“{scale}” belongs to the amount", 0.93, "wrong", absorbs)
+    return Proposal(mention.extended(right=1), pattern, f"“{scale}” belongs to the amount", 0.93, "wrong", absorbs)

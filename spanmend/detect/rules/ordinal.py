@@ -2,9 +2,9 @@
 
 import re
 
-from spanmend.corpus.text import phrase
+from spanmend.corpus.text.display import phrase
 from spanmend.detect.rules.numbers import is_number, unhyphenated
-from spanmend.detect.rules.rule import Change, Mention, rule
+from spanmend.detect.rules.rule import Mention, Proposal, rule
 from spanmend.detect.words import word_set
 
 _ORDINALS = word_set(
@@ -16,14 +16,14 @@ _IN_DIGITS = re.compile(r"\d[\d,]*(st|nd|rd|th)")
 
 
 @rule("ordinal", only=("CARDINAL",))
-def ordinal(mention: Mention) -> Change | None:
+def ordinal(mention: Mention) -> Proposal | None:
     *tens, last = unhyphenated(mention.lowered) or ("",)
     if not (last in _ORDINALS or _IN_DIGITS.fullmatch(last)) or not mention.can_use("ORDINAL"):
         return None
     if not all(word.endswith("ty") and is_number(word) for word in tens) or _is_a_fraction(mention):
         return None
     reason = f"“{phrase(mention.words)}” is an ordinal number"
-    return Change(mention.retyped("ORDINAL"), "Ordinal numbers: CARDINAL → ORDINAL", reason, 0.9, "wrong")
+    return Proposal(mention.retyped("ORDINAL"), "Ordinal numbers: CARDINAL → ORDINAL", reason, 0.9, "wrong")
 
 
 def _is_a_fraction(mention: Mention) -> bool:

@@ -3,8 +3,8 @@
 Many names hold a possessive of their own, so the owner must be known from elsewhere, or look like a person's full name.
 """
 
-from spanmend.corpus.text import phrase
-from spanmend.detect.rules.rule import Change, Mention, rule
+from spanmend.corpus.text.display import phrase
+from spanmend.detect.rules.rule import Mention, Proposal, rule
 from spanmend.detect.rules.title import TITLES
 from spanmend.detect.words import DETERMINERS, POSSESSIVES, Words, word_set
 
@@ -13,7 +13,7 @@ _NO_GIVEN_NAMES = DETERMINERS | TITLES | word_set("st saint new all my our no on
 
 
 @rule("owner", only=tuple(_OWNERS))
-def owner(mention: Mention) -> Change | None:
+def owner(mention: Mention) -> Proposal | None:
     if POSSESSIVES.isdisjoint(mention.lowered[1:-1]):
         return None
     cut = next(place for place, word in enumerate(mention.lowered) if place and word in POSSESSIVES)
@@ -28,7 +28,7 @@ def owner(mention: Mention) -> Change | None:
         return None
     spans = (mention.part(0, cut, kind), *mention.trimmed(left=cut + 1))
     reason = f"“{phrase(name)}” is the owner, and a mention of its own"
-    return Change(spans, "Split the owner from what they own", reason, confidence)
+    return Proposal(spans, "Split the owner from what they own", reason, confidence)
 
 
 def _is_a_full_name(words: Words) -> bool:

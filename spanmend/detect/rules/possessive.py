@@ -4,7 +4,7 @@ The OntoNotes guidelines are silent; this is the paper's convention, and CoNLL's
 """
 
 from spanmend.detect.kinds import VALUES
-from spanmend.detect.rules.rule import Change, Mention, rule
+from spanmend.detect.rules.rule import Mention, Proposal, rule
 from spanmend.detect.words import POSSESSIVES, word_set
 
 _NAMED_WITH_POSSESSIVE = word_set(
@@ -16,7 +16,7 @@ _PLURALS_THAT_CLASSIFY = word_set("children women men")
 
 
 @rule("possessive", skip=VALUES - {"DATE", "TIME"})
-def possessive(mention: Mention) -> Change | None:
+def possessive(mention: Mention) -> Proposal | None:
     marker, bare = mention.lowered[-1], mention.words[:-1]
     if marker not in POSSESSIVES or not bare or _is_no_possessive(mention):
         return None
@@ -30,7 +30,7 @@ def possessive(mention: Mention) -> Change | None:
         confidence = 0.85 if mention.kind in ("PERSON", "GPE") or mention.seen(bare) else 0.6
     reason = f"The possessive “{mention.words[-1]}” is not part of the name"
     pattern = "Leave the possessive out of the name"
-    return Change(mention.trimmed(right=1), pattern, reason, confidence, "inconsistent")
+    return Proposal(mention.trimmed(right=1), pattern, reason, confidence, "inconsistent")
 
 
 def _is_no_possessive(mention: Mention) -> bool:

@@ -6,7 +6,7 @@ Marks that belong to it stay: an abbreviation's dot, a bracket or quote whose pa
 import re
 
 from spanmend.detect.kinds import VALUES
-from spanmend.detect.rules.rule import Change, Mention, rule
+from spanmend.detect.rules.rule import Mention, Proposal, rule
 from spanmend.detect.words import Words, word_set
 
 _SEPARATORS = word_set(", ; : / ... … ， ； ： 、 ، ؛ ।")
@@ -27,7 +27,7 @@ _INITIALS = re.compile(r"[^\W\d]|.*\.[^\W\d]+")
 
 
 @rule("punctuation")
-def punctuation(mention: Mention) -> Change | None:
+def punctuation(mention: Mention) -> Proposal | None:
     words = mention.lowered
     if (words[0] not in _MARKS and words[-1] not in _MARKS) or not any(map(str.isalnum, "".join(_unmarked(words)))):
         return None
@@ -41,7 +41,7 @@ def punctuation(mention: Mention) -> Change | None:
         if confidence:
             marks = " ".join(mention.words[:left] + mention.words[len(words) - right :])
             pattern = "Leave the stray punctuation out of the mention"
-            return Change(mention.trimmed(left, right), pattern, f"“{marks}” is not part of the mention", confidence)
+            return Proposal(mention.trimmed(left, right), pattern, f"“{marks}” is not part of the mention", confidence)
     return None
 
 

@@ -3,7 +3,7 @@
 OntoNotes does not discuss them, and CoNLL-03 has them inside.
 """
 
-from spanmend.detect.rules.rule import Change, Mention, rule
+from spanmend.detect.rules.rule import Mention, Proposal, rule
 from spanmend.detect.rules.title import without_titles
 from spanmend.detect.words import word_set
 
@@ -14,7 +14,7 @@ _TITLES = word_set(
 
 
 @rule("royal-title", only=("PERSON",))
-def royal_title(mention: Mention) -> Change | None:
+def royal_title(mention: Mention) -> Proposal | None:
     if all(word.strip("IVX") == "" for word in mention.words[1:]):  # King III is a surname and its numeral
         return None
     return without_titles(mention, _TITLES, "Leave the royal or religious title out of the person's name")

@@ -24,7 +24,7 @@ class Habits(NamedTuple):
     word_counts: Mapping[str, int]
 
 
-class Change(NamedTuple):
+class Proposal(NamedTuple):
     """The spans that should stand in a mention's place."""
 
     spans: Spans
@@ -94,7 +94,7 @@ class Mention:
         return self.seen(words) >= max(1, self.seen(self.words))
 
 
-Proposer = Callable[[Mention], Change | None]
+Proposer = Callable[[Mention], Proposal | None]
 
 
 @dataclass(frozen=True)

@@ -9,22 +9,21 @@ from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus, Sentence, Span, Spans
 from spanmend.corpus.nesting import depths
 from spanmend.corpus.schemes import tag_sets
-from spanmend.detect.finding import Finding
+from spanmend.detect.finding import BELIEVED, Finding
 from spanmend.detect.kinds import ONTONOTES, kind_of
 from spanmend.detect.options import DetectOptions
 from spanmend.detect.profiles import FEW_MENTIONS, Profile, choose_profile, profile_for_types
 from spanmend.detect.rules.actions import OwnRule
 from spanmend.detect.rules.catalogue import RULES
 from spanmend.detect.rules.leftovers import without_leftover
-from spanmend.detect.rules.rule import Change, Habits, Mention, Rule
+from spanmend.detect.rules.rule import Habits, Mention, Proposal, Rule
 from spanmend.detect.rules.user import read_rules
 from spanmend.detect.selection import select, switched_off
 from spanmend.detect.words import Words
 
 _MOST_STEPS = 12
-_BELIEVED = 0.5
 
-type _Step = tuple[str, Change]
+type _Step = tuple[str, Proposal]
 """A rule's name, and what it did."""
 
 
@@ -117,7 +116,7 @@ class RuleSet:
         """A fix from elsewhere, once the rules have had their say on what it adds. It may come to nothing."""
         spans = fix.apply(sentence.spans)
         for broken in self.check(sentence._replace(spans=spans)) if fix.added else ():
-            if broken.fix and broken.confidence > _BELIEVED and not set(fix.added).isdisjoint(broken.fix.removed):
+            if broken.fix and broken.confidence > BELIEVED and not set(fix.added).isdisjoint(broken.fix.removed):
                 fix = Edit.between(sentence.spans, broken.fix.apply(spans))
                 spans = fix.apply(sentence.spans)
         return Edit() if self.forbids(sentence, fix) else fix

@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from spanmend.corpus.text import phrase
-from spanmend.detect.rules.rule import Change, Mention, rule
+from spanmend.corpus.text.display import phrase
+from spanmend.detect.rules.rule import Mention, Proposal, rule
 
 
 class _Cue(NamedTuple):
@@ -41,7 +41,7 @@ _CUES = (
 
 
 @rule("telling-word", only={kind for cue in _CUES for kind in cue.wrong})
-def telling_word(mention: Mention) -> Change | None:
+def telling_word(mention: Mention) -> Proposal | None:
     text = " ".join(mention.lowered)
     for wrong, right, meaning, words, confidence in _CUES:
         if mention.kind in wrong and words.fullmatch(text) and mention.can_use(right):
@@ -49,5 +49,5 @@ def telling_word(mention: Mention) -> Change | None:
                 f"{meaning.capitalize()}: {mention.span.type} → {right}",
                 f"“{phrase(mention.words)}” is {meaning}, which makes it {right}",
             )
-            return Change(mention.retyped(right), pattern, reason, confidence)
+            return Proposal(mention.retyped(right), pattern, reason, confidence)
     return None

@@ -5,8 +5,8 @@ Stage names and personifications keep theirs, and so do firms mistaken for peopl
 
 from collections.abc import Set
 
-from spanmend.corpus.text import phrase
-from spanmend.detect.rules.rule import Change, Mention, rule
+from spanmend.corpus.text.display import phrase
+from spanmend.detect.rules.rule import Mention, Proposal, rule
 from spanmend.detect.words import POSSESSIVES, phrase_set, word_set
 
 TITLES = word_set(
@@ -26,11 +26,11 @@ _NAMED_WITH_A_TITLE = phrase_set(
 
 
 @rule("title", only=("PERSON",))
-def title(mention: Mention) -> Change | None:
+def title(mention: Mention) -> Proposal | None:
     return without_titles(mention, TITLES, "Leave the title out of the person's name")
 
 
-def without_titles(mention: Mention, titles: Set[str], pattern: str) -> Change | None:
+def without_titles(mention: Mention, titles: Set[str], pattern: str) -> Proposal | None:
     """The mention less its leading titles, if a name is left."""
     count = 0
     for place, word in enumerate(mention.lowered):
@@ -47,4 +47,4 @@ def without_titles(mention: Mention, titles: Set[str], pattern: str) -> Change |
     if spelled in _NAMED_WITH_A_TITLE or spelled[:2] in _NAMED_WITH_A_TITLE:
         return None
     reason = f"“{phrase(mention.words[:count])}” is a title, not part of the name"
-    return Change(mention.trimmed(left=count), pattern, reason, 0.93 if mention.seen(name) else 0.8)
+    return Proposal(mention.trimmed(left=count), pattern, reason, 0.93 if mention.seen(name) else 0.8)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from spanmend.corpus.model import Corpus, Spans
-from spanmend.corpus.text import cut_at_spans, direction, display
+from spanmend.corpus.text.display import cut_at_spans, direction, display
 from spanmend.detect.run import detect
 from spanmend.measure.changes import Change
 from spanmend.progress import Progress

@@ -6,7 +6,7 @@ from math import ceil, floor, log10
 from typing import NamedTuple
 
 from spanmend.measure.changes import Change
-from spanmend.measure.study import Result, Study
+from spanmend.measure.studies.study import Result, Study
 
 _MOST_TYPES = 24
 _MOST_POINTS = 300

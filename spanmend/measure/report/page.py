@@ -9,14 +9,14 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from spanmend.corpus.model import Corpus
-from spanmend.corpus.text import bracketed, display
+from spanmend.corpus.text.display import bracketed, display
 from spanmend.measure.change_tables import KIND_LABELS, corrections_table, statistic_cell, types_table, unshared_table
 from spanmend.measure.changes import Comparison, compare
-from spanmend.measure.impact_tables import impact_tables
 from spanmend.measure.report import figures
 from spanmend.measure.report.annotator_tables import anonymous, by_type_table, overview_table
 from spanmend.measure.report.change_list import inferred_causes, listed, recorded_causes
-from spanmend.measure.study import Study
+from spanmend.measure.studies.study import Study
+from spanmend.measure.studies.tables import impact_tables
 from spanmend.measure.table import Table
 from spanmend.progress import Progress, silent
 from spanmend.review.summary import Summary

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from spanmend.corpus.table.arrays import Matrix
-from spanmend.corpus.text import printable
+from spanmend.corpus.text.display import printable
 from spanmend.errors import MissingExtra, SpanmendError
 
 SENTENCES_AT_ONCE = 16

@@ -9,7 +9,7 @@ from pathlib import Path
 from re import fullmatch
 
 from spanmend.corpus.model import Corpus, Sentence, Span
-from spanmend.corpus.text import display, printable
+from spanmend.corpus.text.display import display, printable
 from spanmend.errors import MissingExtra, SpanmendError
 from spanmend.opinions.answers import Answers
 from spanmend.opinions.source import Briefing, Source, Statement

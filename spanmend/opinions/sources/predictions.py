@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from spanmend.corpus.decoding import Encoded
+from spanmend.corpus.files.decoding import Encoded
+from spanmend.corpus.files.packing import unpacked
 from spanmend.corpus.formats.input import quoted
 from spanmend.corpus.model import Corpus
 from spanmend.corpus.options import ReadOptions
-from spanmend.corpus.packing import unpacked
 from spanmend.corpus.reading import read_corpus
 from spanmend.errors import CorpusError, SpanmendError
 from spanmend.opinions.source import Source, Statement

@@ -10,10 +10,10 @@ from heapq import nlargest
 
 from pydantic import BaseModel, ValidationError
 
-from spanmend.corpus.aligning import on_tokens
+from spanmend.corpus.comparing.aligning import on_tokens
 from spanmend.corpus.model import Corpus, Sentence, Span, Spans
-from spanmend.corpus.positions import visible, visible_edges
-from spanmend.corpus.text import display, neighbour, phrase, printable
+from spanmend.corpus.text.display import display, neighbour, phrase, printable
+from spanmend.corpus.text.positions import visible, visible_edges
 from spanmend.opinions.source import Statement
 
 _EXAMPLES_OF_A_TYPE, _MOST_CORRECTIONS = 3, 4

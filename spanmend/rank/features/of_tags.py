@@ -10,7 +10,7 @@ from spanmend.corpus.table.stretches import Stretches
 from spanmend.corpus.table.tag_counts import TagCounts
 from spanmend.corpus.table.tokens import TokenTable
 from spanmend.corpus.table.words import Trait
-from spanmend.detect.variation_ngrams import context_keys
+from spanmend.detect.detectors.variation_ngrams import context_keys
 from spanmend.rank.features.columns import Column, columns_of
 from spanmend.rank.tagger.surprise import PROBABILITY, Surprises
 from spanmend.rank.tagger.templates import View

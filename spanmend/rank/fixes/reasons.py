@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Span, Spans
-from spanmend.corpus.text import out_of, phrase
+from spanmend.corpus.text.display import out_of, phrase
 from spanmend.detect.finding import ErrorGroup
 from spanmend.rank.settings import OPTIONS
 

@@ -10,7 +10,7 @@ from spanmend.corpus.model import Span
 from spanmend.corpus.table.arrays import Keys, Positions, find, mix, ranges
 from spanmend.corpus.table.stretches import NO_TYPE, Stretches
 from spanmend.corpus.table.tokens import TokenTable
-from spanmend.corpus.text import phrase
+from spanmend.corpus.text.display import phrase
 from spanmend.detect.finding import Finding
 from spanmend.detect.selection import LEARNED
 from spanmend.rank.fixes.reasons import spell

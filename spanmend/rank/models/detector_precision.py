@@ -7,7 +7,7 @@ from itertools import count
 import numpy as np
 
 from spanmend.corpus.table.arrays import LogOdds, Probabilities, Rows, logit, ranges, sigmoid
-from spanmend.detect.finding import Finding, Section
+from spanmend.detect.finding import BELIEVED, Finding, Section
 from spanmend.rank.models.logistic import fit_logistic
 from spanmend.rank.reviewed import Reviewed
 from spanmend.rank.settings import DETECTORS
@@ -58,7 +58,7 @@ class DetectorPrecision:
         for row in range(self._starts[number], self._starts[number + 1]):
             finding = self.findings[row]
             if self._stands(finding) and not (finding.section and finding.section.fixes.get(number)):
-                yield self._updated(row), self.confidence[row] < min(DETECTORS.believed, finding.confidence / 2)
+                yield self._updated(row), self.confidence[row] < min(BELIEVED, finding.confidence / 2)
         for row, section in self._sections:
             if (fix := section.fixes.get(number)) and self._reviewed.allows(number, fix):
                 start, end, _ = fix.extent

@@ -27,7 +27,7 @@ _SQUARINGS = 7
 _DICE_SIDES = 1 << 16
 
 
-class Text(NamedTuple):
+class Tokens(NamedTuple):
     """The parts of a TokenTable that compiled code can take, and the notes on each token."""
 
     words: Integers
@@ -48,7 +48,7 @@ class Learning(NamedTuple):
 
 @compiled
 def _hash_features(
-    text: Text, first: int, last: int, place: int, templates: Integers, mask: int, rows: Integers
+    text: Tokens, first: int, last: int, place: int, templates: Integers, mask: int, rows: Integers
 ) -> None:
     """Fill `rows` with each template's row of weights for one token, in the sentence from `first` to `last`."""
     words, _, traits, notes, _ = text
@@ -112,7 +112,7 @@ def _forward_backward(odds: Matrix, length: int, offset: int, types: int, forwar
 
 @compiled
 def train_epoch(
-    text: Text,
+    text: Tokens,
     labels: Integers,
     templates: Integers,
     order: Integers,
@@ -193,7 +193,7 @@ def _step(
 
 @compiled
 def surprises(
-    text: Text,
+    text: Tokens,
     templates: Integers,
     templates_seen: Integers,
     folds: Integers,

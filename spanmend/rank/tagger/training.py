@@ -15,8 +15,8 @@ _SPARE_ROWS = 1024
 _TOKENS_PER_REPORT = 100_000
 
 
-def text_of(table: TokenTable, notes: Integers = NO_NOTES) -> crf.Text:
-    return crf.Text(table.words, table.starts, table.traits, notes, table.has_tags)
+def text_of(table: TokenTable, notes: Integers = NO_NOTES) -> crf.Tokens:
+    return crf.Tokens(table.words, table.starts, table.traits, notes, table.has_tags)
 
 
 def train(
@@ -56,7 +56,7 @@ def train(
 
 
 def _plainly_outside(table: TokenTable) -> Mask:
-    """The tokens that count as easy from the start: common words that are hardly ever in a mention, nor beside one here."""
+    """The tokens that count as easy from the start: common words that are seldom in a mention, nor beside one here."""
     is_inside = table.labels > 0
     uses, labelled = np.bincount(table.words), np.bincount(table.words, is_inside)
     is_plain = (uses >= TAGGING.plain_word_uses) & (labelled <= TAGGING.plain_word_share * uses)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from spanmend.corpus.earlier import earlier_readings
+from spanmend.corpus.files.earlier import earlier_readings
 from spanmend.corpus.formats.input import Guesses
 from spanmend.corpus.model import Corpus, CorpusFile
 from spanmend.corpus.options import ReadOptions

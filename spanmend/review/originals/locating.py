@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from itertools import islice
 
 from spanmend.corpus.model import Corpus
-from spanmend.corpus.positions import visible
+from spanmend.corpus.text.positions import visible
 from spanmend.review.originals.store import Originals
 from spanmend.review.record.anchors import CorpusIndex
 from spanmend.review.record.records import Item, Task

@@ -3,13 +3,13 @@
 from collections.abc import Collection, MutableMapping
 from dataclasses import replace
 
+from spanmend.corpus.files.remote import Mirror
 from spanmend.corpus.options import ReadOptions
-from spanmend.corpus.remote import Mirror
 from spanmend.errors import SpanmendError
 from spanmend.files import write_atomically
 from spanmend.progress import Progress
 from spanmend.review.originals.projects import Asked, TrackedProject, projects
-from spanmend.review.originals.versions import Tracked, Version, fingerprint
+from spanmend.review.originals.versions import FileVersion, Tracked, fingerprint
 from spanmend.review.record.records import Task
 from spanmend.review.record.workspace import Workspace
 
@@ -56,7 +56,10 @@ class Mirrors:
             project.exported = tracked.project.exported if tracked.project else ""
             if not found.path.exists() or found.path.read_bytes() != data:
                 write_atomically(found.path, data, private=True)
-            tracked.project, tracked.versions = project, [Version(original=fingerprint(data), guesses=found.guesses)]
+            tracked.project, tracked.versions = (
+                project,
+                [FileVersion(original=fingerprint(data), guesses=found.guesses)],
+            )
 
     def _refuse_another(self, tracked: Tracked, found: Mirror, *, answered: bool) -> None:
         folder, control = self._workspace.folder, tracked.version.guesses.control

@@ -6,9 +6,9 @@ from typing import NamedTuple, Protocol
 
 from pydantic import BaseModel, Field
 
+from spanmend.corpus.files.remote import Mirror, plug_in
 from spanmend.corpus.model import CorpusFile, Spans
 from spanmend.corpus.options import ReadOptions
-from spanmend.corpus.remote import Mirror, plug_in
 from spanmend.progress import Progress
 from spanmend.review.record.anchors import Anchor
 from spanmend.review.record.workspace import Workspace

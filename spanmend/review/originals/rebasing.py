@@ -5,13 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
+from spanmend.corpus.files.packing import packed_like, unpacked
 from spanmend.corpus.model import CorpusFile, Sentence, Spans
-from spanmend.corpus.packing import packed_like, unpacked
-from spanmend.corpus.positions import visible
+from spanmend.corpus.text.positions import visible
 from spanmend.corpus.writing import render
 from spanmend.errors import CorpusError
 from spanmend.review.originals.reverting import reverted
-from spanmend.review.originals.versions import InPlace, Version, fingerprint
+from spanmend.review.originals.versions import FileVersion, InPlace, fingerprint
 from spanmend.review.record.anchors import FileIndex
 
 
@@ -19,7 +19,7 @@ from spanmend.review.record.anchors import FileIndex
 class Rebase:
     """The user's file is now `edited`. It comes from `version`, whose original is `old`."""
 
-    version: Version
+    version: FileVersion
     old: CorpusFile
     edited: CorpusFile
     read: Callable[[bytes], CorpusFile]
@@ -27,7 +27,7 @@ class Rebase:
     others_are_corrected: bool
     """Whether other files of the corpus still hold our corrections."""
 
-    def result(self) -> tuple[Version, CorpusFile]:
+    def result(self) -> tuple[FileVersion, CorpusFile]:
         """The edited file's version, and the file without our corrections."""
         version, edited = self.version, self.edited
         base, appended = self._with_old_bytes()
@@ -49,7 +49,7 @@ class Rebase:
         gone = _texts(expected.appended) - _texts(appended) if by_hand else set()
         spans = {new: self._written_spans(place, new) for place, new in ours.items()}
         in_place = InPlace(fingerprint=self._edited_fingerprint, spans=spans, appended=appended)
-        return Version(
+        return FileVersion(
             original=fingerprint(base.data),
             written=[self._edited_fingerprint],
             applied={new: version.applied[place] for place, new in ours.items()},

@@ -8,13 +8,13 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from spanmend.corpus.folders import is_excluded
+from spanmend.corpus.files.folders import is_excluded
+from spanmend.corpus.files.remarks import warn_of_omissions
+from spanmend.corpus.files.sources import survey
 from spanmend.corpus.formats.input import Guesses
 from spanmend.corpus.model import Corpus, CorpusFile
 from spanmend.corpus.options import ReadOptions
-from spanmend.corpus.reading import Source, assemble, read_file, trial_reading
-from spanmend.corpus.remarks import warn_of_omissions
-from spanmend.corpus.sources import survey
+from spanmend.corpus.reading import FoundFile, assemble, read_file, trial_reading
 from spanmend.corpus.writing import render
 from spanmend.errors import CorpusError, SpanmendError
 from spanmend.files import write_atomically
@@ -22,7 +22,7 @@ from spanmend.review.originals.earlier import reading_to_keep
 from spanmend.review.originals.mirrors import Mirrors
 from spanmend.review.originals.parsing import Parsing, layer_of
 from spanmend.review.originals.rebasing import Rebase
-from spanmend.review.originals.versions import Files, Tracked, Version, fingerprint
+from spanmend.review.originals.versions import Files, FileVersion, Tracked, fingerprint
 from spanmend.review.record.records import Item, Task
 from spanmend.review.record.workspace import Workspace
 
@@ -200,7 +200,7 @@ class Originals:
         elif tracked.versions:
             self.remarks.append(f"{path} has changed; verdicts follow their sentences.")
         copy = self._sound_copy(tracked) if tracked.versions else None
-        version = tracked.version if tracked.versions else Version(original=data_print)
+        version = tracked.version if tracked.versions else FileVersion(original=data_print)
         if copy is not None and version.is_as_we_left_it(data_print):
             file = self._read(tracked, path, copy)
             version.guesses = file.layout.guesses
@@ -210,7 +210,7 @@ class Originals:
         read = partial(self._read_as, tracked, path, options=tracked.options(self.files.parsing), guesses=guesses)
         file = read(data)
         if version.is_untouched:
-            version = known or Version(original=data_print)
+            version = known or FileVersion(original=data_print)
         elif old := self._rebuilt(tracked, file) if copy is None else self._read(tracked, self._copy(tracked), copy):
             was_put_back = version.in_place is not None and data_print == version.original
             version, file = Rebase(version, old, file, read, tasks_made, others_are_corrected).result()
@@ -221,7 +221,7 @@ class Originals:
                 )
         else:
             self.remarks.append(f"The workspace has lost its copy of {path}, which now counts as the original.")
-            version = Version(original=data_print, overruled=version.overruled, taken_over=version.taken_over)
+            version = FileVersion(original=data_print, overruled=version.overruled, taken_over=version.taken_over)
         version.guesses = file.layout.guesses
         tracked.go_on_with(version)
         if not self._workspace.read_only:
@@ -266,7 +266,7 @@ class Originals:
         )
         return self._read(tracked, self._copy(tracked), copy)
 
-    def _moved(self, source: Source, missing: list[Tracked]) -> Tracked | None:
+    def _moved(self, source: FoundFile, missing: list[Tracked]) -> Tracked | None:
         """The vanished file that this one is: by its bytes, its name, or most of its lines."""
         if not missing or source.mirror:
             return None
@@ -301,7 +301,7 @@ class Originals:
         data = copy.read_bytes() if copy.exists() else None
         return data if data is not None and fingerprint(data) == tracked.version.original else None
 
-    def _copy(self, tracked: Tracked, version: Version | None = None) -> Path:
+    def _copy(self, tracked: Tracked, version: FileVersion | None = None) -> Path:
         return self._workspace.folder / "originals" / (version or tracked.version).original / tracked.name
 
 

@@ -9,7 +9,7 @@ from spanmend.corpus.edits import Edit
 from spanmend.corpus.formats.input import Guesses
 from spanmend.corpus.model import CorpusFile, Role, Sentence, Spans
 from spanmend.corpus.options import ReadOptions
-from spanmend.corpus.positions import visible
+from spanmend.corpus.text.positions import visible
 from spanmend.review.originals.parsing import Parsing
 from spanmend.review.originals.projects import Overruled, TrackedProject
 from spanmend.review.record.database import Remembered
@@ -41,7 +41,7 @@ class InPlace(BaseModel):
         )
 
 
-class Version(BaseModel):
+class FileVersion(BaseModel):
     """A file as the user made it, without our corrections."""
 
     original: str
@@ -107,7 +107,7 @@ class Tracked(BaseModel):
     """Relative to the workspace, so that the two can move together."""
     role: Role
     genre: str | None
-    versions: list[Version] = Field(default_factory=list)
+    versions: list[FileVersion] = Field(default_factory=list)
     """The present one comes last. Earlier ones are kept, since a switch of branch may bring them back."""
     retired: bool = False
     """It was gone when the user last named the corpus."""
@@ -117,7 +117,7 @@ class Tracked(BaseModel):
     """Where its tasks are from format 2 or before, and need it read as it was then: the options that this takes."""
 
     @property
-    def version(self) -> Version:
+    def version(self) -> FileVersion:
         return self.versions[-1]
 
     @property
@@ -128,7 +128,7 @@ class Tracked(BaseModel):
         """How to read it, in a workspace with that parsing."""
         return (self.earlier_parsing.updated(parsing.options) if self.earlier_parsing else parsing).options
 
-    def version_of(self, data_print: str) -> Version | None:
+    def version_of(self, data_print: str) -> FileVersion | None:
         """The latest version that has looked like this, preferably when we last saw it."""
         covering = [version for version in reversed(self.versions) if version.covers(data_print)]
         return max(covering, key=lambda version: version.is_as_we_left_it(data_print), default=None)
@@ -138,7 +138,7 @@ class Tracked(BaseModel):
         in_place = self.version.in_place if self.versions else None
         return bool(in_place and in_place.count and data_print != self.version.original)
 
-    def go_on_with(self, version: Version) -> None:
+    def go_on_with(self, version: FileVersion) -> None:
         self.versions = [*(other for other in self.versions if other is not version), version]
 
 

@@ -7,7 +7,7 @@ from spanmend.corpus.edits import Edit
 from spanmend.rank.candidate import MOST_OPTIONS
 from spanmend.review.planning.workload import Workload
 from spanmend.review.record.records import Cue, EarlierAnswer, Task, Verdict
-from spanmend.review.resolve.resolution import Change, Decision
+from spanmend.review.resolve.resolution import DecidedEdit, Decision
 from spanmend.review.session import Review
 
 _KEPT_FOR_A_REPEAT = ("reviewer", "choice", "note", "problem", "drawn", "ticked")
@@ -35,7 +35,7 @@ def adjudications(review: Review, busy: Collection[int]) -> Iterator[Task]:
             yield _adjudication(review, number, conflicts)
 
 
-def _adjudication(review: Review, number: int, conflicts: list[Change]) -> Task:
+def _adjudication(review: Review, number: int, conflicts: list[DecidedEdit]) -> Task:
     decisions = {(decision.task.key, decision.position): decision for _, decision in conflicts}.values()
     votes = [(vote, decision) for decision in decisions for vote in decision.votes]
     earlier = [EarlierAnswer.of(vote, decision.position) for vote, decision in votes]
@@ -45,7 +45,9 @@ def _adjudication(review: Review, number: int, conflicts: list[Change]) -> Task:
     return Task(kind="adjudication", items=(item,), causes=causes, earlier=tuple(earlier), score=1.0)
 
 
-def _versions(review: Review, number: int, conflicts: list[Change], votes: list[tuple[Verdict, Decision]]) -> list[Cue]:
+def _versions(
+    review: Review, number: int, conflicts: list[DecidedEdit], votes: list[tuple[Verdict, Decision]]
+) -> list[Cue]:
     """An option for each change that someone made at a disputed place. The leading ones come ticked."""
     shown = leading = review.resolution.spans(number)
     backers: dict[Edit, list[str]] = defaultdict(list)

@@ -10,7 +10,7 @@ import numpy as np
 
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus
-from spanmend.corpus.text import printable
+from spanmend.corpus.text.display import printable
 from spanmend.detect.finding import Finding
 from spanmend.detect.mentions import MentionPair
 from spanmend.opinions.source import Briefing

@@ -14,7 +14,7 @@ from pydantic import TypeAdapter
 
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Sentence, Spans
-from spanmend.corpus.positions import visible
+from spanmend.corpus.text.positions import visible
 from spanmend.review.record import log
 from spanmend.review.record.database import Database
 from spanmend.review.record.records import EarlierAnswer, Entry, Item, Retraction, Task, Verdict, Withdrawal

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import LayerKind, RecordId, Sentence, Span, Spans, Text
-from spanmend.corpus.text import join_tokens, location, printable
+from spanmend.corpus.text.display import join_tokens, location, printable
 from spanmend.detect.finding import ErrorGroup, Finding
 from spanmend.review.record.anchors import Anchor
 

@@ -8,7 +8,7 @@ from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Span, Spans
 from spanmend.corpus.nesting import first_overlap
 from spanmend.corpus.schemes import token_by_token
-from spanmend.corpus.text import bracketed
+from spanmend.corpus.text.display import bracketed
 from spanmend.review.record.records import SET_ASIDE, Choice, Item, Task
 
 _UNKNOWN_BOX = "A ticked box is not one that the task showed."

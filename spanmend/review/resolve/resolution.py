@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from spanmend.corpus.edits import Edit
 from spanmend.corpus.model import Corpus, Sentence, Spans
 from spanmend.corpus.nesting import first_overlap
-from spanmend.corpus.positions import visible
+from spanmend.corpus.text.positions import visible
 from spanmend.detect.finding import Finding
 from spanmend.rank.candidate import Outcome
 from spanmend.review.record.records import SET_ASIDE, WHOLE_SENTENCE_KINDS, Item, Task, Verdict
@@ -42,7 +42,7 @@ class Decision(NamedTuple):
         return verdict.edit_on(self.position)
 
 
-class Change(NamedTuple):
+class DecidedEdit(NamedTuple):
     """An edit to one mention, or a few linked ones, and the decision behind it."""
 
     edit: Edit
@@ -61,8 +61,8 @@ class SentenceState:
     """Where one sentence stands after all of its decisions."""
 
     spans: Spans
-    changes: list[Change] = field(default_factory=list)
-    conflicts: list[Change] = field(default_factory=list)
+    changes: list[DecidedEdit] = field(default_factory=list)
+    conflicts: list[DecidedEdit] = field(default_factory=list)
     """Changes that are held back until someone adjudicates."""
     decisions: list[Decision] = field(default_factory=list)
     rejected: list[Edit] = field(default_factory=list)
@@ -124,7 +124,7 @@ class Resolution:
         return [new.sentence for new in self.additions.values() if new.decision.item.anchor.file == file_name]
 
     @property
-    def conflicts(self) -> dict[int, list[Change]]:
+    def conflicts(self) -> dict[int, list[DecidedEdit]]:
         return {number: state.conflicts for number, state in self.sentences.items() if state.conflicts}
 
     @property
@@ -151,15 +151,13 @@ class Resolution:
             for number, state in self.sentences.items()
             if (made := [change.edit for change in state.changes if change.decision.task.is_bulk])
         }
-        files, fitting = [], partial(_with_fitting, nests=self.corpus.nests)
-        for file, own in self.corpus.by_file(edits).items():
-            sentences = list(file.sentences)
-            for place, made in own.items():
-                old = sentences[place]
-                versions = tuple(one._replace(spans=fitting(one.spans, made)) for one in old.versions)
-                sentences[place] = old._replace(spans=fitting(old.spans, made), malformed=(), versions=versions)
-            files.append(replace(file, sentences=sentences, changes={place: sentences[place].spans for place in own}))
-        return Corpus(files) if edits else self.corpus
+
+        def changed(old: Sentence, made: Sequence[Edit]) -> Sentence:
+            change = partial(_with_fitting, edits=made, nests=self.corpus.nests)
+            versions = tuple(version._replace(spans=change(version.spans)) for version in old.versions)
+            return old.with_spans(change(old.spans))._replace(versions=versions)
+
+        return self.corpus.with_sentences({n: changed(self.corpus.sentences[n], made) for n, made in edits.items()})
 
 
 def _with_fitting(spans: Spans, edits: Sequence[Edit], *, nests: bool) -> Spans:
@@ -229,14 +227,14 @@ def _decide(corpus: Corpus, number: int, state: SentenceState, decision: Decisio
     edits = [decision.edit_of(vote) for vote in votes]
     merged = merge(edits, item.fix, policy, abstaining=all(vote.abstains for vote in votes))
     state.decisions.append(decision)
-    state.conflicts += [Change(edit, decision) for edit in merged.disputed]
+    state.conflicts += [DecidedEdit(edit, decision) for edit in merged.disputed]
     before = state.spans
-    changes = (Change(edit, decision) for edit in merged.agreed)
+    changes = (DecidedEdit(edit, decision) for edit in merged.agreed)
     placed = [change.edit for change in changes if _place(state, change, _stake(corpus, number, state, change))]
     if state.spans != before and corpus.cannot_hold(number, state.spans):
         state.spans = before
         state.changes = [change for change in state.changes if change.decision is not decision]
-        state.conflicts += [Change(edit, decision) for edit in placed]
+        state.conflicts += [DecidedEdit(edit, decision) for edit in placed]
     unjudged = not merged.agreed and any(vote.choice in SET_ASIDE for vote in votes)
     if whole:
         # If a change that they saw has since been withdrawn, nobody has passed the sentence as it is now.
@@ -250,7 +248,7 @@ def _decide(corpus: Corpus, number: int, state: SentenceState, decision: Decisio
         if backers == len(votes) or (policy == "majority" and 2 * backers > len(votes)):
             state.repaired = decision
         elif backers:
-            state.conflicts.append(Change(Edit(), decision))
+            state.conflicts.append(DecidedEdit(Edit(), decision))
 
 
 def _backs_repair(decision: Decision, vote: Verdict, *, has_bad_tags: bool) -> bool:
@@ -292,7 +290,7 @@ def _withdrawn_edits(
     return edits
 
 
-def _stake(corpus: Corpus, number: int, state: SentenceState, change: Change) -> Stake:
+def _stake(corpus: Corpus, number: int, state: SentenceState, change: DecidedEdit) -> Stake:
     item, original = change.decision.item, corpus.sentences[number].spans
     earlier = [other.edit for other in state.changes if other.decision is not change.decision]
     if not (item.nests or corpus.nests or first_overlap(original)):
@@ -302,7 +300,7 @@ def _stake(corpus: Corpus, number: int, state: SentenceState, change: Change) ->
     return nested_stake(change.edit, state.spans, earlier, item, (*own_work, *never_shown))
 
 
-def _place(state: SentenceState, change: Change, stake: Stake) -> bool:
+def _place(state: SentenceState, change: DecidedEdit, stake: Stake) -> bool:
     """Put a change into the sentence, unless it clashes with one that its reviewers did not see."""
     edit = change.edit
     if any(held.edit and held.edit.extent.overlaps(edit.extent) for held in state.conflicts):

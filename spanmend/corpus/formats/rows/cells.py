@@ -6,8 +6,8 @@ from functools import lru_cache
 from itertools import chain
 
 from spanmend.corpus.formats.labels import Labels
+from spanmend.corpus.formats.tagging import is_tag, lettered
 from spanmend.corpus.schemes import UNTAGGED
-from spanmend.corpus.tagging import is_tag, lettered
 
 _NAMES = {"\t": "tab", " ": "space", ",": "comma", ";": "semicolon", "|": "bar"}
 _FURTHER_LAYERS = re.compile(r"\|(O(?![^|])|[BIESLUMW][-_.:]).*")

@@ -26,7 +26,7 @@ from spanmend.corpus.formats.rows.token_column import (
     has_runs,
 )
 from spanmend.corpus.formats.rows.type_column import TypeColumn, find_type_column
-from spanmend.corpus.tagging import OUTSIDE, are_bare, is_tag, lettered, outside_among
+from spanmend.corpus.formats.tagging import OUTSIDE, are_bare, is_tag, lettered, outside_among
 
 _FEW_ROWS = 20
 _FEW_TAGS = 60

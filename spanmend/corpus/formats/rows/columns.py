@@ -16,9 +16,9 @@ from spanmend.corpus.formats.rows.markers import DOCUMENT_START, REMARK_STARTS
 from spanmend.corpus.formats.rows.scanner import RowScanner, several_tags_error
 from spanmend.corpus.formats.rows.stacked import read_stacked
 from spanmend.corpus.formats.rows.token_tags import TokenTagLayout
+from spanmend.corpus.formats.tagging import is_tag, lettered
 from spanmend.corpus.options import ALL_COLUMNS
 from spanmend.corpus.schemes import UNTAGGED
-from spanmend.corpus.tagging import is_tag, lettered
 
 _LANGUAGE_PREFIX = re.compile(r"[a-z]{2,3}(-[a-z]+){0,2}:(?=.)")
 _NUMBERED_CHARACTER = re.compile(r"[^\x00-\u2e7f][0-9]{1,2}")

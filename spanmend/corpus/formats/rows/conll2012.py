@@ -12,9 +12,9 @@ from spanmend.corpus.formats.rows.dialect import Dialect, samples
 from spanmend.corpus.formats.rows.layout import RowLayout
 from spanmend.corpus.formats.rows.scanner import RowScanner
 from spanmend.corpus.formats.tagged import Tagged
+from spanmend.corpus.formats.tagging import NOT_ANNOTATED, TagReading
 from spanmend.corpus.model import Sentence, Span, Spans
 from spanmend.corpus.nesting import outermost
-from spanmend.corpus.tagging import NOT_ANNOTATED, Reading
 
 _WORD, _ENTITIES = 3, 10
 _CELL = re.compile(r"((?:\([^()*]++)*+)\*?(\)*+)")
@@ -42,7 +42,7 @@ class Brackets:
 class BracketLayout(RowLayout):
     def __init__(self, scanner: RowScanner) -> None:
         tagged = scanner.tagged
-        reading = Reading(Brackets(), [], {}, _without_entity_layer(tagged))
+        reading = TagReading(Brackets(), [], {}, _without_entity_layer(tagged))
         self._as_written: dict[int, list[Span]] = {}
         """Where mentions overlap, their order in the file, which says which of two equal ones is outside."""
         inner: dict[int, Spans] = {}

@@ -14,7 +14,7 @@ from spanmend.corpus.formats.rows.cells import Spaces, Splitter, TagCell
 from spanmend.corpus.formats.rows.column_roles import Content, Roles, content_of
 from spanmend.corpus.formats.rows.dialect import Dialect, samples
 from spanmend.corpus.formats.rows.headers import declared_names, says_gold, says_predicted
-from spanmend.corpus.tagging import lettered
+from spanmend.corpus.formats.tagging import lettered
 
 _STANDARD = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 _TOKEN_TAGS = ("UPOS", "XPOS", "DEPREL")

@@ -9,7 +9,7 @@ from itertools import takewhile
 from spanmend.corpus.formats.input import Input
 from spanmend.corpus.formats.rows.cells import NumberCell, Spaces, Splitter, TagCell
 from spanmend.corpus.formats.rows.column_roles import Content, Roles
-from spanmend.corpus.tagging import OUTSIDE, is_tag, lettered
+from spanmend.corpus.formats.tagging import OUTSIDE, is_tag, lettered
 
 _SAMPLE_LINES = (1_000, 200_000)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from spanmend.corpus.formats.rows.cells import Splitter
-from spanmend.corpus.tagging import is_tag
+from spanmend.corpus.formats.tagging import is_tag
 
 TOKEN_NAMES = (re.compile(r"(?i)(token|word|form|char(acter)?)s?|tok"), re.compile(r"(?i)text|term|surface"))
 TAG_NAME = re.compile(r"(?i)(.*:)?((ner?|entity|bio|iob2?)([-_ :].*|tags?|labels?)?|tags?|labels?|entities|class)")

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, count, islice
 
-from spanmend.corpus.decoding import Splice, line_end_of
-from spanmend.corpus.formats.input import Habits, Table
+from spanmend.corpus.files.decoding import Splice, line_end_of
+from spanmend.corpus.formats.input import RowShape, TagHabits
 from spanmend.corpus.formats.layout import Layout
 from spanmend.corpus.formats.rows.cells import Splitter
 from spanmend.corpus.formats.rows.dialect import Dialect
@@ -15,16 +15,16 @@ from spanmend.corpus.formats.rows.scanner import RowScanner
 from spanmend.corpus.formats.rows.twins import Rows, TwinColumn, find_twins
 from spanmend.corpus.formats.rows.type_column import joined
 from spanmend.corpus.formats.rows.unbroken import sentences_of
+from spanmend.corpus.formats.tagging import NOT_ANNOTATED, OUTSIDE, Tagging, TagReading
 from spanmend.corpus.model import Sentence, Span, Spans
 from spanmend.corpus.nesting import first_overlap
-from spanmend.corpus.tagging import NOT_ANNOTATED, OUTSIDE, Reading, Tagging
 from spanmend.errors import CorpusError
 
 
 class RowLayout(Layout):
     """Only each token's line is remembered; its tag's cell is looked for when it has to change."""
 
-    def __init__(self, scanner: RowScanner, reading: Reading) -> None:
+    def __init__(self, scanner: RowScanner, reading: TagReading) -> None:
         source, dialect, titles = scanner.source, scanner.dialect, scanner.tagged.titles
         roles, notation = dialect.roles, reading.notation
         sentences, self.lines, self.after_cuts = sentences_of(scanner, reading)
@@ -49,7 +49,7 @@ class RowLayout(Layout):
         self.encoded, self.dialect, self.notation = source.encoded, dialect, notation
         self.other_columns = other_columns
         if isinstance(notation, Tagging):
-            self.habits = Habits(notation, column, any(reading.spans), _table_of(dialect))
+            self.habits = TagHabits(notation, column, any(reading.spans), _table_of(dialect))
         self._spaced_types = {span.type for spans in reading.spans if spans for span in spans if " " in span.type}
 
     @cached_property
@@ -245,12 +245,12 @@ class RowLayout(Layout):
             yield dialect.splitter.separator.join(dialect.splitter.written(cell) for cell in row if cell is not None)
 
 
-def _table_of(dialect: Dialect) -> Table | None:
+def _table_of(dialect: Dialect) -> RowShape | None:
     roles = dialect.roles
     if dialect.column:
         return None
     layers = frozenset((roles.tag, *roles.further_tags, *roles.blank))
-    return Table(
+    return RowShape(
         roles.width, roles.names, roles.tag, roles.content, layers, roles.types.letter if roles.types else None
     )
 

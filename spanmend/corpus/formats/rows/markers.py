@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from spanmend.corpus.tagging import is_tag
+from spanmend.corpus.formats.tagging import is_tag
 
 DOCUMENT_START = "-DOCSTART-"
 REMARK_STARTS = ("#", "<", "%", "//", "--", "==", "**", "[", ";;")

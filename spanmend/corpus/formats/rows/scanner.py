@@ -18,8 +18,8 @@ from spanmend.corpus.formats.rows.markers import (
 from spanmend.corpus.formats.rows.token_column import sentence_in_id
 from spanmend.corpus.formats.rows.type_column import joined
 from spanmend.corpus.formats.tagged import Tagged, Words
+from spanmend.corpus.formats.tagging import is_tag
 from spanmend.corpus.limits import MAX_SENTENCE_TOKENS
-from spanmend.corpus.tagging import is_tag
 
 _NOT_A_WORD = re.compile(r"\d{1,9}(?:-(?P<last_word>\d{1,9})|\.\d+)")  # a multiword token or an empty node
 _BLANK_LINE = re.compile(r"\n[ \t]*+\n")

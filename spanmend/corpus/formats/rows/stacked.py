@@ -7,14 +7,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, zip_longest
 
-from spanmend.corpus.decoding import Splice
 from spanmend.corpus.edits import Edit
+from spanmend.corpus.files.decoding import Splice
 from spanmend.corpus.formats.input import quoted
 from spanmend.corpus.formats.rows.layout import RowLayout
 from spanmend.corpus.formats.rows.scanner import RowScanner
+from spanmend.corpus.formats.tagging import TagReading
 from spanmend.corpus.model import Sentence, Span, Spans
 from spanmend.corpus.nesting import Order, depths, inner_first, outer_first
-from spanmend.corpus.tagging import Reading
 
 
 def read_stacked(scanner: RowScanner, usual_scheme: str) -> StackedLayout:
@@ -43,7 +43,7 @@ def read_stacked(scanner: RowScanner, usual_scheme: str) -> StackedLayout:
             problems[place] = sorted([*problems.get(place, ()), *every.problems[row]])
     spans = [tuple(sorted(set(chain.from_iterable(stack)))) for stack in stacks]
     unannotated = [place for place in every.unannotated if place < count]
-    return StackedLayout(scanner, Reading(every.notation, spans, problems, unannotated), stacks)
+    return StackedLayout(scanner, TagReading(every.notation, spans, problems, unannotated), stacks)
 
 
 def _cell_with_bars(scanner: RowScanner) -> str | None:
@@ -54,7 +54,7 @@ def _cell_with_bars(scanner: RowScanner) -> str | None:
 class StackedLayout(RowLayout):
     """An edit keeps the file's own order of depths, and moves no mention that it does not have to."""
 
-    def __init__(self, scanner: RowScanner, reading: Reading, block_stacks: Sequence[list[Spans]]) -> None:
+    def __init__(self, scanner: RowScanner, reading: TagReading, block_stacks: Sequence[list[Spans]]) -> None:
         super().__init__(scanner, reading)
         self.can_nest, self._columns = True, self.dialect.roles.depths
         self._has_bars = bool(scanner.known_tags.layers)

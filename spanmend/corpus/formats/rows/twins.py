@@ -7,13 +7,13 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from spanmend.corpus.decoding import Splice
+from spanmend.corpus.files.decoding import Splice
 from spanmend.corpus.formats.input import Input
 from spanmend.corpus.formats.labels import Labels
 from spanmend.corpus.formats.rows.dialect import Dialect
+from spanmend.corpus.formats.tagging import Notation, Tagging
 from spanmend.corpus.model import Sentence, Spans
 from spanmend.corpus.schemes import SCHEMES
-from spanmend.corpus.tagging import Notation, Tagging
 
 Rows = Iterable[tuple[Sentence, list[list[str]]]]
 """Each sentence with the cells of its rows."""

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
-from spanmend.corpus.decoding import Splice
+from spanmend.corpus.files.decoding import Splice
 from spanmend.corpus.formats.rows.cells import Splitter
-from spanmend.corpus.tagging import LETTERS, NOT_ANNOTATED, is_tag
+from spanmend.corpus.formats.tagging import LETTERS, NOT_ANNOTATED, is_tag
 
 _LETTER_NAME = re.compile(r"(?i)(.*[_ ])?(iob2?|bio|biluo|prefix)_?")
 _TYPE_NAME = re.compile(r"(?i)(ent(ity)?|ner?)[_ ]?type_?")

@@ -9,9 +9,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from spanmend.corpus.formats.rows.scanner import RowScanner
+from spanmend.corpus.formats.tagging import NOT_ANNOTATED, TagReading
 from spanmend.corpus.model import Sentence, Span
-from spanmend.corpus.sentences import Cutter, Extent
-from spanmend.corpus.tagging import NOT_ANNOTATED, Reading
+from spanmend.corpus.text.sentences import Cutter, Extent
 
 _FULL_STOPS = frozenset(".!?。！？।؟።")
 _SHORTEST_DOCUMENT = 60
@@ -30,7 +30,7 @@ class Rows(NamedTuple):
     """The sentences that nothing in the file separates from the one before."""
 
 
-def sentences_of(scanner: RowScanner, reading: Reading) -> Rows:
+def sentences_of(scanner: RowScanner, reading: TagReading) -> Rows:
     """The blocks that were scanned, cut further if they are not sentences already."""
     tagged, cutter = scanner.tagged, scanner.source.cutter
     blocks = Rows(tagged.sentences(reading), tagged.lines)

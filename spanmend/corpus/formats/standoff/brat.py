@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from spanmend.corpus.decoding import Splice, line_end_of
+from spanmend.corpus.files.decoding import Splice, line_end_of
 from spanmend.corpus.formats.input import Input, quoted
 from spanmend.corpus.formats.layout import Layout
 from spanmend.corpus.formats.standoff.conventions import Claim, Ruler, Sample, fit_of, ruler_for, settle

@@ -9,8 +9,8 @@ from itertools import accumulate, cycle, product
 from typing import NamedTuple
 
 from spanmend.corpus.formats.input import Input, quoted
-from spanmend.corpus.sentences import Extent
-from spanmend.corpus.tokenizing import cuts_a_word
+from spanmend.corpus.text.sentences import Extent
+from spanmend.corpus.text.tokenizing import cuts_a_word
 from spanmend.errors import SpanmendError
 
 _UNITS = {"code-points": "code points", "utf-16": "UTF-16 units", "bytes": "UTF-8 bytes", "tokens": "tokens"}

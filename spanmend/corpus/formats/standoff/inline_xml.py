@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from spanmend.corpus.decoding import Encoded
+from spanmend.corpus.files.decoding import Encoded
 from spanmend.corpus.formats.input import Input, quoted
 from spanmend.corpus.formats.layout import Layout
 from spanmend.corpus.formats.standoff import xml_names

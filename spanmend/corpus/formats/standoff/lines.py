@@ -2,7 +2,7 @@
 
 import re
 
-from spanmend.corpus.sentences import Extent
+from spanmend.corpus.text.sentences import Extent
 
 _LINE_END = re.compile(r"\r{0,2}\n|\r")
 

@@ -11,8 +11,8 @@ from spanmend.corpus.formats.input import Input
 from spanmend.corpus.formats.layout import Layout
 from spanmend.corpus.model import AnnotatorVersion, MalformedTag, RecordId, Sentence, Span, Spans, Text
 from spanmend.corpus.nesting import outermost
-from spanmend.corpus.sentences import Extent
-from spanmend.corpus.tokenizing import find_tokens, is_tokenised, split_at, tokens_at
+from spanmend.corpus.text.sentences import Extent
+from spanmend.corpus.text.tokenizing import find_tokens, is_tokenised, split_at, tokens_at
 
 _LONGEST_LINE_WORDS = 200
 """In a tokenised text, a longer line is a paragraph and not a sentence."""

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import count
 from typing import NamedTuple
 
-from spanmend.corpus.decoding import Splice, line_end_of
+from spanmend.corpus.files.decoding import Splice, line_end_of
 from spanmend.corpus.formats.standoff.lines import line_extents
 from spanmend.corpus.formats.standoff.marks import Mark, Move
 from spanmend.corpus.formats.standoff.webanno_header import FIRST_FEATURE, Feature
@@ -25,7 +25,7 @@ from spanmend.corpus.formats.standoff.webanno_table import (
     utf16_length,
     value_and_id,
 )
-from spanmend.corpus.sentences import Extent
+from spanmend.corpus.text.sentences import Extent
 
 _IDS = re.compile(r"\[([0-9]{1,12})\]")
 

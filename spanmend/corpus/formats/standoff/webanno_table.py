@@ -13,7 +13,7 @@ from spanmend.corpus.formats.input import Input, quoted
 from spanmend.corpus.formats.standoff.lines import with_line_feeds
 from spanmend.corpus.formats.standoff.marks import Part
 from spanmend.corpus.formats.standoff.webanno_header import Header
-from spanmend.corpus.sentences import Extent
+from spanmend.corpus.text.sentences import Extent
 from spanmend.errors import CorpusError
 
 EMPTY, NO_VALUE = "_", "*"

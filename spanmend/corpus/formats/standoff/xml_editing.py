@@ -9,13 +9,13 @@ from itertools import combinations
 from operator import attrgetter
 from typing import NamedTuple
 
-from spanmend.corpus.decoding import Splice
+from spanmend.corpus.files.decoding import Splice
 from spanmend.corpus.formats.input import quoted
 from spanmend.corpus.formats.standoff import xml_names
 from spanmend.corpus.formats.standoff.marks import Mark, Move
 from spanmend.corpus.formats.standoff.xml_markup import NAME, OPAQUE, Element, Markup, attributes_of, key_of
 from spanmend.corpus.formats.standoff.xml_mentions import Mentions
-from spanmend.corpus.sentences import Extent
+from spanmend.corpus.text.sentences import Extent
 
 _REST_OF_WORD = re.compile(r"\S*")
 _UNWRITABLE = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
 
-from spanmend.corpus.decoding import line_end_of
+from spanmend.corpus.files.decoding import line_end_of
 from spanmend.corpus.formats.input import Input, quoted
 from spanmend.corpus.formats.standoff import xml_names
 from spanmend.errors import CorpusError

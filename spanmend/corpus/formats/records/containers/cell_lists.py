@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from spanmend.corpus.decoding import Splice
+from spanmend.corpus.files.decoding import Splice
 from spanmend.corpus.formats.records.containers.json_text import Child, Style, respell
 from spanmend.corpus.formats.records.paths import Json
 

@@ -11,7 +11,7 @@ from spanmend.corpus.formats.records.paths import Json
 from spanmend.corpus.formats.records.spans import Shape
 from spanmend.corpus.formats.records.tags.tag_fields import NUMERIC, TOKEN_FIELDS, is_named_like_tags
 from spanmend.corpus.formats.rows.column_roles import Content, content_of
-from spanmend.corpus.tagging import is_tag
+from spanmend.corpus.formats.tagging import is_tag
 
 Column = Sequence[str]
 

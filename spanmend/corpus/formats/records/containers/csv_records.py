@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
-from spanmend.corpus.decoding import Splice, line_end_of
+from spanmend.corpus.files.decoding import Splice, line_end_of
 from spanmend.corpus.formats.input import Input, quoted
 from spanmend.corpus.formats.records.containers.cell_lists import CutShortError, Separated
 from spanmend.corpus.formats.records.containers.container import Container, Record

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 
-from spanmend.corpus.decoding import Splice
+from spanmend.corpus.files.decoding import Splice
 from spanmend.corpus.formats.input import Input
 from spanmend.corpus.formats.records.containers.container import Container, Record
 from spanmend.corpus.formats.records.containers.json_text import (

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from spanmend.corpus.decoding import Splice, line_end_of
+from spanmend.corpus.files.decoding import Splice, line_end_of
 from spanmend.corpus.formats.records.paths import Json
 
 value_at = json.JSONDecoder(strict=False).raw_decode

@@ -12,7 +12,7 @@ from spanmend.corpus.formats.records.offsets.echoes import Echoes
 from spanmend.corpus.formats.records.paths import Json, Path, get, items_at, put
 from spanmend.corpus.formats.records.spans import Shape, spans_at, with_spans
 from spanmend.corpus.formats.standoff.marks import Mark, Move
-from spanmend.corpus.sentences import Extent
+from spanmend.corpus.text.sentences import Extent
 
 # What a new span copies from another. Scores, links and the like belong to that other alone.
 _SHARED_FIELDS = ("id", "from_name", "to_name", "type", "user", "token_start", "token_end", "answer")

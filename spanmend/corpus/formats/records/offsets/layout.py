@@ -14,7 +14,7 @@ from spanmend.corpus.formats.records.spans import with_spans
 from spanmend.corpus.formats.standoff.conventions import Ruler
 from spanmend.corpus.formats.standoff.marks import Mark, Move, StandoffLayout, extent
 from spanmend.corpus.model import Sentence, Spans
-from spanmend.corpus.text import display
+from spanmend.corpus.text.display import display
 
 _SAMPLE_RECORDS = 20
 

@@ -16,7 +16,7 @@ from spanmend.corpus.formats.records.paths import Json, Path, get, items_at
 from spanmend.corpus.formats.records.spans import Shape, is_grouped
 from spanmend.corpus.formats.standoff.conventions import Claim, Convention, Ruler, Sample, ruler_for, settle
 from spanmend.corpus.formats.standoff.marks import Document, Mark, Part
-from spanmend.corpus.sentences import Extent
+from spanmend.corpus.text.sentences import Extent
 
 _FEW_SPANS = 3
 _LONGEST_LIST = 150

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from spanmend.corpus.files.packing import unpacked
 from spanmend.corpus.formats.input import Input
 from spanmend.corpus.formats.records.containers.container import Record
 from spanmend.corpus.formats.records.containers.json_records import open_json
@@ -16,7 +17,6 @@ from spanmend.corpus.formats.records.paths import Json, get, items_at
 from spanmend.corpus.formats.records.spans import Shape
 from spanmend.corpus.formats.standoff.conventions import PLAIN, Sample, ruler_for
 from spanmend.corpus.options import ReadOptions
-from spanmend.corpus.packing import unpacked
 from spanmend.errors import CorpusError
 
 EXPORT_REMEDY = "In Label Studio, export as JSON, not as JSON-MIN."

@@ -6,8 +6,8 @@ from itertools import chain
 
 from spanmend.corpus.formats.input import Input
 from spanmend.corpus.formats.standoff.conventions import Claim, Convention, is_like
-from spanmend.corpus.sentences import Extent
-from spanmend.corpus.text import join_tokens
+from spanmend.corpus.text.display import join_tokens
+from spanmend.corpus.text.sentences import Extent
 
 _MANY_SPANS = 30
 WordSample = tuple[Sequence[str], Sequence[Claim]]

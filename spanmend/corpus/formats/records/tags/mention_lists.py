@@ -10,7 +10,7 @@ from typing import NamedTuple
 from spanmend.corpus.formats.records.paths import Json, Path, get, put
 from spanmend.corpus.formats.records.spans import Shape
 from spanmend.corpus.model import Sentence, Span, Spans
-from spanmend.corpus.text import join_tokens
+from spanmend.corpus.text.display import join_tokens
 
 _TEXT_FIELDS = ("text", "sentence", "content")
 _END_NAME = re.compile(r"(?i).*(end|stop|last).*|1|to")

@@ -13,7 +13,7 @@ from spanmend.corpus.formats.records.paths import Json
 from spanmend.corpus.formats.records.spans import Shape
 from spanmend.corpus.formats.rows.column_roles import Content, content_of, may_be_token_tags
 from spanmend.corpus.formats.rows.headers import SETTLED, says_predicted
-from spanmend.corpus.tagging import OUTSIDE
+from spanmend.corpus.formats.tagging import OUTSIDE
 
 TOKEN_FIELDS = ("tokens", "words", "token", "word", "sentence", "text", "chars", "str_words")
 TAG_FIELDS = ("ner_tags", "ner", "ner_labels", "tags", "labels", "label", "tag", "ner_ids", "named_entities")

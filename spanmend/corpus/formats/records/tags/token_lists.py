@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from spanmend.corpus.formats.input import Habits, Input, quoted
+from spanmend.corpus.formats.input import Input, TagHabits, quoted
 from spanmend.corpus.formats.layout import Layout
 from spanmend.corpus.formats.records.containers.container import Container, Record, new_records
 from spanmend.corpus.formats.records.paths import Json
@@ -14,8 +14,8 @@ from spanmend.corpus.formats.records.tags.tag_fields import Fields, find_fields,
 from spanmend.corpus.formats.records.tags.twins import Twin, joined_fields, joined_twin_of, may_be_twin, twin_of
 from spanmend.corpus.formats.tag_for_each_token import as_token_spans, left_untagged, with_untagged_marked
 from spanmend.corpus.formats.tagged import Tagged, Words
+from spanmend.corpus.formats.tagging import Tagging
 from spanmend.corpus.model import RecordId, Sentence, Spans
-from spanmend.corpus.tagging import Tagging
 
 __all__ = ["read", "token_field"]
 
@@ -57,7 +57,7 @@ class TokenLayout(Layout):
         """Of the fields that may hold the tags in one string."""
         self._possible_twins = sorted(filter(may_be_twin, {*lists, *separators} - {fields.tokens, fields.tags}))
         if isinstance(reading.notation, Tagging):
-            self.habits = Habits(reading.notation, fields.tags, any(reading.spans))
+            self.habits = TagHabits(reading.notation, fields.tags, any(reading.spans))
         if fields.has_token_tags:
             self.layer_kind, self.sentences, self._possible_twins = "tags", with_untagged_marked(sentences), []
 

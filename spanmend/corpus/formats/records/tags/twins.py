@@ -12,9 +12,9 @@ from spanmend.corpus.formats.records.containers.container import Container
 from spanmend.corpus.formats.records.paths import Json
 from spanmend.corpus.formats.records.tags.mention_lists import Seen, TwinError, mention_list
 from spanmend.corpus.formats.records.tags.tag_fields import TAG_FIELDS, Naming, is_named_like_tags, naming_of
+from spanmend.corpus.formats.tagging import UNTYPED, Notation, Tagging, is_tag, read_tags
 from spanmend.corpus.model import Sentence, Spans
 from spanmend.corpus.schemes import SCHEMES
-from spanmend.corpus.tagging import UNTYPED, Notation, Tagging, is_tag, read_tags
 from spanmend.errors import SpanmendError
 
 _SEPARATORS = (", ", " ", ",", "\t", "|", ";")
