@@ -61,10 +61,9 @@ class Level:
 class OuterLevel(Level):
     """The outermost mentions."""
 
-    scope = ", counting outermost mentions"
-
     def __init__(self, table: TokenTable, corpus: Corpus) -> None:
         super().__init__(table, np.arange(len(corpus.sentences)))
+        self.scope = ", counting outermost mentions" if corpus.nests else ""
         self._nestings = {
             (inner.type, outer.type)
             for sentence in (corpus.sentences if corpus.nests else ())

@@ -93,6 +93,8 @@ class Scan:
             )
         if not ranking.ask and (ranking.ask_model or ranking.ask_limit is not None):
             raise SpanmendError("--ask-model and --ask-limit are about the server that --ask names. Give --ask URL.")
+        if ranking.ask and corpus.layer_kind == "tags":
+            raise SpanmendError("--ask puts questions about mentions. For tags, give --predictions or --model instead.")
         sources: list[Source] = [
             *(other_annotators(corpus) if detecting.allows(DISAGREES) else ()),
             *read_predictions(list(dict.fromkeys(ranking.predictions)), corpus, self._reading),

@@ -83,6 +83,8 @@ class RuleSet:
     def check(self, sentence: Sentence, number: int = 0) -> list[Finding]:
         """A finding for each mention that breaks a rule. Its fix satisfies every rule, and clashes with no other."""
         spans = sentence.spans
+        if not self.rules:
+            return []
         if len(spans) < 2 or not any(left.end > right.start for left, right in pairwise(spans)):
             return self._check_flat(sentence, number, self._additions(sentence) if self._adding else {})
         findings: list[Finding] = []
