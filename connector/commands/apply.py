@@ -58,7 +58,7 @@ def write_corrected(
             report_project(review, changes, written=in_place)
         report_applied(applied)
         keep_status(review)
-        if statistics:
+        if statistics and (review.resolution.changes or review.resolution.additions):
             print_statistics(review.original, review.corrected())
 
 
