@@ -1,9 +1,12 @@
 """What the terminal says about a review, with corrections and without."""
 
+import re
+
 import pytest
 
 from connector.commands.apply import write_corrected
 from tests.review.support import answer, ask, start
+from tests.support import run
 
 
 @pytest.mark.parametrize(("verdict", "has_tables"), [("keep", False), ("accept", True)])
@@ -14,3 +17,12 @@ def test_the_end_of_a_review_has_tables_only_if_something_changed(tmp_path, caps
     printed = capsys.readouterr()
     assert "1 verdict saved" in printed.err
     assert ("Table 1" in printed.out) == has_tables
+
+
+def test_the_log_says_when_it_is_empty_and_names_its_time_zone(tmp_path):
+    with start(tmp_path, "[Acme]PERSON grew .") as review:
+        empty = run("log", "--workspace", "work", cwd=tmp_path)
+        assert (empty.stdout, empty.stderr) == ("", "Nothing has been corrected yet.\n")
+        assert run("log", "--json", "--workspace", "work", cwd=tmp_path).stdout == "[]\n"
+        answer(review, ask(review, 0, "[Acme]ORG grew ."), "accept")
+    assert re.search(r" \d\d:\d\d UTC ", run("log", "--workspace", "work", cwd=tmp_path).stdout)
