@@ -8,9 +8,10 @@ import typer
 from connector.commands.options import DEFAULT_WORKSPACE, AsJson, FilesOrReview, WorkspaceFolder
 from connector.commands.versions import files_or_review
 from connector.terminal.console import counted, print_json, say
+from connector.terminal.excerpts import in_context
 from spanmend.corpus.model import Corpus, Span
 from spanmend.corpus.options import ReadOptions
-from spanmend.corpus.text.display import bracketed, display, excerpt, place_of, place_record, printable
+from spanmend.corpus.text.display import bracketed, display, place_of, place_record, printable
 from spanmend.detect.search.occurrences import Query
 
 if TYPE_CHECKING:
@@ -43,8 +44,8 @@ def find(
         if as_json:
             print_json(_record(corpus, one))
         else:
-            sentence = corpus.sentences[one.sentence]
-            context = excerpt(sentence, sentence.spans, Span(one.start, one.end, ""))
+            spans = corpus.sentences[one.sentence].spans
+            context = in_context(corpus, one.sentence, spans, Span(one.start, one.end, ""))
             print(f"{place_of(corpus, one.sentence)}  {printable(one.label)}  {context}")
     labels = ", ".join(f"{label} {count:,}" for label, count in Counter(one.label for one in found).most_common())
     if found:

@@ -7,8 +7,9 @@ import typer
 
 from connector.commands.options import DEFAULT_WORKSPACE, ReviewedFiles, WorkspaceFolder
 from connector.terminal.console import counted, progress_bar, say
+from connector.terminal.excerpts import in_context
 from spanmend.corpus.options import ReadOptions
-from spanmend.corpus.text.display import bracketed, display, excerpt, place_of, printable
+from spanmend.corpus.text.display import bracketed, display, place_of, printable
 from spanmend.detect.search.occurrences import Query
 from spanmend.errors import SpanmendError
 
@@ -64,10 +65,10 @@ def _show(change: Relabelling) -> None:
     print(f"{change.title}: {counts if numbers else 'nothing to change'}.")
     for number in numbers[:: max(1, len(numbers) // _SAMPLE)][:_SAMPLE]:
         sentence, edit = corpus.sentences[number], change.edits[number][0]
-        before = excerpt(sentence, review.resolution.spans(number), edit.extent)
+        before = in_context(corpus, number, review.resolution.spans(number), edit.extent)
         print(f"  {place_of(corpus, number)}  {before}  →  {bracketed(display(sentence), edit.added, edit.extent)}")
     if numbers and change.to and change.to not in review.types:
-        print(f"{printable(change.to)} is a new type.")
+        print(f"{printable(change.to)} is a new {'tag' if corpus.layer_kind == 'tags' else 'type'}.")
     if change.left_alone:
         print(f"Left alone, since a mention there has other bounds: {counted(len(change.left_alone), 'place')}.")
     if untouched := sum(file.layout.untouched for file in corpus.files):
