@@ -69,10 +69,20 @@ def _show(change: Relabelling) -> None:
         print(f"  {place_of(corpus, number)}  {before}  →  {bracketed(display(sentence), edit.added, edit.extent)}")
     if numbers and change.to and change.to not in review.types:
         print(f"{printable(change.to)} is a new {'tag' if corpus.layer_kind == 'tags' else 'type'}.")
+    if inner := _new_inner_mentions(change):
+        print(f"The longer mention stays, and gets a new one inside it: {counted(inner, 'place')}.")
     if change.left_alone:
         print(f"Left alone, since a mention there has other bounds: {counted(len(change.left_alone), 'place')}.")
     if untouched := sum(file.layout.untouched for file in corpus.files):
         print(f"Discontinuous and misplaced mentions are never changed. The corpus has {untouched:,}.")
+
+
+def _new_inner_mentions(change: Relabelling) -> int:
+    return sum(
+        not edit.removed and any(span.holds(edit.extent) for span in change.review.resolution.spans(number))
+        for number, edits in change.edits.items()
+        for edit in edits
+    )
 
 
 def _ask(change: Relabelling) -> None:
