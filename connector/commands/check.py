@@ -59,6 +59,8 @@ def _lines(summary: CorpusSummary) -> list[str]:
         lines.append(f"In all: {counted(len(files), 'file')}, {_counts(summary, summary)}")
     heading = "Tags: " if summary["layer"] == "tags" else "Types: "
     lines.append(heading + (", ".join(f"{kind} {count:,}" for kind, count in summary["types"].items()) or "none"))
+    if summary["layer"] != "tags" and any(file["layout"].get("other_tag_columns") for file in files):
+        lines.append("The other tag columns are not read. If they hold nested mentions, give --column all.")
     if agreement := summary["agreement"]:
         lines += _agreement(agreement)
     lines += _repeats(summary)

@@ -18,3 +18,9 @@ def test_relabel_says_when_it_adds_a_mention_inside_another(tmp_path):
     write_nested(tmp_path / "a.jsonl", "The [Bank of Oslo]ORG grew .", "Oslo grew .", "[Oslo]ORG won .", *JOBS)
     printed = run("relabel", "a.jsonl", "--phrase", "Oslo", "--to", "GPE", "--yes", cwd=tmp_path).stdout
     assert "3 places in 3 sentences" in printed and "gets a new one inside it: 1 place." in printed
+
+
+def test_check_points_to_the_columns_that_it_left_out(tmp_path):
+    (tmp_path / "a.conll").write_text("Bank\tB-ORG\tO\nof\tI-ORG\tO\nPeru\tI-ORG\tB-GPE\ngrew\tO\tO\n")
+    assert "give --column all" in run("check", "a.conll", cwd=tmp_path).stdout
+    assert "give --column all" not in run("check", "a.conll", "--column", "all", cwd=tmp_path).stdout
