@@ -1,8 +1,11 @@
 """What commands, screens and reports say about parts of speech and nested mentions."""
 
+from spanmend import ReadOptions, measure_impact, read_corpus
+from spanmend.measure.report.page import render_report
 from tests.layers.corpora import CLAUSES, JOBS, write_nested, write_treebank
 from tests.support import run
 
+UPOS = ReadOptions(column="UPOS")
 SLIP = "the/DET dog/VERB waits/VERB ./PUNCT"
 
 
@@ -24,3 +27,12 @@ def test_check_points_to_the_columns_that_it_left_out(tmp_path):
     (tmp_path / "a.conll").write_text("Bank\tB-ORG\tO\nof\tI-ORG\tO\nPeru\tI-ORG\tB-GPE\ngrew\tO\tO\n")
     assert "give --column all" in run("check", "a.conll", cwd=tmp_path).stdout
     assert "give --column all" not in run("check", "a.conll", "--column", "all", cwd=tmp_path).stdout
+
+
+def test_a_report_on_a_treebank_speaks_of_tags(tmp_path):
+    lines = [line.replace("the/", f"the{number}/") for number in range(3) for line in CLAUSES]
+    before = read_corpus([write_treebank(tmp_path / "a.conllu", SLIP, *lines)], UPOS)
+    after = read_corpus([write_treebank(tmp_path / "b.conllu", SLIP.replace("VERB", "NOUN", 1), *lines)], UPOS)
+    page = render_report(before, after, study=measure_impact(before, after))
+    assert "Impact by tag" in page and "All tags" in page
+    assert [words for words in ("Mentions", "test mentions", "but not span", "All types") if words in page] == []

@@ -71,7 +71,7 @@ def render_report(
         review=summary and _review(summary, with_text),
         annotators=summary and _annotators(summary, with_text),
         changes=listed(changes, causes, with_text=with_text),
-        labels=KIND_LABELS | _GROUP_LABELS,
+        labels=_GROUP_LABELS if has_tags else KIND_LABELS | _GROUP_LABELS,
         style=(assets / "page.css").read_text("utf-8"),
         script=script,
         script_hash=b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -88,7 +88,8 @@ def _genre_table(comparison: Comparison) -> Table | None:
         ]
         for genre, counts in sorted(comparison.grouped("genre").items())
     ]
-    header = ["Genre", "Sentences", "Changed sentences", "Mentions before", "Changes"]
+    size = "Tags" if comparison.layer_kind == "tags" else "Mentions before"
+    header = ["Genre", "Sentences", "Changed sentences", size, "Changes"]
     return Table("Changes by genre", header, rows) if any(file.genre for file in comparison.files) else None
 
 

@@ -4,7 +4,6 @@ from spanmend.measure.studies.study import FEWEST_MENTIONS, Result, Study
 from spanmend.measure.table import Table
 
 _GAIN = ("F1 before", "F1 after", "Delta", "95% interval", "Err. red.")
-_PART = ("Model", "Mentions", *_GAIN, "Training gain", "95% interval")
 _TEST_SETS = {"training": "corrected", "training_on_original_test": "original"}
 _TRAINING_NOTE = (
     "Before: trained on the original data. After: trained on the corrected data. "
@@ -35,7 +34,7 @@ def caveats(study: Study) -> list[str]:
     applies = {
         _FLATTERY: "tagger" in study.trainers,
         "With one seed, the intervals leave out the variance of training.": study.seeds == 1,
-        f"The test set has under {FEWEST_MENTIONS} mentions: too few to judge.": study.results[0].rare,
+        f"The test set has under {FEWEST_MENTIONS} {_units(study)}: too few to judge.": study.results[0].rare,
         "Models are trained and scored on the outermost mentions.": study.layer_kind == "nested",
         "Each token has one tag, so F1 over all tags is the accuracy.": study.layer_kind == "tags",
         f"Sentences that only one version has are left out: {left_out:,}.": left_out > 0,
@@ -70,21 +69,31 @@ def _types_table(study: Study) -> Table:
         if members := [
             pair for pair in pairs if pair[0].kind == kind or (pair[0].scope, pair[0].name) == ("kind", kind)
         ]:
-            rows += [[kind.capitalize()], *(_part_row(*pair) for pair in members)]
-    return Table("Table 4. Impact by type", ["Type", *_PART], rows, _part_note(study, ("type",)))
+            heading = [] if kind == "tags" else [[kind.capitalize()]]
+            rows += [*heading, *(_part_row(*pair) for pair in members)]
+    label = "tag" if study.layer_kind == "tags" else "type"
+    return Table(f"Table 4. Impact by {label}", _part_header(study, label), rows, _part_note(study, ("type",)))
 
 
 def _breakdown_table(study: Study) -> Table:
     pairs = [pair for pair in _beside(study, "training") if pair[0].scope in ("genre", "file")]
     scope = pairs[0][0].scope if pairs else ""
     rows = [_part_row(*pair) for pair in sorted(pairs, key=lambda pair: pair[0].name)]
-    return Table(f"Impact by {scope}", [scope.capitalize(), *_PART], rows, _part_note(study, ("genre", "file")))
+    return Table(f"Impact by {scope}", _part_header(study, scope), rows, _part_note(study, ("genre", "file")))
 
 
 def _beside(study: Study, effect: str) -> list[tuple[Result, Result]]:
     """Each result of the paper's comparison, with another effect on the same model and data."""
     both, other = ([result for result in study.results if result.effect == name] for name in ("both", effect))
     return list(zip(both, other, strict=True))
+
+
+def _units(study: Study) -> str:
+    return "tokens" if study.layer_kind == "tags" else "mentions"
+
+
+def _part_header(study: Study, part: str) -> list[str]:
+    return [part.capitalize(), "Model", _units(study).capitalize(), *_GAIN, "Training gain", "95% interval"]
 
 
 def _part_row(both: Result, training: Result) -> list[str]:
@@ -95,7 +104,7 @@ def _part_row(both: Result, training: Result) -> list[str]:
 def _part_note(study: Study, scopes: tuple[str, ...]) -> str:
     note = "Before and after are as in Table 3. Training gain: on the corrected test set."
     rare = any(result.rare for result in study.results if result.scope in scopes)
-    return note + f" † Under {FEWEST_MENTIONS} test mentions: too rare to judge." * rare
+    return note + f" † Under {FEWEST_MENTIONS} test {_units(study)}: too rare to judge." * rare
 
 
 def _gain(result: Result) -> list[str]:
