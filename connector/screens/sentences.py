@@ -27,6 +27,8 @@ _CHOICES = {
 
 def sentence_body(corpus: Corpus, task: Task, number: int) -> Body:
     (item,) = task.items
+    if task.kind == "adjudication":  # only the disputed words are marked, and not all that were once doubted
+        item = item.model_copy(update={"cues": ()})
     text, options = item.text, item.offered[: len(OPTION_KEYS)]
     doubts = _doubts(item) if task.kind == "sentence" else []
     head = [*_disputed_answers(task), *(paragraph(_doubt(text, cue)) for cue in doubts)]

@@ -1,8 +1,13 @@
 """What commands, screens and reports say about parts of speech and nested mentions."""
 
-from spanmend import ReadOptions, measure_impact, read_corpus
+from connector.screens.tasks import screen
+from spanmend import ReadOptions, Review, Span, measure_impact, read_corpus
+from spanmend.corpus.edits import Edit
 from spanmend.measure.report.page import render_report
+from spanmend.review.planning.follow_ups import adjudications
+from spanmend.review.record.records import Cue, Task
 from tests.layers.corpora import CLAUSES, JOBS, write_nested, write_treebank
+from tests.review.support import answer
 from tests.support import run
 
 UPOS = ReadOptions(column="UPOS")
@@ -36,3 +41,15 @@ def test_a_report_on_a_treebank_speaks_of_tags(tmp_path):
     page = render_report(before, after, study=measure_impact(before, after))
     assert "Impact by tag" in page and "All tags" in page
     assert [words for words in ("Mentions", "test mentions", "but not span", "All types") if words in page] == []
+
+
+def test_an_adjudication_marks_only_the_disputed_tags(tmp_path):
+    with Review.open(tmp_path / "work", [write_treebank(tmp_path / "a.conllu", SLIP, *CLAUSES)], UPOS) as review:
+        declined = Cue.offering(Edit((Span(2, 3, "VERB"),), (Span(2, 3, "NOUN"),)), ticked=False)
+        item = review.item_with_options(0, [declined], ())
+        (task,) = review.add_tasks([Task(kind="sentence", items=(item,), needed=2)])
+        answer(review, task, "edit", (Span(1, 2, "NOUN"),), by="first")
+        answer(review, task, "edit", (Span(1, 2, "DET"),), by="second")
+        (adjudication,) = review.add_tasks(adjudications(review, ()))
+        data = screen(review, adjudication)["data"]
+    assert len(data["spans"]) == data["why_html"].count('class="doubted"') == 1
