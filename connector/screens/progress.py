@@ -27,7 +27,7 @@ class ProgressLines:
             parts.append(f"at least {_sentences(corrected)} corrected")
         if task.doubted_left is not None:
             left = task.doubted_left
-            parts.append(f"about {_sentences(left, 'doubted ')} to go" if left else "the doubted sentences are through")
+            parts.append(f"about {_sentences(left, 'doubted ')} to go" if left else "no more doubted sentences")
         return " · ".join(parts)
 
 
