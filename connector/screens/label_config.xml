@@ -20,7 +20,7 @@
     .spanmend .head .tags .doubted { background: #ffc53d55 }
     .spanmend .context { color: #8a8a8a; font-size: 15px }
     .spanmend .sentence .lsf-htx-richtext { font-size: 21px; line-height: 2 }
-    .spanmend .sentence .htx-highlight { unicode-bidi: isolate }
+    .spanmend .sentence .htx-highlight { unicode-bidi: isolate; pointer-events: auto }
     .spanmend .sentence .htx-highlight[data-label$="(doubted)"] { background: none !important; border: none !important; border-bottom: 3px dotted #f5a300 !important; padding: 0 0 3px !important; pointer-events: none; unicode-bidi: normal }
     .spanmend .sentence .htx-highlight[data-label$="(doubted)"]::after { content: none !important }
 

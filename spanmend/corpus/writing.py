@@ -20,10 +20,17 @@ Changes = Mapping[int, Iterable[Span]]
 """For each sentence to relabel, all the spans that it should have."""
 
 
-def render(file: CorpusFile, changes: Changes, appended: Sequence[Sentence] = (), trimmed: Iterable[int] = ()) -> bytes:
+def render(
+    file: CorpusFile,
+    changes: Changes,
+    appended: Sequence[Sentence] = (),
+    trimmed: Iterable[int] = (),
+    replacing: bytes | None = None,
+) -> bytes:
     """The file's bytes with the sentences at these places relabelled and well-formed, and new ones at its end.
 
     White space is trimmed from mentions' offsets where a sentence keeps its spans, or is among the `trimmed`.
+    Added mentions keep the ids that they have in `replacing`, the user's file as it is now.
     """
     if unchanged := {place: file.sentences[place].spans for place in trimmed}:
         file = read_again(file, file.layout.options, file.layout.guesses, render(file, unchanged))
@@ -39,6 +46,8 @@ def render(file: CorpusFile, changes: Changes, appended: Sequence[Sentence] = ()
         raise file.layout.cannot_append("one of them has mentions that overlap, which this file cannot store")
     wanted = {file.in_layout(place): spans for place, spans in wanted.items()}
     data = file.layout.rewrite(wanted, appended)
+    if replacing is not None:
+        data = file.layout.with_ids_from(data, replacing)
     if data == file.layout.source.data:
         return file.data
     _read_back(file.layout, data, wanted, appended)

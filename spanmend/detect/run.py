@@ -21,7 +21,7 @@ from spanmend.detect.rules import RuleSet
 from spanmend.detect.selection import FRAGMENTS, HARDEVAL, MENTION_LISTS, NESTING, VARIATION
 from spanmend.progress import Progress, silent
 
-_STEP = "Looking for suspicious mentions"
+_STEP = "Looking for suspicious labels"
 _SURE_FRAGMENTS = 0.8
 
 

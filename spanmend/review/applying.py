@@ -69,11 +69,12 @@ def apply_review(
                     raise SpanmendError(
                         f"{target} is gone. Name the corpus as it is now: `spanmend apply FILE... --in-place`."
                     )
-                found = fingerprint(target.read_bytes()) if target.exists() else ""
+                present = target.read_bytes() if target.exists() else None
+                found = "" if present is None else fingerprint(present)
                 if fingerprint(file.data) != version.original or (in_place and not version.is_as_we_left_it(found)):
                     raise SpanmendError(f"{file.path} changed while we were working. Nothing was written; apply again.")
                 appended = review.resolution.appended_to(file.name)
-                data = render(file, changes[file], appended, trimmed[file])
+                data = render(file, changes[file], appended, trimmed[file], replacing=present if in_place else None)
                 put(target, data, source, ours=tracked.version_of(found) is not None)
                 for copy, companion in companion_copies(file, target):
                     put(copy, companion.read_bytes(), companion, ours=False)

@@ -53,3 +53,9 @@ def test_an_adjudication_marks_only_the_disputed_tags(tmp_path):
         (adjudication,) = review.add_tasks(adjudications(review, ()))
         data = screen(review, adjudication)["data"]
     assert len(data["spans"]) == data["why_html"].count('class="doubted"') == 1
+
+
+def test_a_tag_with_a_space_is_not_written(tmp_path):
+    corpus = read_corpus([write_treebank(tmp_path / "a.conllu", SLIP, *CLAUSES)], UPOS)
+    spans = (Span(0, 1, "A B"), *corpus.sentences[0].spans[1:])
+    assert "cannot have a space" in corpus.cannot_hold(0, spans)

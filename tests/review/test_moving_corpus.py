@@ -13,7 +13,7 @@ from spanmend.review.applying import apply_review
 from spanmend.review.record.anchors import FileIndex
 from spanmend.review.session import Review
 from tests.review.support import answer, append, ask, retract, start, withdraw
-from tests.support import write_conll
+from tests.support import run, write_conll
 
 WRONG, RIGHT = "[the US]GPE won", "the [US]GPE won"
 OTHER_WRONG, OTHER_RIGHT = "[the UK]GPE lost", "the [UK]GPE lost"
@@ -227,3 +227,21 @@ def test_a_deleted_mention_comes_back_whole_after_in_place_and_an_edit(tmp_path,
         withdraw(review, reviewer="first")
         apply_review(review, in_place=True)
     assert path.read_text() == after
+
+
+def test_a_brat_relation_keeps_pointing_at_a_mention_that_we_added(tmp_path):
+    (tmp_path / "a.txt").write_text("Ann met Bob .\nCy saw Dee .\n")
+    annotations = tmp_path / "a.ann"
+    annotations.write_text("T1\tPER 0 3\tAnn\n")
+
+    def add(name):
+        run("relabel", "a.ann", "--phrase", name, "--to", "PER", "--yes", cwd=tmp_path)
+        run("apply", "--in-place", cwd=tmp_path)
+        return sorted(annotations.read_text().splitlines())
+
+    add("Dee")
+    lines = add("Bob")
+    assert lines == ["T1\tPER 0 3\tAnn", "T2\tPER 21 24\tDee", "T3\tPER 8 11\tBob"]
+    linked = ["A1\tFamous T3", "R1\tKnows Arg1:T1 Arg2:T2"]
+    annotations.write_text(annotations.read_text() + "\n".join(linked) + "\n")
+    assert add("Cy") == [*linked, *lines, "T4\tPER 14 16\tCy"]

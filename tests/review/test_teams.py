@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from spanmend.corpus.edits import Edit
+from spanmend.corpus.model import Span
 from spanmend.corpus.nesting import first_overlap
 from spanmend.corpus.schemes import from_bio
 from spanmend.errors import SpanmendError
@@ -128,6 +129,18 @@ def test_merging_invents_nothing_and_ignores_order(shown, answers, policy):
     assert sorted(merge(edits[::-1], None, policy).agreed) == sorted(merged.agreed)
     if len(set(answers)) == 1:
         assert (result, merged.disputed) == (answers[0], [])
+
+
+def test_nested_mentions_are_voted_on_one_by_one():
+    outer, retyped, inner = Span(0, 3, "ORG"), Span(0, 3, "FAC"), Span(2, 3, "GPE")
+    answers = [Edit((outer, inner), (retyped,)), Edit((outer,), (retyped,))]
+    merged = merge(answers, None, "unanimous", nests=True)
+    assert (merged.agreed, merged.disputed) == ([Edit((outer,), (retyped,))], [Edit((inner,), ())])
+
+
+def test_two_types_for_one_new_inner_mention_are_one_dispute():
+    answers = [Edit(added=(Span(2, 3, kind),)) for kind in ("GPE", "LOC")]
+    assert merge(answers, None, "unanimous", nests=True) == ([], answers[:1])
 
 
 def test_alpha_compares_results_and_not_keys(tmp_path):

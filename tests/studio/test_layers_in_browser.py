@@ -24,6 +24,18 @@ def test_a_reviewer_ticks_retypes_and_draws_at_several_depths(desk, browser, rev
     assert read_back(corrected_file(desk, "corpus.jsonl")) == (right, *JOBS)
 
 
+def test_a_mention_under_a_dotted_line_can_be_clicked(desk, browser, reviewer):
+    write_nested(desk.folder / "corpus.jsonl", "The [envoy of Peru]JOB spoke .", *JOBS)
+    desk.run("push", "corpus.jsonl", "--detector", "nesting", "--no-groups")
+    screen = Screen(browser, desk.link(), reviewer)
+    takes_clicks = """() => {
+        const doubted = document.querySelector('.sentence .htx-highlight[data-label$="(doubted)"]');
+        const inner = doubted.appendChild(Object.assign(document.createElement("span"), {className: "htx-highlight"}));
+        return [doubted, inner].map(one => getComputedStyle(one).pointerEvents);
+    }"""
+    assert screen.page.evaluate(takes_clicks) == ["none", "auto"]
+
+
 def test_a_reviewer_takes_one_tag_and_gives_another_by_hand(desk, browser, reviewer):
     write_treebank(desk.folder / "corpus.conllu", "the/DET dog/VERB waits/VERB ./PUNCT", *CLAUSES)
     desk.run("push", "corpus.conllu", "--column", "UPOS", "--limit", 1, "--no-groups")

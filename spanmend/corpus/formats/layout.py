@@ -80,6 +80,10 @@ class Layout(ABC):
         """Beside one tag for each token: by name, what the file's other columns have for each sentence's tokens."""
         return {}
 
+    def with_ids_from(self, data: bytes, present: bytes) -> bytes:
+        """Rewritten bytes, in which each added mention has the id that it has in the file that they will replace."""
+        return data
+
     def cannot_append(self, reason: str) -> CorpusError:
         return CorpusError(self.path, f"new sentences cannot be added, since {reason}. Keep them in another file.")
 

@@ -18,6 +18,8 @@ class TokenTags:
     def cannot_hold(self, spans: Spans) -> str | None:
         if any(span.end - span.start > 1 for span in spans):
             return "a tag belongs to one token, and cannot cover several"
+        if spaced := next((span.type for span in spans if len(span.type.split()) > 1), None):
+            return f"a token's tag cannot have a space in it, as {spaced!r} has"
         return next((f"{UNTAGGED!r} means that a token has no tag" for span in spans if span.type == UNTAGGED), None)
 
 

@@ -101,7 +101,7 @@ class Rebase:
         if version.applied and any(sentence.source for sentence in old.sentences):
             latest = {place: labellings[-1] for place, labellings in version.applied.items()}
             with suppress(CorpusError):
-                written = render(old, version.in_place.spans if version.in_place else latest)
+                written = render(old, version.in_place.spans if version.in_place else latest, replacing=base.data)
                 restored = self.read(self._reverted(old.data, written, base.data))
                 if _only_undoes(old, base, restored):
                     base = restored

@@ -1,7 +1,7 @@
 """Several reviewers' answers about one sentence, merged mention by mention."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from spanmend.corpus.edits import Edit
@@ -14,7 +14,9 @@ class Merged(NamedTuple):
     """For each mention that they differ on, the change that most of them made."""
 
 
-def merge(edits: Sequence[Edit], fix: Edit | None, policy: str, *, abstaining: bool = False) -> Merged:
+def merge(
+    edits: Sequence[Edit], fix: Edit | None, policy: str, *, abstaining: bool = False, nests: bool = False
+) -> Merged:
     """Weigh all of the answers on each mention that someone changed. Whoever left it alone is for keeping it.
 
     With `abstaining`, an answer that changed only other mentions has no say, unless the `fix` was about this one.
@@ -29,10 +31,26 @@ def merge(edits: Sequence[Edit], fix: Edit | None, policy: str, *, abstaining: b
             Edit(tuple(filter(place.overlaps, edit.removed)), tuple(filter(place.overlaps, edit.added)))
             for edit in edits
         ]
-        positions = Counter(part for part, edit in zip(here, edits, strict=True) if all_have_a_say or part or not edit)
-        ((leading, backers),) = positions.most_common(1)
-        if len(positions) == 1 or (policy == "majority" and 2 * backers > positions.total()):
-            merged.agreed.extend(leading.parts())
-        else:
-            merged.disputed.append(next(part for part, _ in positions.most_common() if part))
+        with_a_say = [part for part, edit in zip(here, edits, strict=True) if all_have_a_say or part or not edit]
+        for positions in map(Counter, _mention_by_mention(with_a_say) if nests else [with_a_say]):
+            ((leading, backers),) = positions.most_common(1)
+            if len(positions) == 1 or (policy == "majority" and 2 * backers > positions.total()):
+                merged.agreed.extend(leading.parts())
+            else:
+                merged.disputed.append(next(part for part, _ in positions.most_common() if part))
     return merged
+
+
+def _mention_by_mention(edits: Sequence[Edit]) -> Iterator[list[Edit]]:
+    """For each of the mentions that lie inside one another at a place, what every answer does to it."""
+    parts = [edit.parts() for edit in edits]
+    questions: list[set[Edit]] = []
+    for part in sorted({part for own in parts for part in own}):
+        same = [rivals for rivals in questions if any(_is_about_the_same(part, rival) for rival in rivals)]
+        questions = [*(rivals for rivals in questions if rivals not in same), {part}.union(*same)]
+    for rivals in questions:
+        yield [Edit.union(rivals.intersection(own)) for own in parts]
+
+
+def _is_about_the_same(one: Edit, other: Edit) -> bool:
+    return one.excludes(other, nests=True) or not set(one.removed).isdisjoint(other.removed)

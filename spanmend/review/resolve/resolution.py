@@ -225,7 +225,8 @@ def _decide(corpus: Corpus, number: int, state: SentenceState, decision: Decisio
     item, votes = decision.item, decision.votes
     whole = decision.task.kind in WHOLE_SENTENCE_KINDS
     edits = [decision.edit_of(vote) for vote in votes]
-    merged = merge(edits, item.fix, policy, abstaining=all(vote.abstains for vote in votes))
+    abstaining = all(vote.abstains for vote in votes)
+    merged = merge(edits, item.fix, policy, abstaining=abstaining, nests=corpus.layer_kind == "nested")
     state.decisions.append(decision)
     state.conflicts += [DecidedEdit(edit, decision) for edit in merged.disputed]
     before = state.spans

@@ -1,17 +1,18 @@
 """brat standoff: a text, with a sentence on each line, and an .ann file of offsets into it. Only the latter changes."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from spanmend.corpus.files.decoding import Splice, line_end_of
+from spanmend.corpus.edits import Edit
+from spanmend.corpus.files.decoding import Encoded, Splice, line_end_of
 from spanmend.corpus.formats.input import Input, quoted
 from spanmend.corpus.formats.layout import Layout
 from spanmend.corpus.formats.standoff.conventions import Claim, Ruler, Sample, fit_of, ruler_for, settle
 from spanmend.corpus.formats.standoff.marks import Document, Mark, Part, StandoffLayout
 from spanmend.corpus.limits import MAX_FILE_BYTES
-from spanmend.corpus.model import Sentence, Spans
+from spanmend.corpus.model import Sentence, Span, Spans
 
 _LINE = re.compile(r"([^\r\n]*+)(\r*+\n|\r|$)")
 _OFFSETS = r"[0-9]{1,12}"
@@ -51,9 +52,8 @@ class BratLayout(StandoffLayout):
             raise self.cannot_append("brat's text is never changed")
         written = self.encoded.decode()
         lines = list(_lines(written))
-        mentions = {line.number: found for line in lines if (found := _MENTION.fullmatch(line.text))}
-        numbers = (int(name[1:]) for found in mentions.values() if re.fullmatch(r"T[0-9]{1,12}", name := found["id"]))
-        fresh = count(max(numbers, default=0) + 1)
+        mentions = {line.number: found for line, found in _mentions(lines)}
+        fresh = _fresh_ids(lines)
         splices: list[Splice] = []
         deleted: set[str] = set()
         added: list[str] = []
@@ -64,7 +64,7 @@ class BratLayout(StandoffLayout):
                 deleted |= set() if new else {found["id"]}
             elif new:
                 start, end = self.ruler.measure(new.start, new.end)
-                added.append(f"T{next(fresh)}\t{new.type} {start} {end}\t{self.text[new.start : new.end]}")
+                added.append(f"{next(fresh)}\t{new.type} {start} {end}\t{self.text[new.start : new.end]}")
         # As in brat itself, a mention's attributes and notes go with it.
         splices += [Splice(line.start, line.end, "") for line in lines if deleted.intersection(_references(line.text))]
         if added:
@@ -73,6 +73,24 @@ class BratLayout(StandoffLayout):
             more = line_end + line_end.join(added) if last_stays else line_end.join(added) + line_end
             splices.append(Splice(len(written), len(written), more))
         return self.encoded.splice(written, splices)
+
+    def with_ids_from(self, data: bytes, present: bytes) -> bytes:
+        """The user may have given an added mention relations or notes since, and those know it by its id."""
+        encoded = self.encoded._replace(data=data)
+        written = encoded.decode()
+        original, now = (list(_lines(form.decode())) for form in (self.encoded, Encoded.of(present, encoded.codec)))
+        own = {found["id"] for _, found in _mentions(original)}
+        earlier = {_span(found): found["id"] for _, found in _mentions(now) if found["id"] not in own}
+        added = {_span(found): (line, found) for line, found in _mentions(_lines(written)) if found["id"] not in own}
+        for part in Edit.between(earlier, added).parts():
+            if part.removed and part.added:  # it was retyped or redrawn
+                earlier[part.added[0]] = earlier[part.removed[0]]
+        fresh = _fresh_ids(original + now)
+        splices = [
+            Splice(line.start, line.start + found.end("id"), earlier.get(span) or next(fresh))
+            for span, (line, found) in added.items()
+        ]
+        return encoded.splice(written, splices)
 
     def _redrawn(self, line: _Line, found: re.Match[str], mark: Mark) -> list[Splice]:
         parts = {"type": mark.type}
@@ -129,6 +147,21 @@ def _lines(text: str) -> Iterator[_Line]:
         yield _Line(*found.span(), found[1], number)
         if not found[2]:
             return
+
+
+def _mentions(lines: Iterable[_Line]) -> Iterator[tuple[_Line, re.Match[str]]]:
+    return ((line, found) for line in lines if (found := _MENTION.fullmatch(line.text)))
+
+
+def _span(found: re.Match[str]) -> Span:
+    return Span(int(found["start"]), int(found["end"]), found["type"])
+
+
+def _fresh_ids(lines: Sequence[_Line]) -> Iterator[str]:
+    """Ids that no mention has, and that nothing refers to."""
+    used = [found["id"] for _, found in _mentions(lines)] + [name for line in lines for name in _references(line.text)]
+    numbers = (int(name[1:]) for name in used if re.fullmatch(r"T[0-9]{1,12}", name))
+    return (f"T{number}" for number in count(max(numbers, default=0) + 1))
 
 
 def _references(line: str) -> list[str]:
