@@ -65,3 +65,19 @@ def test_it_compiles_where_no_cache_can_be_written(tmp_path):
     env = os.environ | {"HOME": str(blocker), "XDG_CACHE_HOME": str(blocker), "NUMBA_CACHE_DIR": ""}
     done = subprocess.run([sys.executable, "kernel.py"], cwd=tmp_path, env=env, capture_output=True, text=True)
     assert done.stdout == "42\n", done.stderr
+
+
+def test_machine_code_from_an_earlier_release_is_not_loaded(tmp_path):
+    module = """
+from collections import namedtuple
+from spanmend.rank.compiling import compiled
+{name} = namedtuple("{name}", "value")
+@compiled
+def double(one):
+    return 2 * one.value
+print(double({name}(21)))
+"""
+    for name in ("Before", "After"):
+        (tmp_path / "loops.py").write_text(module.format(name=name))
+        ran = subprocess.run([sys.executable, "-B", "-c", "import loops"], cwd=tmp_path, capture_output=True, text=True)
+        assert ran.stdout == "42\n", ran.stderr
