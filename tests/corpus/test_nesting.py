@@ -270,7 +270,7 @@ def test_what_a_line_of_tags_cannot_say_is_refused():
     assert "New York" in file.cannot_hold(0, spans("a b c [[NY]Y d]X"))
     with pytest.raises(CorpusError, match=r"'I-X\|B-Y' holds several tags"):
         read("a B-X O\nb I-X|B-Y B-Z\nc O O\n", column="all")
-    with pytest.raises(CorpusError, match="nested mentions"):
+    with pytest.raises(CorpusError, match="mentions that overlap"):
         render(read("a B-X\nb O\n"), {}, [OPENING])
 
 

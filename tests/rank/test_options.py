@@ -23,7 +23,7 @@ def guess(kind, confidence, number=0, detector="tagger"):
 
 
 def shown(*offers, score=1.0):
-    found = options(offers, [offer.finding.confidence for offer in offers], score)
+    found = options(offers, [offer.finding.confidence for offer in offers], score, nests=False)
     return [(option.finding.fix.added[0].type, option.ticked) for option in found]
 
 
@@ -44,7 +44,7 @@ def test_a_rules_fix_is_not_crowded_out():
 
 
 def test_a_fix_from_two_sources_is_one_option():
-    (offer,) = pool((LISBON,), [guess("LOC", 0.6, detector="house rule"), guess("LOC", 0.9)])
+    (offer,) = pool((LISBON,), [guess("LOC", 0.6, detector="house rule"), guess("LOC", 0.9)], nests=False)
     assert (offer.finding.reason, offer.finding.confidence, offer.firm) == ("house rule", 0.9, True)
 
 

@@ -116,7 +116,7 @@ def test_an_interruption_of_the_backend_alone_ends_its_training(tmp_path):
     note = tmp_path / "pid"
     os.mkfifo(note)
     endless = "import os, time; open('pid', 'w').write(str(os.getpid())); time.sleep(60)"
-    waiting = f"from connector.learning import worker; worker._PROGRAM = {endless!r}; worker.train_apart(None, '')"
+    waiting = f"from connector.backend import worker; worker._PROGRAM = {endless!r}; worker.train_apart(None, '')"
     with subprocess.Popen([sys.executable, "-c", waiting], cwd=tmp_path, stderr=subprocess.DEVNULL) as backend:
         training = int(note.read_text())
         backend.send_signal(signal.SIGINT)
