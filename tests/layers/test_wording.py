@@ -3,6 +3,8 @@
 from connector.screens.tasks import screen
 from spanmend import ReadOptions, Review, Span, measure_impact, read_corpus
 from spanmend.corpus.edits import Edit
+from spanmend.corpus.model import Sentence
+from spanmend.corpus.text.display import bracketed, display
 from spanmend.measure.report.page import render_report
 from spanmend.review.planning.follow_ups import adjudications
 from spanmend.review.record.records import Cue, Task
@@ -59,3 +61,8 @@ def test_a_tag_with_a_space_is_not_written(tmp_path):
     corpus = read_corpus([write_treebank(tmp_path / "a.conllu", SLIP, *CLAUSES)], UPOS)
     spans = (Span(0, 1, "A B"), *corpus.sentences[0].spans[1:])
     assert "cannot have a space" in corpus.cannot_hold(0, spans)
+
+
+def test_mentions_that_cross_keep_their_own_types_in_brackets():
+    text = display(Sentence(("a", "b", "c"), ()))
+    assert bracketed(text, [Span(0, 2, "X"), Span(1, 3, "Y")]) == "[a [b]Y…]X [c]Y"

@@ -147,7 +147,7 @@ def marked_up(
     escape: Callable[[str], str] = str,
 ) -> str:
     """A sentence, or a stretch of it, with a mark before each mention and another, made from its type, after it."""
-    inner_first = sorted(spans, key=lambda span: -span.start)
+    inner_first = sorted(_uncrossed(spans), key=lambda span: -span.start)
     marks = [(_characters(text, span)[1], closing(span.type)) for span in inner_first]
     marks += [(_characters(text, span)[0], opening) for span in inner_first]
     position, stop = _characters(text, stretch)
@@ -156,6 +156,15 @@ def marked_up(
         pieces += escape(text.string[position:offset]), mark
         position = offset
     return "".join(pieces) + escape(text.string[position:stop])
+
+
+def _uncrossed(spans: Iterable[Span]) -> Iterator[Span]:
+    """Marks cannot cross, so a mention that runs out of another comes in pieces. `ORG…` says that one goes on."""
+    for linked in clusters(spans):
+        for start, end, kind in linked:
+            cuts = sorted({other.end for other in linked if other.start < start < other.end < end})
+            for left, right in pairwise([start, *cuts, end]):
+                yield Span(left, right, f"{kind}…" if kind and right < end else kind)
 
 
 def _characters(text: Text, stretch: Span | None) -> tuple[int, int]:
