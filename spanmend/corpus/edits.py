@@ -69,6 +69,10 @@ class Edit(NamedTuple):
             return True
         return share_a_mention and not (self.added and other.added)
 
+    def concerns_the_same_mention(self, other: Edit) -> bool:
+        """Where mentions nest, sharing tokens is not enough: both change one mention, or their new ones are rivals."""
+        return self.excludes(other, nests=True) or not set(self.removed).isdisjoint(other.removed)
+
     def parts(self) -> list[Edit]:
         """The edit cut into independent ones. In none of them do two removed spans overlap, or two added ones."""
         removed = set(self.removed)

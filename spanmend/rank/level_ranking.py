@@ -70,8 +70,9 @@ class LevelRanking:
 
     def corrections_in(self, number: int) -> Iterator[Finding]:
         """What reviewers have corrected elsewhere, and that fits this sentence too."""
-        for row in self._level.rows([number]) if self._corrections else ():
-            yield from self._in_corpus(self._corrections.in_sentence(row) if self._corrections else ())
+        if self._corrections:
+            for row in self._level.rows([number]):
+                yield from self._in_corpus(self._corrections.in_sentence(row))
 
     def proposals(self) -> Iterator[Finding]:
         """The same for all sentences."""

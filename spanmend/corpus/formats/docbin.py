@@ -9,7 +9,6 @@ from spanmend.corpus.formats.input import Input
 from spanmend.corpus.formats.layout import Layout
 from spanmend.corpus.limits import MAX_FILE_BYTES
 from spanmend.corpus.model import Sentence, Spans, Text
-from spanmend.corpus.nesting import first_overlap
 from spanmend.corpus.schemes import Tag, spans_of
 from spanmend.corpus.text.sentences import Cutter
 from spanmend.errors import MissingExtra
@@ -61,8 +60,6 @@ class DocBinLayout(Layout):
                 if forerunner := max(forerunners, key=lambda span: links_of_removed[span].any(), default=None):
                     rows[start:end, links] = links_of_removed.pop(forerunner)
         for sentence in appended:
-            if first_overlap(sentence.spans):
-                raise self.cannot_append("one of them has nested mentions, which a Doc's entities cannot be")
             docs.add(_doc_of(sentence))
         return bytes(docs.to_bytes()) if changed or appended else self.data
 

@@ -147,9 +147,9 @@ def marked_up(
     escape: Callable[[str], str] = str,
 ) -> str:
     """A sentence, or a stretch of it, with a mark before each mention and another, made from its type, after it."""
-    inner_first = sorted(_uncrossed(spans), key=lambda span: -span.start)
-    marks = [(_characters(text, span)[1], closing(span.type)) for span in inner_first]
-    marks += [(_characters(text, span)[0], opening) for span in inner_first]
+    latest_first = sorted(_uncrossed(spans), key=lambda span: -span.start)
+    marks = [(_characters(text, span)[1], closing(span.type)) for span in latest_first]
+    marks += [(_characters(text, span)[0], opening) for span in latest_first]
     position, stop = _characters(text, stretch)
     pieces: list[str] = []
     for offset, mark in sorted(marks, key=itemgetter(0)):

@@ -6,7 +6,7 @@ flagged, and so are mentions that cross, or that overlap in a corpus that is oth
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
@@ -98,7 +98,7 @@ def _odd_overlaps(corpus: Corpus) -> Iterator[Finding]:
     is_odd = Span.clashes if corpus.nests else Span.overlaps
     pairs = [
         (number, pair)
-        for number, sentence in _sentences_with_overlaps(corpus)
+        for number, sentence in _in_files_with_overlaps(corpus)
         for pair in combinations(sentence.spans, 2)
         if is_odd(*pair)
     ]
@@ -110,7 +110,7 @@ def _odd_overlaps(corpus: Corpus) -> Iterator[Finding]:
         yield Finding(number, start, end, NESTING, f"{left} and {right} {how}", None, confidence)
 
 
-def _sentences_with_overlaps(corpus: Corpus) -> Iterator[tuple[int, Sentence]]:
+def _in_files_with_overlaps(corpus: Corpus) -> Iterator[tuple[int, Sentence]]:
     for file, start in zip(corpus.files, corpus.starts, strict=False):
-        sentences: Sequence[Sentence] = file.sentences if file.layout.inner else ()
-        yield from enumerate(sentences, start)
+        if file.layout.inner:
+            yield from enumerate(file.sentences, start)

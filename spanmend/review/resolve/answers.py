@@ -88,9 +88,7 @@ def _with_fixes(
         return first.excludes(second, nests=item.nests)
 
     def touches(fix: Edit, edit: Edit) -> bool:
-        if item.nests:
-            return are_rivals(fix, edit) or not set(fix.removed).isdisjoint(edit.removed)
-        return fix.extent.overlaps(edit.extent)
+        return fix.concerns_the_same_mention(edit) if item.nests else fix.extent.overlaps(edit.extent)
 
     def is_edited(fix: Edit) -> bool:
         touching = [edit for edit in by_hand if fix and touches(fix, edit)]

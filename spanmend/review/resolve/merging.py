@@ -46,11 +46,7 @@ def _mention_by_mention(edits: Sequence[Edit]) -> Iterator[list[Edit]]:
     parts = [edit.parts() for edit in edits]
     questions: list[set[Edit]] = []
     for part in sorted({part for own in parts for part in own}):
-        same = [rivals for rivals in questions if any(_is_about_the_same(part, rival) for rival in rivals)]
+        same = [rivals for rivals in questions if any(map(part.concerns_the_same_mention, rivals))]
         questions = [*(rivals for rivals in questions if rivals not in same), {part}.union(*same)]
     for rivals in questions:
         yield [Edit.union(rivals.intersection(own)) for own in parts]
-
-
-def _is_about_the_same(one: Edit, other: Edit) -> bool:
-    return one.excludes(other, nests=True) or not set(one.removed).isdisjoint(other.removed)

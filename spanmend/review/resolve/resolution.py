@@ -226,7 +226,7 @@ def _decide(corpus: Corpus, number: int, state: SentenceState, decision: Decisio
     whole = decision.task.kind in WHOLE_SENTENCE_KINDS
     edits = [decision.edit_of(vote) for vote in votes]
     abstaining = all(vote.abstains for vote in votes)
-    merged = merge(edits, item.fix, policy, abstaining=abstaining, nests=corpus.layer_kind == "nested")
+    merged = merge(edits, item.fix, policy, abstaining=abstaining, nests=corpus.nests)
     state.decisions.append(decision)
     state.conflicts += [DecidedEdit(edit, decision) for edit in merged.disputed]
     before = state.spans

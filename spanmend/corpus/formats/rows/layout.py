@@ -17,7 +17,6 @@ from spanmend.corpus.formats.rows.type_column import joined
 from spanmend.corpus.formats.rows.unbroken import sentences_of
 from spanmend.corpus.formats.tagging import NOT_ANNOTATED, OUTSIDE, Tagging, TagReading
 from spanmend.corpus.model import Sentence, Span, Spans
-from spanmend.corpus.nesting import first_overlap
 from spanmend.errors import CorpusError
 
 
@@ -225,8 +224,6 @@ class RowLayout(Layout):
 
     def _rows(self, sentence: Sentence, blank: list[str], name: str) -> Iterator[str]:
         dialect, roles = self.dialect, self.dialect.roles
-        if first_overlap(sentence.spans):
-            raise self.cannot_append("one of them has nested mentions, which this file cannot store")
         tags = self.notation.write(sentence.spans, len(sentence.tokens))
         if objection := self._objection(sentence.spans, tags) or self._objection_of_twins(sentence.spans, len(tags)):
             raise self.cannot_append(objection)
